@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which headers a packet has and where they lie, for the module and the tool. */
+#ifndef OPASNC_LAYERS_H
+#define OPASNC_LAYERS_H
+
+#include <linux/opasnc.h>
+#include <opasnc/packet.h>
+
+#define LAYER(name) (1U << OPASNC_LAYER_##name)
+
+#define OPA_9B_LEN 8
+#define OPA_16B_LEN 16
+#define OPA_FM_LEN 8
+#define OPA_GRH_LEN 40
+#define OPA_BTH_LEN 12
+#define OPA_IPOIB_LEN 4
+
+/**
+ * struct opasnc_layers - where a packet's headers lie
+ * @present: a bit for each enum opasnc_layer. A header is present when the one
+ *	before it says so, even if its own bytes were cut off.
+ * @bth: offset of the base transport header
+ * @payload: offset of the first byte after the last Omni-Path header
+ */
+struct opasnc_layers {
+	u32 present;
+	u32 bth;
+	u32 payload;
+};
+
+struct opasnc_opcode {
+	u16 layers;
+	u8 len; /* of the headers after the BTH */
+	bool opens; /* the payload is the start of a sent message */
+};
+
+static inline const struct opasnc_opcode *opasnc_opcode(u8 opcode)
+{
+	static const struct opasnc_opcode table[256] = {
+		/* RC */
+		[0x00] = { 0, 0, true },
+		[0x03] = { LAYER(IMM), 4 },
+		[0x04] = { 0, 0, true },
+		[0x05] = { LAYER(IMM), 4, true },
+		[0x06] = { LAYER(RETH), 16 },
+		[0x09] = { LAYER(IMM), 4 },
+		[0x0a] = { LAYER(RETH), 16 },
+		[0x0b] = { LAYER(RETH) | LAYER(IMM), 20 },
+		[0x0c] = { LAYER(RETH), 16 },
+		[0x0d] = { LAYER(AETH), 4 },
+		[0x0f ... 0x11] = { LAYER(AETH), 4 },
+		[0x12] = { LAYER(AETH) | LAYER(ATOMIC_ACK), 12 },
+		[0x13 ... 0x14] = { LAYER(ATOMIC), 28 },
+		[0x16 ... 0x17] = { LAYER(IETH), 4 },
+		/* UC */
+		[0x23] = { LAYER(IMM), 4 },
+		[0x25] = { LAYER(IMM), 4 },
+		[0x26] = { LAYER(RETH), 16 },
+		[0x29] = { LAYER(IMM), 4 },
+		[0x2a] = { LAYER(RETH), 16 },
+		[0x2b] = { LAYER(RETH) | LAYER(IMM), 20 },
+		/* UD */
+		[0x64] = { LAYER(DETH), 8, true },
+		[0x65] = { LAYER(DETH) | LAYER(IMM), 12, true },
+		/* PSM2 and OPX, with TID RDMA in their midst */
+		[0xc0 ... 0xdf] = { LAYER(KDETH), 36 },
+		[0xe0] = { LAYER(KDETH) | LAYER(RETH), 36 },
+		[0xe1] = { LAYER(KDETH) | LAYER(AETH), 36 },
+		[0xe2 ... 0xe3] = { LAYER(KDETH), 36 },
+		[0xe4] = { LAYER(KDETH) | LAYER(RETH), 36 },
+		[0xe5] = { LAYER(KDETH) | LAYER(AETH), 36 },
+		[0xe6] = { LAYER(KDETH), 36 },
+		[0xe7] = { LAYER(KDETH) | LAYER(AETH), 36 },
+		[0xe8 ... 0xff] = { LAYER(KDETH), 36 },
+	};
+
+	return &table[opcode];
+}
+
+/* IPoIB has no opcode of its own. It is known by an EtherType and two zeros. */
+static inline bool opasnc_is_ipoib(const struct opasnc_packet *pkt, u32 at)
+{
+	u32 word;
+
+	if (at + OPA_IPOIB_LEN > pkt->known ||
+	    at + OPA_IPOIB_LEN + OPA_ICRC_LEN > pkt->len)
+		return false;
+	word = opasnc_packet_be32(pkt, at);
+	return word == 0x08000000 || word == 0x08060000 || word == 0x80350000 ||
+	       word == 0x86dd0000;
+}
+
+static __always_inline void
+opasnc_locate_transport(const struct opasnc_packet *pkt, u32 wanted,
+			struct opasnc_layers *l)
+{
+	const struct opasnc_opcode *op;
+
+	l->present |= LAYER(BTH);
+	l->payload = l->bth + OPA_BTH_LEN;
+	if (unlikely(l->bth + 8 > pkt->known))
+		return;
+
+	op = opasnc_opcode(opasnc_packet_be32(pkt, l->bth) >> 24);
+	l->present |= op->layers | LAYER(PAYLOAD);
+	l->payload += op->len;
+	if (op->layers & LAYER(DETH) &&
+	    (opasnc_packet_be32(pkt, l->bth + 4) & 0xffffff) <= 1)
+		l->present |= LAYER(MAD);
+	else if (wanted & LAYER(IPOIB) && op->opens &&
+		 opasnc_is_ipoib(pkt, l->payload))
+		l->present |= LAYER(IPOIB);
+}
+
+/**
+ * opasnc_locate() - find a packet's headers
+ * @pkt: the packet
+ * @wanted: layers that the caller cares for. IPoIB costs a look at the
+ *	payload, and is only found on request.
+ * @l: the result
+ */
+static __always_inline void opasnc_locate(const struct opasnc_packet *pkt,
+					  u32 wanted, struct opasnc_layers *l)
+{
+	u32 next = 0; /* as in a 9B header: 2 is a BTH, 3 a GRH */
+
+	if (likely(!snc_is_bypass(pkt->direction, pkt->word))) {
+		l->present = LAYER(9B);
+		l->bth = OPA_9B_LEN;
+		if (likely(pkt->known >= OPA_9B_LEN))
+			next = opasnc_packet_be32(pkt, 0) >> 16 & 3;
+	} else if (pkt->known >= 8 &&
+		   (opasnc_packet_be32(pkt, 4) >> 5 & 3) == 2) {
+		u32 l4 = pkt->known < 12 ? 0 : opasnc_packet_be32(pkt, 8) >> 24;
+
+		l->present = LAYER(16B);
+		l->bth = OPA_16B_LEN;
+		if (l4 == 0x08) {
+			l->present |= LAYER(FM) | LAYER(PAYLOAD) | LAYER(MAD);
+			l->payload = OPA_16B_LEN + OPA_FM_LEN;
+			return;
+		}
+		next = l4 == 0x09 ? 2 : l4 == 0x0a ? 3 : 0;
+	} else {
+		/* 8B and 10B, which hfi1 does not send, stay opaque. */
+		l->present = 0;
+		l->bth = OPA_16B_LEN;
+	}
+
+	l->payload = l->bth;
+	if (unlikely(next == 3)) {
+		l->present |= LAYER(GRH);
+		l->bth += OPA_GRH_LEN;
+	}
+	if (likely(next >= 2))
+		opasnc_locate_transport(pkt, wanted, l);
+}
+
+/* Where a layer that is present begins. */
+static inline u32 opasnc_layer_offset(const struct opasnc_layers *l, u32 layer)
+{
+	u32 after_bth = l->bth + OPA_BTH_LEN;
+
+	switch (layer) {
+	case OPASNC_LAYER_9B:
+	case OPASNC_LAYER_16B:
+		return 0;
+	case OPASNC_LAYER_FM:
+		return OPA_16B_LEN;
+	case OPASNC_LAYER_GRH:
+		return l->bth - OPA_GRH_LEN;
+	case OPASNC_LAYER_BTH:
+		return l->bth;
+	case OPASNC_LAYER_DETH:
+	case OPASNC_LAYER_ATOMIC:
+	case OPASNC_LAYER_KDETH:
+		return after_bth;
+	case OPASNC_LAYER_RETH:
+	case OPASNC_LAYER_AETH:
+		return after_bth + (l->present & LAYER(KDETH) ? 8 : 0);
+	case OPASNC_LAYER_ATOMIC_ACK:
+		return after_bth + 4;
+	case OPASNC_LAYER_IMM:
+	case OPASNC_LAYER_IETH:
+		return l->payload - 4;
+	default:
+		return l->payload;
+	}
+}
+
+/* The length of the ARP packet, or the IP and transport headers, at @at. */
+static inline u32 opasnc_ip_headers_len(const struct opasnc_packet *pkt, u32 at)
+{
+	u32 ethertype = opasnc_packet_be32(pkt, at - OPA_IPOIB_LEN) >> 16;
+	u32 len, protocol;
+
+	if (ethertype != 0x0800 && ethertype != 0x86dd)
+		return 56;
+	if (at + 12 > pkt->known)
+		return 20;
+
+	if (ethertype == 0x86dd) {
+		len = 40;
+		protocol = opasnc_packet_be32(pkt, at + 4) >> 8 & 0xff;
+	} else {
+		len = (opasnc_packet_be32(pkt, at) >> 24 & 0xf) * 4;
+		protocol = opasnc_packet_be32(pkt, at + 8) >> 16 & 0xff;
+		if (opasnc_packet_be32(pkt, at + 4) & 0x1fff)
+			return len; /* a later fragment */
+	}
+	if (protocol == 6 && at + len + 16 <= pkt->known)
+		return len + (opasnc_packet_be32(pkt, at + len + 12) >> 28) * 4;
+	if (protocol == 1 || protocol == 17 || protocol == 58)
+		return len + 8;
+	return len;
+}
+
+/*
+ * Where the application's data begins: nowhere in a management packet, after
+ * the IP headers in IPoIB, else after the Omni-Path headers. @l must have been
+ * found with IPoIB wanted.
+ */
+static inline u32 opasnc_headers_len(const struct opasnc_packet *pkt,
+				     const struct opasnc_layers *l)
+{
+	u32 len = l->payload;
+
+	if (l->present & LAYER(MAD))
+		return pkt->len;
+	if (l->present & LAYER(IPOIB)) {
+		len += OPA_IPOIB_LEN;
+		len += opasnc_ip_headers_len(pkt, len);
+	}
+	return min(len, pkt->len);
+}
+
+/* How much of a layer can be read: 0 if it is absent. */
+static inline u32 opasnc_layer_len(const struct opasnc_packet *pkt,
+				   const struct opasnc_layers *l, u32 layer)
+{
+	u32 offset, end = pkt->known;
+
+	if (!(l->present & 1U << layer))
+		return 0;
+	/* The chip fills in the ICRC, so the two ends would not agree on it. */
+	if (pkt->len >= OPA_ICRC_LEN)
+		end = min(end, pkt->len - OPA_ICRC_LEN);
+	offset = opasnc_layer_offset(l, layer);
+	return end > offset ? end - offset : 0;
+}
+
+/* What a filter's load from @address yields; see <linux/opasnc.h>. */
+static __always_inline u32 opasnc_load(const struct opasnc_packet *pkt,
+				       const struct opasnc_layers *l,
+				       u32 address)
+{
+	u32 layer = address >> OPASNC_LOAD_LAYER_SHIFT & 0x1f;
+	u32 offset = address & OPASNC_LOAD_OFFSET;
+	u32 word;
+
+	if (address & OPASNC_LOAD_META) {
+		if (address == OPASNC_META_LAYERS)
+			return l->present;
+		if (address == OPASNC_META_LEN)
+			return pkt->len;
+		if (address == OPASNC_META_DIRECTION)
+			return pkt->direction;
+		return address == OPASNC_META_WORD_LOW ? pkt->word :
+							 pkt->word >> 32;
+	}
+	if (!(l->present & 1U << layer))
+		return 0;
+	if (address & OPASNC_LOAD_LEN)
+		return opasnc_layer_len(pkt, l, layer);
+	if (offset + 4 > opasnc_layer_len(pkt, l, layer))
+		return 0;
+	word = opasnc_packet_be32(pkt, opasnc_layer_offset(l, layer) + offset);
+	return address & OPASNC_LOAD_LE ? __builtin_bswap32(word) : word;
+}
+
+#endif /* OPASNC_LAYERS_H */

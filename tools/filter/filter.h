@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Filter expressions, compiled to the classic BPF of <linux/opasnc.h>. */
+#ifndef FILTER_FILTER_H
+#define FILTER_FILTER_H
+
+#include <stdio.h>
+#include <linux/filter.h>
+
+#include "record.h"
+
+struct filter;
+
+/**
+ * struct filter_error - why an expression was refused
+ * @message: one line, with the nearest known name if there is one
+ * @offset: the byte of the expression that it is about
+ */
+struct filter_error {
+	char message[256];
+	size_t offset;
+};
+
+/* NULL on a mistake. An empty expression passes everything. */
+struct filter *filter_compile(const char *text, struct filter_error *error);
+void filter_free(struct filter *filter);
+
+/* Print the message, the expression and a caret to standard error. */
+void filter_report(const char *text, const struct filter_error *error);
+
+/*
+ * The expression in a file, which may also hold opapacketcapture's rules, to
+ * be freed. A @trigger with no rules matches nothing. Reports its own errors.
+ */
+char *filter_read_file(const char *path, bool trigger);
+
+bool filter_match(const struct filter *filter, const struct record *rec);
+const struct sock_filter *filter_program(const struct filter *filter,
+					 unsigned int *len);
+void filter_dump(const struct filter *filter, FILE *out);
+
+#endif /* FILTER_FILTER_H */

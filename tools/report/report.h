@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What happened in a capture, and what went wrong. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "stream.h"
+
+/* A sink that prints its report to standard output when it is closed. */
+struct sink *report_open(bool json);
+
+/*
+ * Read @source to its end and estimate, from packets seen at both ends, how far
+ * each port's clock is ahead of the first host's. Returns ERF time differences
+ * by port index, port_count() of them, to be freed; NULL on failure.
+ */
+s64 *report_clock_offsets(struct source *source);
+
+#endif /* REPORT_REPORT_H */
