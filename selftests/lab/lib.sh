@@ -19,6 +19,12 @@ die()
 	exit 1
 }
 
+# Print a file without its comments.
+list()
+{
+	grep -v '^#' "$1"
+}
+
 # Print the script's leading comment, which is its manual.
 manual()
 {
