@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+# Debian's names for what building needs, and for what testing adds to that.
+BUILD_PACKAGES := build-essential pkg-config libnl-genl-3-dev libmnl-dev \
+	libbpf-dev libpcap-dev zlib1g-dev
+TEST_PACKAGES := git rsync python3 python3-docutils tshark tcpdump sparse \
+	shellcheck clang-format clang-tidy
+
+all: module tool ## build opasnc_tap.ko and tools/opasnc-capture [KDIR=]
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tool:
+	$(MAKE) -C tools
+
+setup:
+	@selftests/lab/setup install $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+lint: setup ## run the linters and the type checkers [FILES=]
+	@selftests/lint $(FILES)
+
+format: setup ## let clang-format rewrite the code, then lint it [FILES=]
+	@selftests/lint --fix $(FILES)
+
+test: lint ## run the linters and the selftests, on 6.1 and 6.12
+	@selftests/run
+
+clean: ## remove what was built; the lab's cache stays
+	$(MAKE) -C tools clean
+	$(RM) -r build Module.symvers modules.order opasnc_tap.*
+	find . -name '*.o' -delete -o -name '.*.cmd' -delete
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+
+.PHONY: all module tool setup lint format test clean help
