@@ -47,8 +47,8 @@
  * command needs CAP_NET_RAW in the initial user namespace.
  *
  * OPASNC_CMD_GET_DRIVER
- *	Returns VERSION and LOADED, with PROBLEM if hfi1 cannot be tapped, and
- *	LAYOUT, LAYOUT_SUPPLIED.
+ *	Returns VERSION and the LAYOUT in use, with PROBLEM if hfi1 is not loaded
+ *	or cannot be tapped.
  * OPASNC_CMD_SET_LAYOUT
  *	Takes LAYOUT, which lasts until hfi1 unloads. It needs CAP_SYS_RAWIO,
  *	and fails with EPERM under lockdown. While a capture runs, another
@@ -60,8 +60,8 @@
  *	Returns ID, NAME (of the adapter), PID, COMM, RING_BYTES and COUNTS for
  *	each adapter of each running capture.
  * OPASNC_CMD_GET_CONTEXT (dump)
- *	Returns NAME (of the adapter) and ID for each user context that is being
- *	read, with PID and COMM where they are known.
+ *	Returns NAME (of the adapter) and ID for each user context, with PID and
+ *	COMM if a running capture saw it opened. It needs a supplied layout.
  * OPASNC_CMD_ADAPTER_ADDED, OPASNC_CMD_ADAPTER_REMOVED
  *	Events on the group OPASNC_GENL_EVENTS, with ID, NAME and BUS. They tell
  *	nothing that sysfs does not show to everyone.
@@ -135,7 +135,7 @@ enum opasnc_layer {
  * @filter_len: its length in instructions; 0 for no filter
  * @snaplen: packet bytes to keep, rounded up to 8; 0 for all
  * @flags: OPASNC_F_*
- * @poll_cpu: see OPASNC_F_POLL_CPU
+ * @poll_cpu: see OPASNC_F_POLL_CPU, which needs CAP_SYS_NICE
  * @nr_adapters: entries used in @adapters
  * @reserved: zero
  * @adapters: ids from OPASNC_CMD_GET_ADAPTER. The records of entry n carry
@@ -286,10 +286,8 @@ enum opasnc_attr {
 	OPASNC_A_UNSPEC,
 	OPASNC_A_PAD,
 	OPASNC_A_VERSION, /* string: the module's */
-	OPASNC_A_LOADED, /* flag: hfi1 is loaded */
 	OPASNC_A_PROBLEM, /* string */
 	OPASNC_A_LAYOUT, /* __u32[OPASNC_NR_OFFSETS] */
-	OPASNC_A_LAYOUT_SUPPLIED, /* flag: LAYOUT is not the built-in one */
 	OPASNC_A_ID, /* u32 */
 	OPASNC_A_NAME, /* string: an RDMA device's name */
 	OPASNC_A_BUS, /* string: a PCI address */
@@ -342,7 +340,8 @@ enum opasnc_offset {
 	OPASNC_OFF_RCD_EGR_ALLOCED,
 	OPASNC_OFF_RCD_EGR_TID_SIZE,
 	OPASNC_OFF_RCD_CTXT,
-	OPASNC_OFF_RCD_JKEY,
+	OPASNC_OFF_RCD_IN_USE,
+	OPASNC_OFF_RCD_TIMEOUT,
 	OPASNC_OFF_DD_RCD,
 	OPASNC_OFF_DD_NUM_RCD,
 	OPASNC_NR_OFFSETS

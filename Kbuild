@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := opasnc_tap.o
+opasnc_tap-y := $(addprefix kmod/, \
+	main.o adapter.o capture.o chardev.o filter.o netlink.o ring.o tap.o \
+	$(addprefix hfi1/, \
+		chip.o driver.o hook.o layout.o pio.o queue.o receive.o sdma.o \
+		user.o))
+
+ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
+
+# Each PROBE_x section of probes.c that compiles becomes HAVE_x.
+quiet_cmd_probe = PROBE   $@
+      cmd_probe = for p in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
+	if $(CC) $(c_flags) -DPROBE_$$p -fsyntax-only $< 2>/dev/null; then \
+		printf '\043define HAVE_%s\n' $$p; \
+	fi; done >$@
+
+$(obj)/kmod/probes.h: $(src)/kmod/probes.c $(objtree)/.config
+	$(call cmd,probe)
+
+$(addprefix $(obj)/,$(opasnc_tap-y)): $(obj)/kmod/probes.h
+clean-files := kmod/probes.h

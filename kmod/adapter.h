@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPASNC_ADAPTER_H
+#define OPASNC_ADAPTER_H
+
+#include <linux/mutex.h>
+#include <linux/opasnc.h>
+#include <linux/percpu.h>
+#include <linux/rculist.h>
+
+struct opasnc_paths {
+	u64 packets[OPASNC_NR_PATHS];
+};
+
+/**
+ * struct opasnc_adapter - an Omni-Path adapter
+ * @node: in opasnc_adapters, oldest first
+ * @ibdev: its RDMA device, which is also how hooks know it
+ * @taps: the captures that it feeds
+ * @paths: how often each way through the driver was taken
+ * @chip: the driver code's own state; NULL if there is a @problem
+ * @id: its number in the user API, never reused
+ * @problem: why it cannot be tapped; empty if it can
+ */
+struct opasnc_adapter {
+	struct hlist_node node;
+	struct ib_device *ibdev;
+	struct hlist_head taps;
+	struct opasnc_paths __percpu *paths;
+	struct opasnc_chip *chip;
+	u32 id;
+	struct opasnc_reason problem;
+};
+
+/*
+ * opasnc_lock guards the lists of adapters, taps and captures, and the hooks'
+ * coming and going. Hooks read the lists with interrupts off, and
+ * opasnc_synchronize() waits for them. The driver's removal needs the lock, so
+ * user memory is never touched under it.
+ */
+extern struct mutex opasnc_lock;
+extern struct hlist_head opasnc_adapters;
+
+int opasnc_adapters_init(void);
+void opasnc_adapters_exit(void);
+struct opasnc_adapter *opasnc_adapter_by_id(u32 id);
+const char *opasnc_adapter_name(const struct opasnc_adapter *adapter);
+const char *opasnc_adapter_bus(const struct opasnc_adapter *adapter);
+void opasnc_adapter_paths(const struct opasnc_adapter *adapter,
+			  struct opasnc_paths *sum);
+
+/* For hooks, which also run before an adapter is known and after it has gone. */
+static __always_inline struct opasnc_adapter *
+opasnc_adapter_find(const void *ibdev)
+{
+	struct opasnc_adapter *adapter;
+
+	hlist_for_each_entry_rcu_notrace(adapter, &opasnc_adapters, node)
+		if (adapter->ibdev == ibdev)
+			return adapter;
+	return NULL;
+}
+
+static __always_inline void opasnc_count_path(struct opasnc_adapter *adapter,
+					      enum opasnc_path path)
+{
+	__this_cpu_inc(adapter->paths->packets[path]);
+}
+
+#endif /* OPASNC_ADAPTER_H */

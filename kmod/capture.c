@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A capture's life: built, joined to its adapters, ended, and freed. */
+#include <linux/pid.h>
+#include <linux/slab.h>
+
+#include "capture.h"
+#include "driver.h"
+#include "filter.h"
+#include "reason.h"
+
+#define USER_FLAGS (OPASNC_F_USER | OPASNC_F_BACKLOG | OPASNC_F_POLL_CPU)
+
+LIST_HEAD(opasnc_captures);
+
+/* Captures that hold a ring, ended or not. */
+static atomic_t nr_captures;
+
+static int check_args(const struct opasnc_start *args,
+		      struct opasnc_reason *why)
+{
+	if (args->reserved || args->host_id >> 48 ||
+	    args->flags & ~(OPASNC_F_HEADERS | USER_FLAGS) ||
+	    (args->flags & USER_FLAGS && !(args->flags & OPASNC_F_USER)))
+		return opasnc_refuse(why, -EINVAL,
+				     "unknown flags or reserved bits are set");
+	if (!args->nr_adapters || args->nr_adapters > OPASNC_MAX_ADAPTERS)
+		return opasnc_refuse(why, -EINVAL,
+				     "a capture takes 1 to %d adapters",
+				     OPASNC_MAX_ADAPTERS);
+	if (args->ring_bytes < OPASNC_MIN_RING ||
+	    args->ring_bytes > OPASNC_MAX_RING)
+		return opasnc_refuse(why, -EINVAL,
+				     "the buffer must be %llu to %llu KiB",
+				     OPASNC_MIN_RING >> 10,
+				     OPASNC_MAX_RING >> 10);
+	/* The ring cannot be reclaimed, so it must not squeeze out a job. */
+	if (args->ring_bytes / PAGE_SIZE > si_mem_available() / 2)
+		return opasnc_refuse(
+			why, -ENOMEM,
+			"the buffer would take over half of the available memory (%ld KiB)",
+			si_mem_available() * (long)(PAGE_SIZE >> 10));
+	return 0;
+}
+
+static int tap_init(struct opasnc_capture *capture,
+		    const struct opasnc_start *args, u32 slot)
+{
+	struct opasnc_tap *tap = &capture->taps[slot];
+	__be64 host_id = cpu_to_be64(args->host_id << 16);
+	u32 snaplen = min_not_zero(args->snaplen, (u32)OPA_MAX_LEN);
+
+	tap->ring = &capture->ring;
+	tap->filter = capture->filter;
+	tap->headers = args->flags & OPASNC_F_HEADERS;
+	tap->selects = tap->filter || tap->headers;
+	tap->snaplen = round_up(snaplen, 8);
+	tap->erf_flags = ERF_FLAG_VARYING | erf_slot_interface(slot);
+	tap->host.type = ERF_EXT_HOST;
+	tap->host.source = erf_slot_source(slot);
+	memcpy(tap->host.id, &host_id, sizeof(tap->host.id));
+	tap->tally = alloc_percpu_gfp(struct opasnc_tally, GFP_KERNEL_ACCOUNT);
+	return tap->tally ? 0 : -ENOMEM;
+}
+
+static int capture_build(struct opasnc_capture *capture,
+			 const struct opasnc_start *args,
+			 struct opasnc_reason *why)
+{
+	struct opasnc_filter *filter = NULL;
+	int err;
+
+	err = opasnc_ring_init(&capture->ring, args->ring_bytes);
+	if (err)
+		return opasnc_refuse(why, err, "no memory for a %llu KiB buffer",
+				     args->ring_bytes >> 10);
+
+	if (args->filter_len)
+		filter = opasnc_filter_create(u64_to_user_ptr(args->filter),
+					      args->filter_len);
+	if (IS_ERR(filter))
+		return opasnc_refuse(why, PTR_ERR(filter),
+				     "the filter was refused");
+	capture->filter = filter;
+
+	while (!err && capture->nr_taps < args->nr_adapters)
+		err = tap_init(capture, args, capture->nr_taps++);
+	capture->pid = get_pid(task_tgid(current));
+	get_task_comm(capture->comm, current);
+	return err;
+}
+
+static bool capture_has(const struct opasnc_capture *capture,
+			const struct opasnc_adapter *adapter)
+{
+	u32 i;
+
+	for (i = 0; i < capture->nr_taps; i++)
+		if (capture->taps[i].adapter == adapter)
+			return true;
+	return false;
+}
+
+static int capture_find_adapters(struct opasnc_capture *capture, const u32 *ids,
+				 struct opasnc_reason *why)
+{
+	u32 i;
+
+	for (i = 0; i < capture->nr_taps; i++) {
+		struct opasnc_adapter *adapter = opasnc_adapter_by_id(ids[i]);
+
+		if (!adapter)
+			return opasnc_refuse(why, -ENODEV, "no adapter has id %u",
+					     ids[i]);
+		if (*adapter->problem.text)
+			return opasnc_refuse(why, -EOPNOTSUPP, "%s: %.180s",
+					     opasnc_adapter_name(adapter),
+					     adapter->problem.text);
+		if (capture_has(capture, adapter))
+			return opasnc_refuse(why, -EINVAL, "%s is named twice",
+					     opasnc_adapter_name(adapter));
+		capture->taps[i].adapter = adapter;
+	}
+	return 0;
+}
+
+static int capture_go_live(struct opasnc_capture *capture,
+			   const struct opasnc_start *args,
+			   struct opasnc_reason *why)
+{
+	struct opasnc_poller *poller = NULL;
+	static u32 last_id;
+	int err;
+	u32 i;
+
+	err = capture_find_adapters(capture, args->adapters, why) ?:
+		      opasnc_driver_attach(why);
+	if (err)
+		return err;
+
+	if (args->flags & OPASNC_F_USER)
+		poller = opasnc_poller_start(capture, args, why);
+	if (IS_ERR(poller)) {
+		opasnc_driver_detach();
+		return PTR_ERR(poller);
+	}
+	capture->poller = poller;
+
+	for (i = 0; i < capture->nr_taps; i++)
+		hlist_add_head_rcu(&capture->taps[i].node,
+				   &capture->taps[i].adapter->taps);
+	capture->id = ++last_id;
+	list_add_tail(&capture->node, &opasnc_captures);
+	return 0;
+}
+
+struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
+					    struct opasnc_reason *why)
+{
+	struct opasnc_capture *capture;
+	int err;
+
+	err = check_args(args, why);
+	if (err)
+		return ERR_PTR(err);
+	if (!atomic_add_unless(&nr_captures, 1, OPASNC_MAX_CAPTURES))
+		return ERR_PTR(opasnc_refuse(why, -EUSERS,
+					     "%d captures are open already",
+					     OPASNC_MAX_CAPTURES));
+	capture = kzalloc(sizeof(*capture), GFP_KERNEL_ACCOUNT);
+	if (!capture) {
+		atomic_dec(&nr_captures);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	err = capture_build(capture, args, why);
+	if (!err) {
+		mutex_lock(&opasnc_lock);
+		err = capture_go_live(capture, args, why);
+		mutex_unlock(&opasnc_lock);
+	}
+	if (err) {
+		opasnc_capture_destroy(capture);
+		return ERR_PTR(err);
+	}
+	return capture;
+}
+
+static void capture_end(struct opasnc_capture *capture)
+{
+	u32 i;
+
+	lockdep_assert_held(&opasnc_lock);
+	list_del(&capture->node);
+	for (i = 0; i < capture->nr_taps; i++)
+		hlist_del_rcu(&capture->taps[i].node);
+	if (capture->poller)
+		opasnc_poller_stop(capture->poller);
+	opasnc_synchronize();
+
+	/* Pairs with the acquire in opasnc_capture_ended(). */
+	smp_store_release(&capture->ended, true);
+	wake_up_interruptible(&capture->ring.wait);
+	opasnc_driver_detach();
+}
+
+void opasnc_capture_stop(struct opasnc_capture *capture)
+{
+	mutex_lock(&opasnc_lock);
+	if (!capture->ended)
+		capture_end(capture);
+	mutex_unlock(&opasnc_lock);
+}
+
+void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
+{
+	struct opasnc_capture *capture, *next;
+
+	list_for_each_entry_safe(capture, next, &opasnc_captures, node) {
+		char *text = capture->reason.text;
+
+		if (!adapter)
+			strscpy(text, why, sizeof(capture->reason));
+		else if (capture_has(capture, adapter))
+			snprintf(text, sizeof(capture->reason), "%s went away: %s",
+				 opasnc_adapter_name(adapter), why);
+		else
+			continue;
+		capture_end(capture);
+	}
+}
+
+/* It has ended, or never went live. */
+void opasnc_capture_destroy(struct opasnc_capture *capture)
+{
+	while (capture->nr_taps--)
+		free_percpu(capture->taps[capture->nr_taps].tally);
+	put_pid(capture->pid);
+	opasnc_filter_destroy(capture->filter);
+	opasnc_ring_destroy(&capture->ring);
+	kfree(capture);
+	atomic_dec(&nr_captures);
+}

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef OPASNC_HFI1_CHIP_H
+#define OPASNC_HFI1_CHIP_H
+
+#include "send.h"
+
+#define CHIP_ENGINES 16
+#define AHG_SLOTS 32
+#define AHG_HEADER_LEN 64
+
+/**
+ * struct sdma_shadow - what we know of one SDMA engine
+ * @following: the packet in hand began after the hooks were armed
+ * @open: a packet is in hand: its last descriptor has not come
+ * @mode: its AHG mode
+ * @slot: its AHG slot
+ * @updates: descriptors of updates that are still to come
+ * @stored: a bit for each of @slots that we saw filled
+ * @header: the packet's header, PBC first, where the chip builds it
+ * @slots: the chip's stored headers
+ * @pieces: the packet's pieces, PBC first
+ *
+ * The driver holds the engine's lock whenever we touch this.
+ */
+struct sdma_shadow {
+	bool following;
+	bool open;
+	u8 mode;
+	u8 slot;
+	u8 updates;
+	u32 stored;
+	__le32 header[AHG_HEADER_LEN / 4];
+	u8 slots[AHG_SLOTS][AHG_HEADER_LEN];
+	struct hfi1_send pieces;
+} ____cacheline_aligned;
+
+/**
+ * struct opasnc_chip - our state for an adapter that can be tapped
+ * @domain: the IOMMU domain that translates its DMA addresses, or NULL
+ * @engines: the driver's structure for each of @shadows, in order of first use
+ * @shadows: one for each engine
+ */
+struct opasnc_chip {
+	struct iommu_domain *domain;
+	const void *engines[CHIP_ENGINES];
+	struct sdma_shadow shadows[CHIP_ENGINES];
+};
+
+/* The byte that the chip reads at @dma, good to its page's end. NULL: no RAM. */
+const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma);
+
+#endif /* OPASNC_HFI1_CHIP_H */

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An entry of a receive header queue. The RHF is its last 8 bytes, and the
+ * packet's header ends there. The rest of the packet is in an eager buffer, or
+ * went straight to its destination.
+ */
+#ifndef OPASNC_HFI1_ENTRY_H
+#define OPASNC_HFI1_ENTRY_H
+
+#include <opasnc/packet.h>
+
+#define ENTRY_MAX_LEN 128
+
+static inline bool hfi1_entry_len_is_valid(u32 len)
+{
+	return len == 64 || len == ENTRY_MAX_LEN;
+}
+
+static __always_inline bool rhf_is_damaged(u64 rhf)
+{
+	return rhf & RHF_ERRORS || rhf_type(rhf) == RHF_ERROR;
+}
+
+/**
+ * hfi1_inbound() - view an entry as a packet
+ * @pkt: the view
+ * @span: room for two spans. The second one's length is filled in, and its
+ *	data is left to the caller.
+ * @rhf_addr: where the RHF lies
+ * @rhf: its value
+ * @entry_len: bytes in an entry
+ *
+ * A damaged packet's length is only a claim, and what lies past its real end
+ * belongs to other packets, so it is taken to have its header alone.
+ *
+ * Return: false if the RHF puts the header outside the entry.
+ */
+static __always_inline bool hfi1_inbound(struct opasnc_packet *pkt,
+					 struct opasnc_span *span,
+					 const u8 *rhf_addr, u64 rhf,
+					 u32 entry_len)
+{
+	int header = entry_len - RHF_LEN - rhf_header_offset(rhf);
+	int len = rhf_packet_len(rhf);
+	int rest = len - header - OPA_ICRC_LEN;
+
+	if (unlikely(header < 0))
+		return false;
+
+	span[0] = (struct opasnc_span){ rhf_addr - header, header };
+	span[1].len = 0;
+	*pkt = (struct opasnc_packet){ rhf, span, 2, SNC_INBOUND, len, len };
+	if (unlikely(rhf_is_damaged(rhf) || rest < 0)) {
+		pkt->len = max(len, header + OPA_ICRC_LEN);
+		pkt->known = header;
+	} else if (likely(rhf & RHF_USES_EAGER)) {
+		/* A 9B packet's ICRC may not have been written to memory. */
+		span[1].len = rhf_type(rhf) == RHF_BYPASS ? len - header : rest;
+	} else if (rest) {
+		pkt->known = header;
+	}
+	return true;
+}
+
+#endif /* OPASNC_HFI1_ENTRY_H */

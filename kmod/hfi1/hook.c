@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finding the driver's functions and its tracepoint, and hooking them. */
+#include <linux/module.h>
+
+#include "hfi1.h"
+
+#define SDMA_TRACEPOINT "hfi1_sdma_descriptor"
+
+static const char *const function_names[HFI1_NR_FUNCTIONS] = {
+	[OPASNC_PATH_RX_VERBS] = "process_receive_ib",
+	[OPASNC_PATH_RX_BYPASS] = "process_receive_bypass",
+	[OPASNC_PATH_RX_ERROR] = "process_receive_error",
+	[OPASNC_PATH_RX_INVALID] = "process_receive_invalid",
+	[OPASNC_PATH_RX_EAGER] = "kdeth_process_eager",
+	[OPASNC_PATH_RX_EXPECTED] = "kdeth_process_expected",
+	[OPASNC_PATH_RX_IPOIB] = "hfi1_ipoib_ib_rcv",
+	[OPASNC_PATH_RX_VNIC] = "hfi1_vnic_bypass_rcv",
+	[HFI1_PIO_COPY] = "pio_copy",
+	[HFI1_PIO_START] = "seg_pio_copy_start",
+	[HFI1_PIO_MID] = "seg_pio_copy_mid",
+	[HFI1_PIO_END] = "seg_pio_copy_end",
+	[HFI1_RCVCTRL] = "hfi1_rcvctrl",
+};
+
+unsigned long hfi1_address[HFI1_NR_FUNCTIONS] __read_mostly;
+static struct tracepoint *sdma_tracepoint;
+
+const char *hfi1_function_name(enum hfi1_function function)
+{
+	return function_names[function];
+}
+
+/* The first symbol that is @name, or with @prefix, that begins with it. */
+static unsigned long find_symbol(const struct module *mod, const char *name,
+				 bool prefix)
+{
+	const struct mod_kallsyms *syms = &mod->core_kallsyms;
+	size_t len = strlen(name) + !prefix;
+	unsigned int i;
+
+	for (i = 0; i < syms->num_symtab; i++)
+		if (!strncmp(syms->strtab + syms->symtab[i].st_name, name, len))
+			return syms->symtab[i].st_value;
+	return 0;
+}
+
+/* A handler may be missing only if all of its feature is. */
+static bool is_needed(const struct module *mod, int function)
+{
+	if (function == OPASNC_PATH_RX_VNIC)
+		return find_symbol(mod, "hfi1_vnic_", true);
+	if (function == OPASNC_PATH_RX_IPOIB)
+		return find_symbol(mod, "hfi1_ipoib_", true);
+	return true;
+}
+
+int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
+{
+	int i;
+
+	for (i = 0; i < HFI1_NR_FUNCTIONS; i++) {
+		hfi1_address[i] = find_symbol(mod, function_names[i], false);
+		if (!hfi1_address[i] && is_needed(mod, i))
+			return opasnc_refuse(why, -EOPNOTSUPP,
+					     "this hfi1 has no function %s",
+					     function_names[i]);
+	}
+	for (i = 0; i < mod->num_tracepoints; i++) {
+		sdma_tracepoint = tracepoint_ptr_deref(&mod->tracepoints_ptrs[i]);
+		if (!strcmp(sdma_tracepoint->name, SDMA_TRACEPOINT))
+			return 0;
+	}
+	return opasnc_refuse(why, -EOPNOTSUPP,
+			     "this hfi1 has no tracepoint " SDMA_TRACEPOINT);
+}
+
+static int filter_function(struct ftrace_ops *ops, int function)
+{
+	unsigned long address = hfi1_address[function];
+
+	return address ? ftrace_set_filter_ip(ops, address, 0, 0) : 0;
+}
+
+/*
+ * An empty filter would hook every function in the kernel. @first is never one
+ * that the driver may lack, and nothing is registered after a failure.
+ */
+int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
+	      enum hfi1_function first, enum hfi1_function last,
+	      struct opasnc_reason *why)
+{
+	int i, err;
+
+	memset(ops, 0, sizeof(*ops));
+	ops->func = func;
+	ops->flags = OPASNC_FTRACE_FLAGS;
+	for (i = first; i <= last; i++) {
+		err = filter_function(ops, i);
+		if (err) {
+			ftrace_free_filter(ops);
+			return opasnc_refuse(why, err, "ftrace cannot hook %s",
+					     function_names[i]);
+		}
+	}
+
+	err = register_ftrace_function(ops);
+	if (!err)
+		return 0;
+	ftrace_free_filter(ops);
+	return opasnc_refuse(why, err, "ftrace refused the hook on %s%s",
+			     function_names[first],
+			     err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
+}
+
+/* On return no task is in the callback, not even a preempted one. */
+void hfi1_unhook(struct ftrace_ops *ops)
+{
+	unregister_ftrace_function(ops);
+	ftrace_free_filter(ops);
+}
+
+int hfi1_hook_sdma(void *probe, struct opasnc_reason *why)
+{
+	int err = tracepoint_probe_register(sdma_tracepoint, probe, NULL);
+
+	return err ? opasnc_refuse(why, err, "cannot hook " SDMA_TRACEPOINT) : 0;
+}
+
+void hfi1_unhook_sdma(void *probe)
+{
+	tracepoint_probe_unregister(sdma_tracepoint, probe, NULL);
+	tracepoint_synchronize_unregister();
+}

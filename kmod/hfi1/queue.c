@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Reading a user context's receive queue behind the job's back.
+ *
+ * The chip puts entry n in slot n % N with sequence n % 13 + 1, and overwrites
+ * it a lap later whether or not we have read it. So we copy, then check that the
+ * chip had not come round, and only then publish. The job can write to its
+ * queue: an entry is copied once, and none of its fields is trusted.
+ */
+#include "entry.h"
+#include "layout.h"
+#include "queue.h"
+
+/* The shortest packet's time on a 100 Gb/s link, rounded down. */
+#define MIN_NS_PER_PACKET 4
+
+struct eager_buffer {
+	const u8 *data;
+	u64 dma;
+};
+
+static u64 slot_rhf(const struct hfi1_queue *q, u32 slot)
+{
+	const u8 *end = q->entries + (size_t)(slot + 1) * q->entry_len;
+
+	return le64_to_cpu(READ_ONCE(*(const __le64 *)(end - RHF_LEN)));
+}
+
+static u32 slot_sequence(const struct hfi1_queue *q, u32 slot)
+{
+	return rhf_sequence(slot_rhf(q, slot));
+}
+
+static void cursor_step(const struct hfi1_queue *q, struct queue_cursor *at)
+{
+	at->slot = at->slot + 1 == q->nr_entries ? 0 : at->slot + 1;
+	at->sequence = at->sequence == RHF_SEQUENCES ? 1 : at->sequence + 1;
+}
+
+/* Entries can be told apart only modulo this. */
+static u32 queue_period(const struct hfi1_queue *q)
+{
+	return q->nr_entries * RHF_SEQUENCES;
+}
+
+/* The n, within one period, that a cursor stands for. */
+static u32 cursor_count(const struct hfi1_queue *q, struct queue_cursor at)
+{
+	u32 n = at.slot;
+
+	while (n < queue_period(q) && n % RHF_SEQUENCES + 1 != at.sequence)
+		n += q->nr_entries;
+	return n % queue_period(q);
+}
+
+static void queue_seek(struct hfi1_queue *q, u32 n, bool first_lap)
+{
+	n %= queue_period(q);
+	q->next.slot = n % q->nr_entries;
+	q->next.sequence = n % RHF_SEQUENCES + 1;
+	q->behind = n % RHF_SEQUENCES ?: RHF_SEQUENCES;
+	if (first_lap && !n)
+		q->behind = 0;
+	q->ahead = q->next;
+	q->buffer = U32_MAX;
+	q->ahead_buffer = U32_MAX;
+	q->lead = 0;
+}
+
+/*
+ * How many entries the chip has written, modulo the period. Sequences run on
+ * from slot 0 up to the chip's place, where the lap changes, and no further.
+ */
+static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
+{
+	u32 first = slot_sequence(q, 0), low = 1, high = q->nr_entries;
+	const struct queue_cursor start = { 0, first };
+
+	*first_lap = !first || !slot_sequence(q, q->nr_entries - 1);
+	if (!first)
+		return 0;
+	while (low < high) {
+		u32 mid = (low + high) / 2;
+
+		if (slot_sequence(q, mid) == (first - 1 + mid) % RHF_SEQUENCES + 1)
+			low = mid + 1;
+		else
+			high = mid;
+	}
+	return (cursor_count(q, start) + low) % queue_period(q);
+}
+
+/* The RHF is written last, so only the slot before can vouch for an entry. */
+static bool queue_is_lapped(const struct hfi1_queue *q)
+{
+	/* Our copies come first. The chip's writes land in order. */
+	dma_rmb();
+	return slot_sequence(q, (q->next.slot ?: q->nr_entries) - 1) != q->behind;
+}
+
+static void queue_count_backlog(struct hfi1_queue *q, u32 entries)
+{
+	entries = min(entries, q->backlog);
+	q->backlog -= entries;
+	__this_cpu_add(q->tap->tally->backlog, entries);
+}
+
+static void queue_catch_up(struct hfi1_queue *q)
+{
+	u32 period = queue_period(q), mine = cursor_count(q, q->next);
+	u32 chip, lost;
+	bool first_lap;
+
+	chip = queue_locate(q, &first_lap);
+	if (first_lap) {
+		/* The driver has zeroed the queue, and the chip began again. */
+		q->backlog = 0;
+		queue_seek(q, 0, true);
+		return;
+	}
+
+	/* Resume with some room, or the chip would lap us again at once. */
+	lost = (chip + period - mine) % period;
+	if (lost >= q->nr_entries)
+		lost -= q->nr_entries - q->nr_entries / 8;
+	queue_seek(q, mine + lost, false);
+	if (!lost)
+		return;
+	opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, lost);
+	queue_count_backlog(q, lost);
+	if (ktime_get_ns() - q->caught_up > (u64)period * MIN_NS_PER_PACKET)
+		__this_cpu_inc(q->tap->tally->inexact);
+}
+
+/* How far the eager ring moves from *@last to @rhf's buffer. */
+static u32 buffer_step(u32 *last, u64 rhf, u32 nr_buffers)
+{
+	u32 index = rhf_eager_index(rhf), from = *last;
+
+	if (!(rhf & RHF_USES_EAGER) || index >= nr_buffers)
+		return 0;
+	*last = index;
+	return from == U32_MAX ? 0 : (index + nr_buffers - from) % nr_buffers;
+}
+
+/*
+ * The eager ring wraps on its own. Follow the later entries to see how far it
+ * has gone: the chip may be writing one buffer past the last of them.
+ */
+static bool queue_payload_survived(struct hfi1_queue *q, u64 rhf)
+{
+	u32 nr_buffers = hfi1_get(u16, q->rcd, RCD_EGR_ALLOCED), i;
+
+	/* The copy of the payload comes first. */
+	dma_rmb();
+	for (i = 0; i < q->nr_entries; i++) {
+		u64 later = slot_rhf(q, q->ahead.slot);
+
+		if (rhf_sequence(later) != q->ahead.sequence)
+			break;
+		q->lead += buffer_step(&q->ahead_buffer, later, nr_buffers);
+		cursor_step(q, &q->ahead);
+	}
+	q->lead -= min(q->lead, buffer_step(&q->buffer, rhf, nr_buffers));
+	return q->lead + 1 < nr_buffers;
+}
+
+/* Where @len bytes of payload lie, or NULL if not within an eager buffer. */
+static const u8 *queue_payload(const struct hfi1_queue *q, u64 rhf, u32 len)
+{
+	const struct eager_buffer *buffers = hfi1_ptr(q->rcd, RCD_EGR_TIDS);
+	u32 index = rhf_eager_index(rhf), offset = rhf_eager_offset(rhf);
+
+	if (index >= hfi1_get(u16, q->rcd, RCD_EGR_ALLOCED) ||
+	    offset + len > hfi1_get(u32, q->rcd, RCD_EGR_TID_SIZE) ||
+	    !buffers[index].data)
+		return NULL;
+	return buffers[index].data + offset;
+}
+
+static void drop_payload(struct opasnc_packet *pkt, struct opasnc_span *span)
+{
+	if (span[1].len)
+		pkt->known = span[0].len;
+	span[1].len = 0;
+}
+
+static void queue_publish(struct hfi1_queue *q, const struct opasnc_packet *pkt)
+{
+	const struct erf_marks marks = {
+		.type = ERF_EXT_MARKS,
+		.marks = ERF_MARK_POLLED | (q->backlog ? ERF_MARK_BACKLOG : 0),
+		.context = cpu_to_be16(q->context),
+	};
+	u32 want = opasnc_tap_select(q->tap, pkt);
+
+	if (want)
+		opasnc_tap_record(q->tap, pkt, want, &marks);
+}
+
+/* Copy out the next entry and publish it. False if the chip got there first. */
+static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
+{
+	u8 entry[ENTRY_MAX_LEN] __aligned(8);
+	const u8 *rhf_addr = entry + q->entry_len - RHF_LEN;
+	struct opasnc_span span[2] = {};
+	struct opasnc_packet pkt;
+	const u8 *payload;
+	bool valid;
+	u64 rhf;
+
+	/* The entry is read after the sequence that announced it. */
+	dma_rmb();
+	memcpy(entry, q->entries + (size_t)q->next.slot * q->entry_len,
+	       q->entry_len);
+	rhf = le64_to_cpup((const __le64 *)rhf_addr);
+	valid = hfi1_inbound(&pkt, span, rhf_addr, rhf, q->entry_len);
+
+	payload = queue_payload(q, rhf, span[1].len);
+	span[1].data = bounce;
+	if (payload)
+		memcpy(bounce, payload,
+		       min(span[1].len, opasnc_tap_reach(q->tap)));
+	if (!queue_payload_survived(q, rhf) || !payload)
+		drop_payload(&pkt, span);
+	if (queue_is_lapped(q))
+		return false;
+
+	opasnc_count_path(q->tap->adapter, OPASNC_PATH_RX_USER);
+	if (valid)
+		queue_publish(q, &pkt);
+	else
+		opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
+	return true;
+}
+
+u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
+{
+	u32 done;
+
+	for (done = 0; done < budget; done++) {
+		if (slot_sequence(q, q->next.slot) != q->next.sequence) {
+			if (queue_is_lapped(q))
+				queue_catch_up(q);
+			else
+				q->caught_up = ktime_get_ns();
+			if (slot_sequence(q, q->next.slot) != q->next.sequence)
+				break;
+		}
+		if (!queue_read_entry(q, bounce)) {
+			queue_catch_up(q);
+			continue;
+		}
+		queue_count_backlog(q, 1);
+		q->behind = q->next.sequence;
+		cursor_step(q, &q->next);
+	}
+	return done;
+}
+
+bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap,
+		     const void *rcd, enum queue_start start)
+{
+	bool first_lap;
+	u32 chip;
+
+	*q = (struct hfi1_queue){
+		.tap = tap,
+		.entries = hfi1_ptr(rcd, RCD_HDRQ),
+		.nr_entries = hfi1_get(u16, rcd, RCD_HDRQ_CNT),
+		.entry_len = hfi1_get(u8, rcd, RCD_HDRQ_ENTSIZE) * 4,
+		.context = hfi1_get(u8, rcd, RCD_CTXT),
+		.caught_up = ktime_get_ns(),
+	};
+	/* With a multiple of 13 entries, every lap would look the same. */
+	if (!q->entries || !(q->nr_entries % RHF_SEQUENCES) ||
+	    !hfi1_entry_len_is_valid(q->entry_len))
+		return false;
+
+	q->rcd = rcd;
+	chip = queue_locate(q, &first_lap);
+	if (start == QUEUE_FROM_OLDEST)
+		q->backlog = first_lap ? chip : q->nr_entries - 1;
+	queue_seek(q, chip + queue_period(q) - q->backlog, first_lap);
+	return true;
+}

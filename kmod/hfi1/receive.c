@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Packets that the kernel receives. Each goes to one of the driver's handlers,
+ * once, and we read it as the handler is entered.
+ */
+#include <opasnc/layers.h>
+
+#include "entry.h"
+#include "layout.h"
+
+static struct ftrace_ops receive_ops;
+
+static enum opasnc_path receive_path(unsigned long ip)
+{
+	int path = HFI1_RECEIVE_FIRST;
+
+	while (path < HFI1_RECEIVE_LAST && !hfi1_ip_is(ip, path))
+		path++;
+	return path;
+}
+
+static bool rhf_fits_path(u64 rhf, enum opasnc_path path)
+{
+	static const u8 types[] = {
+		[OPASNC_PATH_RX_VERBS] = BIT(RHF_IB),
+		[OPASNC_PATH_RX_BYPASS] = BIT(RHF_BYPASS),
+		[OPASNC_PATH_RX_ERROR] = BIT(RHF_ERROR),
+		[OPASNC_PATH_RX_INVALID] = (u8)~(BIT(RHF_IB) | BIT(RHF_ERROR)),
+		[OPASNC_PATH_RX_EAGER] = BIT(RHF_EAGER),
+		[OPASNC_PATH_RX_EXPECTED] = BIT(RHF_EXPECTED),
+		[OPASNC_PATH_RX_IPOIB] = BIT(RHF_IB),
+		[OPASNC_PATH_RX_VNIC] = BIT(RHF_BYPASS),
+	};
+
+	return types[path] & BIT(rhf_type(rhf));
+}
+
+/* The length in the link header, which a sound packet's RHF repeats. */
+static u32 link_len(const struct opasnc_packet *pkt)
+{
+	struct opasnc_layers layers;
+
+	opasnc_locate(pkt, 0, &layers);
+	if (layers.present & LAYER(9B))
+		return (opasnc_packet_be32(pkt, 4) >> 16 & 0xfff) * 4;
+	if (layers.present & LAYER(16B))
+		return (swab32(opasnc_packet_be32(pkt, 0)) >> 20 & 0x7ff) * 8;
+	return pkt->len;
+}
+
+/* What is wrong with the layout, going by this packet; NULL if nothing. */
+static const char *receive_check(const void *packet, enum opasnc_path path)
+{
+	struct opasnc_span span[2];
+	struct opasnc_packet pkt;
+	const u8 *rhf_addr, *ebuf;
+	u8 rsize, byte;
+	__le64 rhf;
+
+	if (!hfi1_peek(&rhf_addr, packet, PACKET_RHF_ADDR) ||
+	    !hfi1_read(&rhf, rhf_addr, sizeof(rhf)) ||
+	    !rhf_fits_path(le64_to_cpu(rhf), path))
+		return "hfi1_packet.rhf_addr leads to no RHF that fits its handler";
+	if (!hfi1_peek(&rsize, packet, PACKET_RSIZE) ||
+	    !hfi1_entry_len_is_valid(rsize * 4) ||
+	    !IS_ALIGNED((unsigned long)rhf_addr + RHF_LEN, rsize * 4))
+		return "hfi1_packet.rsize is not the size of a queue entry";
+	if (rhf_is_damaged(le64_to_cpu(rhf)))
+		return NULL;
+
+	if (!hfi1_inbound(&pkt, span, rhf_addr, le64_to_cpu(rhf), rsize * 4))
+		return "hfi1_packet.rsize leaves no room for the header";
+	pkt.nr_spans = 1;
+	if (link_len(&pkt) != pkt.len)
+		return "hfi1_packet.rsize leads to no header that fits the RHF";
+	if (!span[1].len)
+		return NULL;
+
+	if (!hfi1_peek(&ebuf, packet, PACKET_EBUF) ||
+	    !PAGE_ALIGNED(ebuf - rhf_eager_offset(pkt.word)) ||
+	    !hfi1_read(&byte, ebuf, 1) ||
+	    !hfi1_read(&byte, ebuf + span[1].len - 1, 1))
+		return "hfi1_packet.ebuf leads to no eager buffer";
+	/* Only a packet with a payload puts every offset to the test. */
+	if (rhf_eager_offset(pkt.word))
+		WRITE_ONCE(hfi1_layout.receive_proved, true);
+	return NULL;
+}
+
+/* May this packet be read through the layout? */
+static noinline bool receive_prove(const void *packet, enum opasnc_path path)
+{
+	const struct opasnc_adapter *adapter;
+	const void *rcd, *dd;
+	const char *fault;
+
+	if (!hfi1_peek(&rcd, packet, PACKET_RCD) || !hfi1_peek(&dd, rcd, RCD_DD))
+		dd = NULL;
+	adapter = hfi1_prove_adapter(dd, "hfi1_packet.rcd->dd is no adapter");
+	if (!adapter || !adapter->chip)
+		return false;
+	fault = receive_check(packet, path);
+	if (fault)
+		hfi1_layout_failed(fault);
+	return !fault;
+}
+
+static __always_inline void receive(const void *packet, enum opasnc_path path)
+{
+	struct opasnc_adapter *adapter;
+	struct opasnc_span span[2];
+	struct opasnc_packet pkt;
+	const u8 *rhf_addr;
+
+	if (unlikely(!READ_ONCE(hfi1_layout.receive_proved)) &&
+	    !receive_prove(packet, path))
+		return;
+	adapter = opasnc_adapter_find(
+		hfi1_ptr(hfi1_ptr(packet, PACKET_RCD), RCD_DD));
+	if (unlikely(!adapter || !adapter->chip))
+		return;
+
+	opasnc_count_path(adapter, path);
+	rhf_addr = hfi1_ptr(packet, PACKET_RHF_ADDR);
+	span[1].data = hfi1_ptr(packet, PACKET_EBUF);
+	if (likely(hfi1_inbound(&pkt, span, rhf_addr,
+				le64_to_cpup((const __le64 *)rhf_addr),
+				hfi1_get(u8, packet, PACKET_RSIZE) * 4)))
+		opasnc_deliver(adapter, &pkt);
+	else
+		opasnc_lose(adapter, SNC_INBOUND, OPASNC_LOST_UNREADABLE);
+}
+
+static void notrace receive_hook(unsigned long ip, unsigned long parent_ip,
+				 struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	receive((const void *)ftrace_regs_get_argument(regs, 0),
+		receive_path(ip));
+	local_irq_restore(flags);
+}
+
+int hfi1_receive_attach(struct opasnc_reason *why)
+{
+	return hfi1_hook(&receive_ops, receive_hook, HFI1_RECEIVE_FIRST,
+			 HFI1_RECEIVE_LAST, why);
+}
+
+void hfi1_receive_detach(void)
+{
+	hfi1_unhook(&receive_ops);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sends by DMA, rebuilt from the descriptors that the driver writes. A packet's
+ * descriptors come back to back, under their engine's lock.
+ *
+ * With automatic header generation (AHG) the chip stores a header, and later
+ * packets carry only updates to it. We keep a copy of each stored header.
+ */
+#include <linux/bitfield.h>
+
+#include "chip.h"
+#include "layout.h"
+
+#define DESC0_LAST BIT_ULL(62)
+#define DESC0_LEN GENMASK_ULL(61, 48)
+#define DESC0_ADDRESS GENMASK_ULL(47, 0)
+#define DESC1_MODE GENMASK_ULL(15, 13)
+#define DESC1_SLOT GENMASK_ULL(12, 8)
+#define DESC1_HEADER_DWORDS GENMASK_ULL(7, 4)
+
+#define UPDATE_ENABLE BIT(31)
+#define UPDATE_SHIFT GENMASK(28, 24)
+#define UPDATE_WIDTH GENMASK(23, 20)
+#define UPDATE_DWORD GENMASK(19, 16)
+#define UPDATE_VALUE GENMASK(15, 0)
+
+enum ahg_mode {
+	AHG_NONE,
+	AHG_STORE,
+	AHG_UPDATE, /* each mode above this adds a descriptor of updates */
+};
+
+static void ahg_update(struct sdma_shadow *shadow, u32 update)
+{
+	__le32 *dword = &shadow->header[FIELD_GET(UPDATE_DWORD, update)];
+	u32 width = FIELD_GET(UPDATE_WIDTH, update) ?: 16;
+	u32 shift = FIELD_GET(UPDATE_SHIFT, update);
+	u32 mask = (BIT(width) - 1) << shift;
+	u32 value = FIELD_GET(UPDATE_VALUE, update) << shift;
+
+	if (update & UPDATE_ENABLE)
+		*dword = cpu_to_le32((le32_to_cpu(*dword) & ~mask) |
+				     (value & mask));
+}
+
+static void ahg_update_four(struct sdma_shadow *shadow, u64 desc0, u64 desc1)
+{
+	ahg_update(shadow, lower_32_bits(desc0));
+	ahg_update(shadow, upper_32_bits(desc0));
+	ahg_update(shadow, lower_32_bits(desc1));
+	ahg_update(shadow, upper_32_bits(desc1));
+	shadow->updates--;
+}
+
+/* Updates apply to a copy: the stored header stays as it was. */
+static void ahg_begin(struct sdma_shadow *shadow, u64 desc1)
+{
+	u32 dwords = FIELD_GET(DESC1_HEADER_DWORDS, desc1) ?: 16;
+
+	memcpy(shadow->header, shadow->slots[shadow->slot], AHG_HEADER_LEN);
+	ahg_update(shadow, upper_32_bits(desc1));
+	shadow->updates = shadow->mode - AHG_UPDATE;
+	hfi1_send_add(&shadow->pieces, shadow->header, dwords * 4);
+}
+
+/* Whatever the filters say of this packet, they may want the next. */
+static void ahg_store(struct sdma_shadow *shadow)
+{
+	const struct hfi1_send *pieces = &shadow->pieces;
+	const struct opasnc_packet all =
+		hfi1_outbound(0, pieces->span, pieces->nr_spans);
+
+	opasnc_packet_copy(&all, 0, shadow->slots[shadow->slot], AHG_HEADER_LEN);
+	if (pieces->cut && pieces->bytes < AHG_HEADER_LEN)
+		shadow->stored &= ~BIT(shadow->slot);
+	else
+		shadow->stored |= BIT(shadow->slot);
+}
+
+static void sdma_add_data(const struct opasnc_chip *chip,
+			  struct hfi1_send *pieces, u64 desc0)
+{
+	u64 dma = FIELD_GET(DESC0_ADDRESS, desc0);
+	u32 left = FIELD_GET(DESC0_LEN, desc0);
+
+	while (left && !pieces->cut) {
+		u32 len = min_t(u32, left, PAGE_SIZE - offset_in_page(dma));
+		const void *data = hfi1_dma_to_virt(chip, dma);
+
+		if (unlikely(!data))
+			pieces->cut = true;
+		hfi1_send_add(pieces, data, len);
+		dma += len;
+		left -= len;
+	}
+}
+
+/* Take the PBC off the front of the pieces, of which it may span two. */
+static u64 sdma_take_pbc(struct hfi1_send *pieces)
+{
+	struct opasnc_span *span = pieces->span;
+	const struct opasnc_packet all = hfi1_outbound(0, span, pieces->nr_spans);
+	u32 left = PBC_LEN;
+	__le64 pbc;
+
+	opasnc_packet_copy(&all, 0, (u8 *)&pbc, PBC_LEN);
+	for (; left; span++) {
+		u32 len = min(left, span->len);
+
+		span->data += len;
+		span->len -= len;
+		left -= len;
+	}
+	pieces->bytes -= PBC_LEN;
+	return le64_to_cpu(pbc);
+}
+
+static void sdma_finish(struct opasnc_adapter *adapter,
+			struct sdma_shadow *shadow)
+{
+	struct hfi1_send *pieces = &shadow->pieces;
+
+	if (likely(shadow->mode == AHG_NONE)) {
+		opasnc_count_path(adapter, OPASNC_PATH_SDMA);
+	} else if (shadow->mode == AHG_STORE) {
+		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_STORE);
+		ahg_store(shadow);
+	} else {
+		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_UPDATE);
+		if (!(shadow->stored & BIT(shadow->slot))) {
+			opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_NO_HEADER);
+			return;
+		}
+	}
+
+	if (unlikely(pieces->bytes < PBC_LEN))
+		opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_UNREADABLE);
+	else
+		hfi1_send_deliver(adapter, sdma_take_pbc(pieces), pieces);
+}
+
+/*
+ * A descriptor of updates can look like a first one but never like a last one,
+ * so packets are told apart by their ends.
+ */
+static void sdma_descriptor(struct opasnc_adapter *adapter,
+			    struct sdma_shadow *shadow, u64 desc0, u64 desc1)
+{
+	bool first = !shadow->open;
+
+	shadow->open = !(desc0 & DESC0_LAST);
+	if (first) {
+		shadow->following = READ_ONCE(hfi1_armed);
+		shadow->mode = FIELD_GET(DESC1_MODE, desc1);
+		shadow->slot = FIELD_GET(DESC1_SLOT, desc1);
+		shadow->updates = 0;
+		hfi1_send_begin(&shadow->pieces);
+	}
+	if (unlikely(!shadow->following))
+		return;
+
+	if (first && shadow->mode >= AHG_UPDATE)
+		ahg_begin(shadow, desc1);
+	else if (shadow->updates)
+		ahg_update_four(shadow, desc0, desc1);
+	else
+		sdma_add_data(adapter->chip, &shadow->pieces, desc0);
+	if (!shadow->open)
+		sdma_finish(adapter, shadow);
+}
+
+static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip, const void *sde)
+{
+	int i;
+
+	for (i = 0; i < CHIP_ENGINES; i++) {
+		const void *owner = READ_ONCE(chip->engines[i]);
+
+		if (likely(owner == sde) ||
+		    (!owner && !cmpxchg(&chip->engines[i], NULL, sde)))
+			return &chip->shadows[i];
+	}
+	hfi1_layout_failed("an adapter has more than 16 SDMA engines");
+	return NULL;
+}
+
+static noinline struct opasnc_adapter *sdma_prove(const void *sde)
+{
+	struct opasnc_adapter *adapter;
+	const void *dd;
+
+	if (!hfi1_peek(&dd, sde, SDE_DD))
+		dd = NULL;
+	adapter = hfi1_prove_adapter(dd, "sdma_engine.dd is no adapter");
+	if (adapter)
+		WRITE_ONCE(hfi1_layout.sdma_proved, true);
+	return adapter;
+}
+
+static void sdma_probe(void *data, const void *sde, u64 desc0, u64 desc1,
+		       u16 index, void *descp)
+{
+	struct opasnc_adapter *adapter;
+	struct sdma_shadow *shadow;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (likely(READ_ONCE(hfi1_layout.sdma_proved)))
+		adapter = opasnc_adapter_find(hfi1_ptr(sde, SDE_DD));
+	else
+		adapter = sdma_prove(sde);
+	shadow = adapter && adapter->chip ? sdma_shadow(adapter->chip, sde) : NULL;
+	if (shadow)
+		sdma_descriptor(adapter, shadow, desc0, desc1);
+	local_irq_restore(flags);
+}
+
+int hfi1_sdma_attach(struct opasnc_reason *why)
+{
+	struct opasnc_adapter *adapter;
+
+	/* The chip has gone on storing headers while we were not looking. */
+	hlist_for_each_entry(adapter, &opasnc_adapters, node)
+		if (adapter->chip)
+			memset(adapter->chip->shadows, 0,
+			       sizeof(adapter->chip->shadows));
+	return hfi1_hook_sdma(sdma_probe, why);
+}
+
+void hfi1_sdma_detach(void)
+{
+	hfi1_unhook_sdma(sdma_probe);
+}

@@ -1,0 +1,411 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * User contexts, whose packets never meet the kernel. Each capture has a thread
+ * that polls their receive queues.
+ *
+ * We take no reference on a context, which would keep its number from the next
+ * job. The driver passes through hfi1_rcvctrl() when one is ready and before it
+ * frees one, and the hook there takes the lock that we read the queue under.
+ */
+#include <linux/delay.h>
+#include <linux/kthread.h>
+#include <linux/log2.h>
+#include <linux/slab.h>
+
+#include "capture.h"
+#include "entry.h"
+#include "layout.h"
+#include "queue.h"
+
+#define MAX_CONTEXTS 160
+#define RCVCTRL_URGENT_ENB 0x40000 /* passed only when a user context opens */
+#define RCVCTRL_URGENT_DIS 0x80000 /* and only when one closes */
+
+/* Entries to read at a time, which bounds how long interrupts are off. */
+#define BATCH 8
+/* The pause after a look doubles while nothing comes. */
+#define MIN_PAUSE_US 50
+#define MAX_PAUSE_US 4000
+
+struct user_context {
+	raw_spinlock_t lock; /* guards the rest, and keeps queue.rcd alive */
+	struct hfi1_queue queue;
+	pid_t pid;
+	char comm[TASK_COMM_LEN];
+};
+
+/**
+ * struct opasnc_poller - one capture's reader of user queues
+ * @node: in pollers
+ * @capture: whose it is
+ * @thread: the reader
+ * @spins: it has a CPU to itself, and never pauses
+ * @open: a bit for each of @contexts that has a queue
+ * @contexts: MAX_CONTEXTS for each of the capture's taps
+ */
+struct opasnc_poller {
+	struct hlist_node node;
+	struct opasnc_capture *capture;
+	struct task_struct *thread;
+	bool spins;
+	DECLARE_BITMAP(open, OPASNC_MAX_ADAPTERS * MAX_CONTEXTS);
+	struct user_context contexts[];
+};
+
+struct bounce {
+	u8 data[OPA_MAX_LEN];
+};
+
+static HLIST_HEAD(pollers);
+static struct bounce __percpu *bounces;
+static struct ftrace_ops user_ops;
+
+static u32 context_read(struct user_context *context)
+{
+	unsigned long flags;
+	u32 done = 0;
+
+	raw_spin_lock_irqsave(&context->lock, flags);
+	if (context->queue.rcd)
+		done = hfi1_queue_read(&context->queue,
+				       this_cpu_ptr(bounces)->data, BATCH);
+	raw_spin_unlock_irqrestore(&context->lock, flags);
+	return done;
+}
+
+/* Read what is there now: one lap at most, however fast more comes. */
+static void context_drain(struct user_context *context)
+{
+	u32 left = READ_ONCE(context->queue.nr_entries) / BATCH + 1;
+
+	while (left-- && context_read(context) == BATCH)
+		cpu_relax();
+}
+
+/* The context's lock is held. */
+static void context_open(struct opasnc_poller *poller, u32 index,
+			 const void *rcd, enum queue_start start)
+{
+	struct opasnc_tap *tap = &poller->capture->taps[index / MAX_CONTEXTS];
+
+	if (hfi1_queue_open(&poller->contexts[index].queue, tap, rcd, start))
+		set_bit(index, poller->open);
+}
+
+static void context_event(struct opasnc_poller *poller, u32 index,
+			  const void *rcd, bool opens)
+{
+	struct user_context *context = &poller->contexts[index];
+	unsigned long flags;
+
+	if (!opens)
+		context_drain(context);
+
+	raw_spin_lock_irqsave(&context->lock, flags);
+	context->queue.rcd = NULL;
+	context->pid = 0;
+	clear_bit(index, poller->open);
+	if (opens) {
+		context_open(poller, index, rcd, QUEUE_FROM_NOW);
+		context->pid = task_tgid_nr(current);
+		get_task_comm(context->comm, current);
+	}
+	raw_spin_unlock_irqrestore(&context->lock, flags);
+	if (opens)
+		wake_up_process(poller->thread);
+}
+
+/* Where the adapter's contexts begin in a poller's array, or a negative. */
+static int poller_base(const struct opasnc_poller *poller, const void *dd)
+{
+	u32 i;
+
+	for (i = 0; i < poller->capture->nr_taps; i++)
+		if (poller->capture->taps[i].adapter->ibdev == dd)
+			return i * MAX_CONTEXTS;
+	return -ENODEV;
+}
+
+static void notrace user_hook(unsigned long ip, unsigned long parent_ip,
+			      struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	const void *dd = (const void *)ftrace_regs_get_argument(regs, 0);
+	const void *rcd = (const void *)ftrace_regs_get_argument(regs, 2);
+	u32 op = ftrace_regs_get_argument(regs, 1);
+	struct opasnc_poller *poller;
+
+	if (!rcd || !(op & (RCVCTRL_URGENT_ENB | RCVCTRL_URGENT_DIS)))
+		return;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(poller, &pollers, node) {
+		u32 number = hfi1_get(u8, rcd, RCD_CTXT);
+		int base = poller_base(poller, dd);
+
+		if (base >= 0 && number < MAX_CONTEXTS)
+			context_event(poller, base + number, rcd,
+				      op & RCVCTRL_URGENT_ENB);
+	}
+	rcu_read_unlock();
+}
+
+static u32 poller_look(struct opasnc_poller *poller)
+{
+	u32 index, done = 0;
+
+	for_each_set_bit(index, poller->open,
+			 poller->capture->nr_taps * MAX_CONTEXTS)
+		done += context_read(&poller->contexts[index]);
+	return done;
+}
+
+/* With no context to read there is no timer: context_event() wakes us. */
+static void poller_pause(struct opasnc_poller *poller, u32 us)
+{
+	ktime_t pause = ns_to_ktime((u64)us * NSEC_PER_USEC);
+
+	set_current_state(TASK_IDLE);
+	if (kthread_should_stop())
+		__set_current_state(TASK_RUNNING);
+	else if (bitmap_empty(poller->open, OPASNC_MAX_ADAPTERS * MAX_CONTEXTS))
+		schedule();
+	else if (poller->spins)
+		__set_current_state(TASK_RUNNING);
+	else
+		schedule_hrtimeout_range(&pause, pause / 4, HRTIMER_MODE_REL);
+}
+
+static int poller_run(void *data)
+{
+	struct opasnc_poller *poller = data;
+	u32 pause = MIN_PAUSE_US;
+
+	while (!kthread_should_stop()) {
+		u32 done = poller_look(poller);
+
+		pause = done ? MIN_PAUSE_US : min_t(u32, 2 * pause, MAX_PAUSE_US);
+		if (done < BATCH)
+			poller_pause(poller, pause);
+		cond_resched_tasks_rcu_qs();
+	}
+	return 0;
+}
+
+/* The driver's context @number, which may be freed as we look; or NULL. */
+static const void *peek_context(const void *dd, u32 number)
+{
+	const void *const *table, *rcd, *owner;
+	u32 count;
+	u8 ctxt;
+
+	if (!hfi1_peek(&count, dd, DD_NUM_RCD) || number >= count ||
+	    !hfi1_peek(&table, dd, DD_RCD) ||
+	    !hfi1_read(&rcd, &table[number], sizeof(rcd)) ||
+	    !hfi1_peek(&owner, rcd, RCD_DD) || owner != dd ||
+	    !hfi1_peek(&ctxt, rcd, RCD_CTXT) || ctxt != number)
+		return NULL;
+	return rcd;
+}
+
+/*
+ * The same, if a process holds it and it has been enabled, which is when it gets
+ * a timeout. It cannot be freed without passing user_hook() first.
+ */
+static const void *peek_user_context(const void *dd, u32 number)
+{
+	const void *rcd = peek_context(dd, number);
+	u8 in_use, timeout;
+
+	if (!rcd || !hfi1_peek(&timeout, rcd, RCD_TIMEOUT) || !timeout ||
+	    !hfi1_peek(&in_use, rcd, RCD_IN_USE) || !in_use)
+		return NULL;
+	/* What we read was not freed memory if it is still in the table. */
+	smp_rmb();
+	return peek_context(dd, number) == rcd ? rcd : NULL;
+}
+
+/* Try the layout on context 0, which is the kernel's and is always there. */
+static bool layout_fits(const void *dd)
+{
+	const void *rcd = peek_context(dd, 0);
+	const u8 *entries, *const *buffers, *buffer;
+	u8 entry_dwords, in_use, byte;
+	u16 nr_entries, nr_buffers;
+	u32 size;
+
+	return rcd && hfi1_peek(&in_use, rcd, RCD_IN_USE) && !in_use &&
+	       hfi1_peek(&entries, rcd, RCD_HDRQ) && PAGE_ALIGNED(entries) &&
+	       hfi1_peek(&nr_entries, rcd, RCD_HDRQ_CNT) && nr_entries &&
+	       IS_ALIGNED(nr_entries, 32) &&
+	       hfi1_peek(&entry_dwords, rcd, RCD_HDRQ_ENTSIZE) &&
+	       hfi1_entry_len_is_valid(entry_dwords * 4) &&
+	       hfi1_read(&byte, entries + nr_entries * entry_dwords * 4 - 1, 1) &&
+	       hfi1_peek(&size, rcd, RCD_EGR_TID_SIZE) && size >= PAGE_SIZE &&
+	       is_power_of_2(size) &&
+	       hfi1_peek(&nr_buffers, rcd, RCD_EGR_ALLOCED) && nr_buffers &&
+	       hfi1_peek(&buffers, rcd, RCD_EGR_TIDS) &&
+	       hfi1_read(&buffer, &buffers[2 * (nr_buffers - 1)],
+			 sizeof(buffer)) &&
+	       PAGE_ALIGNED(buffer) && hfi1_read(&byte, buffer + size - 1, 1);
+}
+
+/* The hook is live, so a context that it has not told of is an older one. */
+static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
+{
+	u32 index;
+
+	for (index = 0; index < poller->capture->nr_taps * MAX_CONTEXTS; index++) {
+		struct opasnc_tap *tap =
+			&poller->capture->taps[index / MAX_CONTEXTS];
+		struct user_context *context = &poller->contexts[index];
+		const void *rcd;
+
+		raw_spin_lock_irq(&context->lock);
+		rcd = peek_user_context(tap->adapter->ibdev, index % MAX_CONTEXTS);
+		if (rcd && !context->queue.rcd)
+			context_open(poller, index, rcd, start);
+		raw_spin_unlock_irq(&context->lock);
+	}
+}
+
+static int poller_check(const struct opasnc_capture *capture,
+			const struct opasnc_start *args,
+			struct opasnc_reason *why)
+{
+	u32 i;
+
+	if (!hfi1_layout_has_user())
+		return opasnc_refuse(why, -ENODATA,
+				     "the layout of user contexts is not known");
+	for (i = 0; i < capture->nr_taps; i++)
+		if (!layout_fits(capture->taps[i].adapter->ibdev))
+			return opasnc_refuse(
+				why, -EINVAL,
+				"the layout of hfi1_ctxtdata does not fit this hfi1");
+	if (!(args->flags & OPASNC_F_POLL_CPU))
+		return 0;
+	if (!capable(CAP_SYS_NICE))
+		return opasnc_refuse(why, -EPERM,
+				     "taking a CPU to poll on needs CAP_SYS_NICE");
+	if (args->poll_cpu >= nr_cpu_ids || !cpu_online(args->poll_cpu))
+		return opasnc_refuse(why, -EINVAL, "CPU %u is not online",
+				     args->poll_cpu);
+	return 0;
+}
+
+static int user_attach(struct opasnc_reason *why)
+{
+	int err;
+
+	bounces = alloc_percpu(struct bounce);
+	if (!bounces)
+		return -ENOMEM;
+	err = hfi1_hook(&user_ops, user_hook, HFI1_RCVCTRL, HFI1_RCVCTRL, why);
+	if (err)
+		free_percpu(bounces);
+	return err;
+}
+
+static void user_detach(void)
+{
+	hfi1_unhook(&user_ops);
+	free_percpu(bounces);
+}
+
+struct opasnc_poller *opasnc_poller_start(struct opasnc_capture *capture,
+					  const struct opasnc_start *args,
+					  struct opasnc_reason *why)
+{
+	u32 i, count = capture->nr_taps * MAX_CONTEXTS;
+	struct opasnc_poller *poller;
+	int err;
+
+	err = poller_check(capture, args, why);
+	if (err)
+		return ERR_PTR(err);
+	poller = kvzalloc(struct_size(poller, contexts, count), GFP_KERNEL_ACCOUNT);
+	if (!poller)
+		return ERR_PTR(-ENOMEM);
+	poller->capture = capture;
+	poller->spins = args->flags & OPASNC_F_POLL_CPU;
+	for (i = 0; i < count; i++)
+		raw_spin_lock_init(&poller->contexts[i].lock);
+
+	poller->thread = kthread_create(poller_run, poller, "opasnc-poll");
+	err = PTR_ERR_OR_ZERO(poller->thread);
+	if (err)
+		goto free_poller;
+	if (poller->spins)
+		err = set_cpus_allowed_ptr(poller->thread,
+					   cpumask_of(args->poll_cpu));
+	if (!err && hlist_empty(&pollers))
+		err = user_attach(why);
+	if (err)
+		goto stop_thread;
+
+	hlist_add_head_rcu(&poller->node, &pollers);
+	poller_scan(poller, args->flags & OPASNC_F_BACKLOG ? QUEUE_FROM_OLDEST :
+							     QUEUE_FROM_NOW);
+	wake_up_process(poller->thread);
+	return poller;
+
+stop_thread:
+	kthread_stop(poller->thread);
+free_poller:
+	kvfree(poller);
+	return ERR_PTR(err);
+}
+
+/* The hook must go on guarding the queues until we have stopped reading them. */
+void opasnc_poller_stop(struct opasnc_poller *poller)
+{
+	u32 index;
+
+	get_task_struct(poller->thread);
+	kthread_stop(poller->thread);
+	for_each_set_bit(index, poller->open,
+			 poller->capture->nr_taps * MAX_CONTEXTS) {
+		context_drain(&poller->contexts[index]);
+		cond_resched();
+	}
+
+	hlist_del_rcu(&poller->node);
+	synchronize_rcu();
+	if (hlist_empty(&pollers))
+		user_detach();
+	put_task_struct(poller->thread);
+	kvfree(poller);
+}
+
+static void find_holder(const void *dd, struct opasnc_context *found)
+{
+	struct opasnc_poller *poller;
+
+	found->pid = 0;
+	hlist_for_each_entry(poller, &pollers, node) {
+		int base = poller_base(poller, dd);
+		struct user_context *context;
+
+		if (base < 0 || found->pid)
+			continue;
+		context = &poller->contexts[base + found->number];
+		raw_spin_lock_irq(&context->lock);
+		found->pid = context->pid;
+		memcpy(found->comm, context->comm, sizeof(found->comm));
+		raw_spin_unlock_irq(&context->lock);
+	}
+}
+
+bool opasnc_driver_context(const struct opasnc_adapter *adapter,
+			   struct opasnc_context *context)
+{
+	if (!adapter->chip || !hfi1_layout_has_user())
+		return false;
+	for (; context->number < MAX_CONTEXTS; context->number++) {
+		if (peek_user_context(adapter->ibdev, context->number)) {
+			find_holder(adapter->ibdev, context);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+/* See ring.h. This file also builds as part of an ordinary program. */
+#include <linux/cpu.h>
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <linux/vmalloc.h>
+
+#include "ring.h"
+
+/* Enough blocks for a few hundred busy CPUs; the least holds any record. */
+#define RING_WANTED_BLOCKS 512
+#define RING_MIN_BLOCK SZ_32K
+#define RING_MAX_BLOCK SZ_1M
+
+/* A ring that does not fit is refused. No other task is killed to make room. */
+#define RING_GFP \
+	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+bool opasnc_ring_ready(const struct opasnc_ring *ring)
+{
+	u32 full = READ_ONCE(ring->nr_full);
+
+	return full && (full >= ring->nr_blocks / 4 || !READ_ONCE(ring->nr_free));
+}
+
+static void ring_wake(struct irq_work *work)
+{
+	struct opasnc_ring *ring = container_of(work, struct opasnc_ring, wake);
+
+	wake_up_interruptible(&ring->wait);
+}
+
+static u8 *ring_block(const struct opasnc_ring *ring, u32 index)
+{
+	return ring->data + (size_t)index * ring->block_size;
+}
+
+static void ring_close_block(struct opasnc_ring *ring, unsigned int cpu)
+{
+	struct opasnc_ring_cpu *rc = per_cpu_ptr(ring->cpu, cpu);
+	struct erf_header *first;
+
+	lockdep_assert_held(&ring->lock);
+	if (!rc->pos)
+		return;
+
+	first = (struct erf_header *)ring_block(ring, rc->block.index);
+	first->lctr = cpu_to_be16(rc->lctr);
+	rc->block.first_time = le64_to_cpu(first->time);
+	rc->block.len = ring->block_size - rc->room;
+	ring->full[ring->nr_full] = rc->block;
+	WRITE_ONCE(ring->nr_full, ring->nr_full + 1);
+	cpumask_clear_cpu(cpu, ring->open);
+	rc->pos = NULL;
+	rc->room = 0;
+}
+
+static void ring_open_block(struct opasnc_ring *ring, unsigned int cpu)
+{
+	struct opasnc_ring_cpu *rc = per_cpu_ptr(ring->cpu, cpu);
+
+	lockdep_assert_held(&ring->lock);
+	if (!ring->nr_free)
+		return;
+
+	WRITE_ONCE(ring->nr_free, ring->nr_free - 1);
+	rc->block.index = ring->free[ring->nr_free];
+	rc->block.records = 0;
+	rc->block.cpu = cpu;
+	rc->pos = ring_block(ring, rc->block.index);
+	rc->room = ring->block_size;
+	rc->lctr = rc->refused;
+	rc->refused = 0;
+	cpumask_set_cpu(cpu, ring->open);
+}
+
+/* Hand over this CPU's block, and open another if there is one. */
+bool opasnc_ring_next_block(struct opasnc_ring *ring)
+{
+	struct opasnc_ring_cpu *rc = this_cpu_ptr(ring->cpu);
+	unsigned int cpu = smp_processor_id();
+	bool was_ready, wake;
+
+	/* While the ring stays full, losing a packet takes no lock. */
+	if (rc->pos || READ_ONCE(ring->nr_free)) {
+		raw_spin_lock(&ring->lock);
+		was_ready = opasnc_ring_ready(ring);
+		ring_close_block(ring, cpu);
+		ring_open_block(ring, cpu);
+		wake = !was_ready && opasnc_ring_ready(ring);
+		raw_spin_unlock(&ring->lock);
+		if (wake)
+			irq_work_queue(&ring->wake);
+	}
+	if (!rc->pos && rc->refused < U16_MAX)
+		rc->refused++;
+	return rc->pos;
+}
+
+static void ring_flush_cpu(struct opasnc_ring *ring, unsigned int cpu)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&ring->lock, flags);
+	ring_close_block(ring, cpu);
+	raw_spin_unlock_irqrestore(&ring->lock, flags);
+}
+
+static void ring_flush_this_cpu(void *ring)
+{
+	ring_flush_cpu(ring, smp_processor_id());
+}
+
+/* Close every open block. A CPU that has none is not interrupted. */
+static void ring_flush(struct opasnc_ring *ring)
+{
+	unsigned int cpu;
+
+	raw_spin_lock_irq(&ring->lock);
+	cpumask_copy(ring->flushing, ring->open);
+	raw_spin_unlock_irq(&ring->lock);
+	if (cpumask_empty(ring->flushing))
+		return;
+
+	cpus_read_lock();
+	on_each_cpu_mask(ring->flushing, ring_flush_this_cpu, ring, true);
+	for_each_cpu(cpu, ring->flushing)
+		if (!cpu_online(cpu))
+			ring_flush_cpu(ring, cpu);
+	cpus_read_unlock();
+}
+
+/**
+ * opasnc_ring_take() - flush, and pass all filled blocks to the reader
+ * @ring: the ring
+ * @fence: set to a time; no record older than it is left behind
+ *
+ * The fence is read before ring_flush() takes the lock, and a producer reads
+ * the clock after opasnc_ring_next_block() has dropped it. So either the flush
+ * finds the producer's block open and closes it, or the producer's first record
+ * is newer than the fence.
+ *
+ * Return: how many blocks @ring->taken describes, until the next call.
+ */
+u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence)
+{
+	u32 count, i;
+
+	*fence = opasnc_ring_now(ring);
+	ring_flush(ring);
+
+	raw_spin_lock_irq(&ring->lock);
+	swap(ring->full, ring->taken);
+	count = ring->nr_full;
+	WRITE_ONCE(ring->nr_full, 0);
+	raw_spin_unlock_irq(&ring->lock);
+
+	for (i = 0; i < count; i++)
+		__set_bit(ring->taken[i].index, ring->held);
+	return count;
+}
+
+int opasnc_ring_give(struct opasnc_ring *ring, u32 index)
+{
+	if (index >= ring->nr_blocks || !__test_and_clear_bit(index, ring->held))
+		return -EINVAL;
+
+	raw_spin_lock_irq(&ring->lock);
+	ring->free[ring->nr_free] = index;
+	WRITE_ONCE(ring->nr_free, ring->nr_free + 1);
+	raw_spin_unlock_irq(&ring->lock);
+	return 0;
+}
+
+/* Page by page, since vmalloc_user() charges no cgroup. */
+static int ring_alloc_data(struct opasnc_ring *ring)
+{
+	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
+
+	ring->pages = kvcalloc(nr_pages, sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
+	if (!ring->pages)
+		return -ENOMEM;
+	for (i = 0; i < nr_pages; i++) {
+		if (fatal_signal_pending(current))
+			return -EINTR;
+		ring->pages[i] = alloc_page(RING_GFP);
+		if (!ring->pages[i])
+			return -ENOMEM;
+		cond_resched();
+	}
+	ring->data = vmap(ring->pages, nr_pages, VM_MAP, PAGE_KERNEL);
+	return ring->data ? 0 : -ENOMEM;
+}
+
+int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes)
+{
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT;
+	u32 n;
+
+	raw_spin_lock_init(&ring->lock);
+	init_irq_work(&ring->wake, ring_wake);
+	init_waitqueue_head(&ring->wait);
+	ring->block_size = rounddown_pow_of_two(clamp_t(
+		u64, bytes / RING_WANTED_BLOCKS, RING_MIN_BLOCK, RING_MAX_BLOCK));
+	n = bytes / ring->block_size;
+	ring->nr_blocks = n;
+
+	ring->cpu = alloc_percpu_gfp(struct opasnc_ring_cpu, gfp);
+	ring->free = kvcalloc(n, sizeof(*ring->free), gfp);
+	ring->full = kvcalloc(n, sizeof(*ring->full), gfp);
+	ring->taken = kvcalloc(n, sizeof(*ring->taken), gfp);
+	ring->held = kvcalloc(BITS_TO_LONGS(n), sizeof(*ring->held), gfp);
+	if (!ring->cpu || !ring->free || !ring->full || !ring->taken ||
+	    !ring->held || !zalloc_cpumask_var(&ring->open, gfp) ||
+	    !zalloc_cpumask_var(&ring->flushing, gfp))
+		return -ENOMEM;
+
+	while (n--)
+		ring->free[ring->nr_free++] = n;
+	ring->clock_offset = ktime_to_ns(ktime_mono_to_real(0));
+	return ring_alloc_data(ring);
+}
+
+/* No producer is left. Pages that are still mapped live on until they are not. */
+void opasnc_ring_destroy(struct opasnc_ring *ring)
+{
+	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
+
+	irq_work_sync(&ring->wake);
+	vunmap(ring->data);
+	for (i = 0; ring->pages && i < nr_pages && ring->pages[i]; i++) {
+		put_page(ring->pages[i]);
+		cond_resched();
+	}
+	kvfree(ring->pages);
+	free_cpumask_var(ring->flushing);
+	free_cpumask_var(ring->open);
+	kvfree(ring->held);
+	kvfree(ring->taken);
+	kvfree(ring->full);
+	kvfree(ring->free);
+	free_percpu(ring->cpu);
+}

@@ -1,0 +1,133 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A pool of blocks between the CPUs that produce records and one reader.
+ *
+ *	          +------------------- give -------------------+
+ *	          v                                            |
+ *	        free --> open on one CPU --> full -- take --> held
+ *
+ * A record touches only its own CPU's state, with interrupts off. ring->lock is
+ * taken once a block. The reader maps the blocks read-only, and all that says
+ * where to write lives here, out of its reach.
+ */
+#ifndef OPASNC_RING_H
+#define OPASNC_RING_H
+
+#include <linux/cpumask.h>
+#include <linux/irq_work.h>
+#include <linux/opasnc.h>
+#include <linux/percpu.h>
+#include <linux/spinlock.h>
+#include <linux/timekeeping.h>
+#include <linux/wait.h>
+#include <opasnc/erf.h>
+
+/**
+ * struct opasnc_ring_cpu - the block that one CPU is filling
+ * @pos: where its next record goes
+ * @room: bytes left there; 0 if no block is open
+ * @block: what the reader will be told of it
+ * @refused: records turned away since the last block was opened
+ * @lctr: those turned away just before this block
+ */
+struct opasnc_ring_cpu {
+	u8 *pos;
+	size_t room;
+	struct opasnc_block block;
+	u16 refused;
+	u16 lctr;
+};
+
+/**
+ * struct opasnc_ring - the pool
+ * @cpu: each producer's state
+ * @clock_offset: from the monotonic clock to the wall clock, fixed at the start
+ * @data: the blocks
+ * @pages: the memory behind them
+ * @block_size: bytes in a block
+ * @nr_blocks: how many there are
+ * @lock: guards @free, @full, their counts and @open
+ * @free: numbers of free blocks: a stack, so that a warm one is used first
+ * @nr_free: how many
+ * @full: blocks that wait for the reader, oldest first
+ * @nr_full: how many
+ * @open: the CPUs that have a block open
+ * @flushing: the reader's copy of @open
+ * @taken: the reader's half of a double buffer with @full
+ * @held: a bit for each block that the reader holds
+ * @wake: wakes @wait, which a producer's context may not do itself
+ * @wait: where the reader sleeps
+ */
+struct opasnc_ring {
+	struct opasnc_ring_cpu __percpu *cpu;
+	s64 clock_offset;
+	u8 *data;
+	struct page **pages;
+	u32 block_size;
+	u32 nr_blocks;
+
+	raw_spinlock_t lock ____cacheline_aligned;
+	u32 *free;
+	u32 nr_free;
+	struct opasnc_block *full;
+	u32 nr_full;
+	cpumask_var_t open;
+
+	cpumask_var_t flushing;
+	struct opasnc_block *taken;
+	unsigned long *held;
+	struct irq_work wake;
+	wait_queue_head_t wait;
+};
+
+/* @ring starts zeroed. Destroy it whether or not this succeeds. */
+int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes);
+void opasnc_ring_destroy(struct opasnc_ring *ring);
+
+static inline size_t opasnc_ring_bytes(const struct opasnc_ring *ring)
+{
+	return (size_t)ring->nr_blocks * ring->block_size;
+}
+
+/* The reader's side. Its caller keeps give and take to one thread at a time. */
+bool opasnc_ring_ready(const struct opasnc_ring *ring);
+int opasnc_ring_give(struct opasnc_ring *ring, u32 index);
+u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence);
+
+bool opasnc_ring_next_block(struct opasnc_ring *ring);
+
+static __always_inline u64 opasnc_ring_now(const struct opasnc_ring *ring)
+{
+	return erf_time_from_ns(ktime_get_ns() + ring->clock_offset);
+}
+
+/**
+ * opasnc_ring_append() - make room for a record, and stamp it
+ * @ring: the ring
+ * @size: the record's length, at most that of the smallest block
+ *
+ * Interrupts are off, and stay off until the record is written: that is what
+ * keeps a flush from handing over half of it.
+ *
+ * Return: the record with its time filled in, or NULL if the ring is full.
+ */
+static __always_inline struct erf_header *
+opasnc_ring_append(struct opasnc_ring *ring, u32 size)
+{
+	struct opasnc_ring_cpu *rc = this_cpu_ptr(ring->cpu);
+	struct erf_header *record;
+
+	if (unlikely(size > rc->room) && !opasnc_ring_next_block(ring))
+		return NULL;
+
+	/* Only now, with a block open: see opasnc_ring_take(). */
+	rc->block.last_time = opasnc_ring_now(ring);
+	rc->block.records++;
+	record = (struct erf_header *)rc->pos;
+	record->time = cpu_to_le64(rc->block.last_time);
+	rc->pos += size;
+	rc->room -= size;
+	return record;
+}
+
+#endif /* OPASNC_RING_H */

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A tap joins one adapter to one capture. It takes a packet view and either
+ * writes a record or counts why not. All of that runs with interrupts off.
+ */
+#ifndef OPASNC_TAP_H
+#define OPASNC_TAP_H
+
+#include <opasnc/packet.h>
+
+#include "adapter.h"
+#include "ring.h"
+
+/* One CPU's share of struct opasnc_counts. The pairs go by direction. */
+struct opasnc_tally {
+	u64 captured[2];
+	u64 filtered[2];
+	u64 lost[2][OPASNC_NR_LOSSES];
+	u64 first_loss;
+	u64 last_loss;
+	u64 cut;
+	u64 inexact;
+	u64 backlog;
+};
+
+/**
+ * struct opasnc_tap - one adapter of one capture
+ * @node: in the adapter's list, while the capture runs
+ * @ring: the capture's
+ * @tally: what became of the packets
+ * @host: each record's host id extension
+ * @erf_flags: each record's flags
+ * @selects: there is a @filter, or @headers is set
+ * @headers: see OPASNC_F_HEADERS
+ * @snaplen: the most to keep of a packet, a multiple of 8
+ * @filter: the capture's, or NULL
+ * @adapter: good while the capture runs
+ */
+struct opasnc_tap {
+	struct hlist_node node;
+	struct opasnc_ring *ring;
+	struct opasnc_tally __percpu *tally;
+	struct erf_host host;
+	u8 erf_flags;
+	bool selects;
+	bool headers;
+	u32 snaplen;
+	const struct opasnc_filter *filter;
+	struct opasnc_adapter *adapter;
+};
+
+void opasnc_tap_counts(const struct opasnc_tap *tap,
+		       struct opasnc_counts *counts);
+void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
+		     enum opasnc_loss reason, u64 packets);
+
+/* No byte of a payload past this one is looked at or kept. */
+static inline u32 opasnc_tap_reach(const struct opasnc_tap *tap)
+{
+	return tap->selects ? OPA_MAX_LEN : tap->snaplen;
+}
+
+/* How many bytes the capture wants, or 0 for a packet counted as filtered. */
+u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
+
+/* Write a record of up to @want bytes, with @marks unless that is NULL. */
+void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		       u32 want, const struct erf_marks *marks);
+
+/* Give a packet, or the news that one was lost, to all of an adapter's taps. */
+void opasnc_deliver(struct opasnc_adapter *adapter,
+		    const struct opasnc_packet *pkt);
+void opasnc_lose(struct opasnc_adapter *adapter, u32 direction,
+		 enum opasnc_loss reason);
+
+#endif /* OPASNC_TAP_H */
