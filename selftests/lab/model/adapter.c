@@ -45,6 +45,7 @@ static void adapter_config_write(PCIDevice *pci, u32 address, u32 value,
 
 static void adapter_plug(struct adapter *a)
 {
+	a->release = timer_new_ms(QEMU_CLOCK_VIRTUAL, cable_release, a);
 	adapters[a->unit] = a;
 	a->peer = adapters[!a->unit];
 	if (a->peer)

@@ -2,6 +2,8 @@
 /* The cable, and the rules by which it drops, damages and marks packets. */
 #include "model.h"
 
+#define HOLD_MS 20
+
 struct action {
 	const char *name;
 	u64 errors;
@@ -26,8 +28,14 @@ static void mark_becn(struct packet *p)
 	packet_mark(p, MARK_BECN);
 }
 
+static void hold(struct packet *p)
+{
+	p->hold = true;
+}
+
 static const struct action actions[] = {
 	{ "drop", .drop = true },
+	{ "hold", .change = hold },
 	{ "fecn", .change = mark_fecn },
 	{ "becn", .change = mark_becn },
 	{ "corrupt", RHF_ICRC_ERROR, packet_corrupt },
@@ -111,6 +119,27 @@ static bool survives(struct adapter *from, struct packet *p)
 	return true;
 }
 
+void cable_release(void *adapter)
+{
+	struct adapter *to = adapter;
+
+	timer_del(to->release);
+	while (to->held.head)
+		receive(to, g_queue_pop_head(&to->held));
+}
+
+/* No packet overtakes one that is held. */
+static void carry(struct adapter *to, struct packet *p)
+{
+	if (!p->hold && !to->held.head) {
+		receive(to, p);
+		return;
+	}
+	g_queue_push_tail(&to->held, p);
+	timer_mod_anticipate(to->release,
+			     qemu_clock_get_ms(QEMU_CLOCK_VIRTUAL) + HOLD_MS);
+}
+
 /* Send the PBC and packet in @buffer, from context or engine @n of @path. */
 void cable_send(struct adapter *a, const u8 *buffer, const char *path, u32 n)
 {
@@ -119,9 +148,11 @@ void cable_send(struct adapter *a, const u8 *buffer, const char *path, u32 n)
 	if (!p)
 		return;
 	wirelog_sent(a, p, path, n);
+	if (a->chip->interrupted)
+		wirelog_hit(a, p, "nested");
 	if (!link_is_up(a))
 		return;
 	count_sent(a, p);
 	if (survives(a, p))
-		receive(a->peer, g_steal_pointer(&p));
+		carry(a->peer, g_steal_pointer(&p));
 }

@@ -11,8 +11,10 @@
 #define WINDOW 0x800
 #define WINDOW_SIZE 0x100
 
-#define OPTION(name, min, max) \
-	{ #name "=", offsetof(struct options, name), min, max }
+#define OPTION(name, min, max)                                      \
+	{                                                           \
+#name "=", offsetof(struct options, name), min, max \
+	}
 
 static const struct {
 	const char *prefix;
@@ -74,7 +76,7 @@ static char *execute(struct adapter *a, const char *line)
 void control_written(struct adapter *a, u32 address, u32 len)
 {
 	char *window = (char *)a->pci.config + WINDOW;
-	g_autofree char *answer = NULL;
+	char *answer;
 	char *last = (char *)a->pci.config + address + len - 1;
 
 	if (address < WINDOW || address + len > WINDOW + WINDOW_SIZE ||
@@ -84,4 +86,5 @@ void control_written(struct adapter *a, u32 address, u32 len)
 	*last = '\0';
 	answer = execute(a, window);
 	strpadcpy(window, WINDOW_SIZE, answer, '\0');
+	g_free(answer);
 }

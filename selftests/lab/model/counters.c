@@ -78,10 +78,9 @@ static void clear_egress_error(struct adapter *a, u32 n, u64 value, u64 old)
 	report_discard(a);
 }
 
-const struct trigger counter_triggers[] = {
-	{ SEND_EGRESS_ERR_CLEAR, 8, 1, clear_egress_error },
-	{}
-};
+const struct trigger counter_triggers[] = { { SEND_EGRESS_ERR_CLEAR, 8, 1,
+					      clear_egress_error },
+					    {} };
 
 /* Returns false if there is no such counter. */
 bool counter_raise(struct adapter *a, const char *name, u64 by)

@@ -35,8 +35,8 @@ static bool write_payload(struct adapter *a, u32 n, const struct packet *p)
 	u64 tids = KERNEL_CSR(a, n, RCV_TID_CTRL);
 	u32 kdeth = packet_kdeth(p), pair = extract32(kdeth, 16, 10);
 	u32 index = 8 * FIELD_OF(tids, RCV_TID_CTRL_TID_BASE_INDEX) + 2 * pair;
-	u32 offset = extract32(kdeth, 0, 15) *
-		     (kdeth & KDETH_LARGE_OFFSET ? 64 : 4);
+	u32 offset =
+		extract32(kdeth, 0, 15) * (kdeth & KDETH_LARGE_OFFSET ? 64 : 4);
 	u32 pad = extract32(p->data[p->bth + 1], 4, 2);
 	u32 len = packet_payload_len(p) - MIN(pad, packet_payload_len(p));
 	const u8 *data = p->data + packet_header_len(p);

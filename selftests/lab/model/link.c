@@ -132,9 +132,9 @@ static void request_state(struct adapter *a, u32 physical)
 	}
 }
 
-static u64 run_command(struct adapter *a, enum command command, u64 data)
+static u64 run_command(struct adapter *a, enum command type, u64 data)
 {
-	switch (command) {
+	switch (type) {
 	case SET_STATE:
 		request_state(a, data & 0xff);
 		break;
@@ -185,7 +185,8 @@ static void check_signature(struct adapter *a, u32 n, u64 value, u64 old)
 {
 	CSR(a, MISC_CFG_FW_CTRL) = deposit64(CSR(a, MISC_CFG_FW_CTRL),
 					     MISC_CFG_FW_CTRL_RSA_STATUS_SHIFT,
-					     2, value == RSA_START ? RSA_DONE : 0);
+					     2,
+					     value == RSA_START ? RSA_DONE : 0);
 }
 
 const struct trigger link_triggers[] = {

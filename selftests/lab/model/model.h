@@ -88,6 +88,7 @@ struct packet {
 	/* What the cable did to it. */
 	u64 errors; /* RHF bits */
 	u32 claim; /* length for the RHF, or 0 for the true one */
+	bool hold;
 	bool as_error; /* deliver as TYPE_ERROR */
 
 	u8 data[]; /* zero-padded, so that any header can be read */
@@ -117,6 +118,7 @@ struct chip {
 	u64 idle_message;
 	u32 discards; /* not yet reported to the driver */
 	bool registered; /* the driver has finished its probe */
+	u32 interrupted; /* 1 + the context that released held packets */
 	bool wants_link;
 };
 
@@ -125,6 +127,8 @@ struct adapter {
 	MemoryRegion bar;
 	struct chip *chip;
 	struct adapter *peer;
+	GQueue held; /* on their way to this adapter */
+	QEMUTimer *release;
 	u32 unit;
 	char *wire; /* folder of the logs */
 	FILE *erf;
@@ -201,6 +205,7 @@ struct options {
 
 bool cable_add_rule(const char *name, const struct options *options);
 void cable_clear(void);
+void cable_release(void *adapter);
 void cable_send(struct adapter *a, const u8 *buffer, const char *path, u32 n);
 
 /* control.c */

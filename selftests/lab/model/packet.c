@@ -132,13 +132,13 @@ u32 packet_payload_len(const struct packet *p)
 }
 
 /* Returns the byte that holds a congestion mark, and its bit in @bit. */
-static u32 find_mark(const struct packet *p, enum mark mark, u8 *bit)
+static u32 find_mark(const struct packet *p, enum mark which, u8 *bit)
 {
 	if (packet_is_16b(p)) {
-		*bit = mark == MARK_FECN ? 0x10 : 0x80;
-		return mark == MARK_FECN ? 7 : 3;
+		*bit = which == MARK_FECN ? 0x10 : 0x80;
+		return which == MARK_FECN ? 7 : 3;
 	}
-	*bit = !p->bth ? 0 : mark == MARK_FECN ? 0x80 : 0x40;
+	*bit = !p->bth ? 0 : which == MARK_FECN ? 0x80 : 0x40;
 	return p->bth + 4;
 }
 

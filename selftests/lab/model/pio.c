@@ -48,6 +48,8 @@ static bool send_next(struct adapter *a, u32 n, u32 depth)
 		c->head = (c->head + 1) % depth;
 	}
 	c->freed += blocks;
+	if (a->chip->interrupted == n + 1)
+		a->chip->interrupted = 0;
 	cable_send(a, buffer, path(a, n), n);
 	return_credits(a, n, 0, pbc & PBC_INTERRUPT);
 	return true;
@@ -76,6 +78,11 @@ void pio_write(struct adapter *a, u32 offset, u64 value, u32 size)
 		return;
 	while (send_next(a, n, depth))
 		;
+
+	if (a->held.head && c->filled[c->head] && !a->chip->interrupted) {
+		a->chip->interrupted = n + 1;
+		cable_release(a);
+	}
 }
 
 static void init_context(struct adapter *a, u32 unused, u64 value, u64 old)

@@ -4,7 +4,7 @@
 
 #include "hw/pci/msix.h"
 
-#define FROZEN                                                     \
+#define FROZEN                                                      \
 	(CCE_STATUS_SDMA_FROZE_SMASK | CCE_STATUS_RXE_FROZE_SMASK | \
 	 CCE_STATUS_TXE_FROZE_SMASK | CCE_STATUS_TXE_PIO_FROZE_SMASK)
 #define SBUS_READ_COMPLETE (4 << ASIC_STS_SBUS_RESULT_RESULT_CODE_SHIFT)

@@ -28,7 +28,8 @@ static bool has_work(const struct adapter *a, u32 n)
 {
 	u64 tail = KERNEL_CSR(a, n, SEND_DMA_TAIL);
 
-	return tail < ring_size(a, n) && tail != KERNEL_CSR(a, n, SEND_DMA_HEAD);
+	return tail < ring_size(a, n) &&
+	       tail != KERNEL_CSR(a, n, SEND_DMA_HEAD);
 }
 
 static struct descriptor fetch(const struct gather *g)

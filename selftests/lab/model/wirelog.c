@@ -57,8 +57,8 @@ static void flush(FILE *file)
 static u64 erf_time(void)
 {
 	u64 ns = epoch_ns + qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
-	u64 fraction = (ns % NANOSECONDS_PER_SECOND << 32) /
-		       NANOSECONDS_PER_SECOND;
+	u64 fraction =
+		(ns % NANOSECONDS_PER_SECOND << 32) / NANOSECONDS_PER_SECOND;
 
 	return ns / NANOSECONDS_PER_SECOND << 32 | (fraction & ~1ULL);
 }
