@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "alloc.h"
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		errx(1, "out of memory");
+	return memory;
+}
+
+void *xzalloc(size_t size)
+{
+	return checked(calloc(1, size ?: 1));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ?: 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+	int len;
+
+	va_start(args, format);
+	len = vasprintf(&text, format, args);
+	va_end(args);
+	return checked(len < 0 ? NULL : text);
+}
+
+void *xtsearch(void *key, void **root,
+	       int (*compare)(const void *a, const void *b))
+{
+	return *(void **)checked(tsearch(key, root, compare));
+}

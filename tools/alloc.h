@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small allocations, without which the program ends. */
+#ifndef ALLOC_H
+#define ALLOC_H
+
+#include <opasnc/base.h>
+
+void *xzalloc(size_t size);
+void *xreallocarray(void *old, size_t count, size_t size);
+char *xstrdup(const char *text);
+__printf(1, 2) char *xasprintf(const char *format, ...);
+
+/* tsearch(): the entry that equals @key, which is @key if there was none. */
+void *xtsearch(void *key, void **root,
+	       int (*compare)(const void *a, const void *b));
+
+#endif /* ALLOC_H */

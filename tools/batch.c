@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "batch.h"
+
+static bool batch_fits(const struct batch *batch,
+		       const struct batch_limit *limit)
+{
+	return batch->count <= limit->count &&
+	       batch->last_time <= limit->until &&
+	       batch->size + batch->count * limit->overhead <= limit->bytes;
+}
+
+bool batch_take(struct item *rest, const struct batch_limit *limit,
+		struct item *head)
+{
+	struct batch *batch = &rest->packets;
+	const struct record *last = NULL;
+	u64 count = 0, bytes = 0;
+
+	if (batch->count && batch_fits(batch, limit)) {
+		*head = *rest;
+		batch->count = 0;
+		batch->size = 0;
+		return true;
+	}
+
+	batch_for_each(rec, batch) {
+		bytes += record_size(rec) + limit->overhead;
+		if (count == limit->count || bytes > limit->bytes ||
+		    record_time(rec) > limit->until)
+			break;
+		last = rec;
+		count++;
+	}
+	if (!last)
+		return false;
+
+	batch_part(batch, record_at(batch->data), last, 0, count, head);
+	batch->data += head->packets.size;
+	batch->size -= head->packets.size;
+	batch->count -= count;
+	if (batch->frame)
+		batch->frame += count;
+	if (batch->count)
+		rest->time = record_time(record_at(batch->data));
+	return true;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Arithmetic on the counts of packets, and words for them. */
+#ifndef COUNTS_H
+#define COUNTS_H
+
+#include "stream.h"
+
+/* Add @more, which is the later, to @sum. */
+void counts_add(struct counts *sum, const struct counts *more);
+
+/* Leave in @counts what has happened since @earlier. */
+void counts_subtract(struct counts *counts, const struct counts *earlier);
+
+/* Why packets were lost, for an index into opasnc_counts.lost. */
+const char *counts_loss_reason(unsigned int loss);
+
+#endif /* COUNTS_H */
