@@ -100,7 +100,7 @@ static void rule_apply(const struct rule *rule, struct packet *p)
 	if (rule->action->change)
 		rule->action->change(p);
 	p->errors |= rule->action->errors | RHF_TYPE_ERROR(o->rte);
-	p->as_error |= o->type == TYPE_ERROR;
+	p->wrong_type = o->type ?: p->wrong_type;
 	p->claim = o->claim ?: p->claim;
 }
 

@@ -27,7 +27,7 @@ static const struct {
 	OPTION(skip, 0, INT_MAX),
 	OPTION(every, 1, INT_MAX),
 	OPTION(count, 1, INT_MAX),
-	OPTION(type, TYPE_ERROR, TYPE_ERROR),
+	OPTION(type, TYPE_ERROR, 7),
 	OPTION(rte, 0, 7),
 	OPTION(claim, 4, 4 * 0xfff),
 	OPTION(by, 1, LONG_MAX),

@@ -113,7 +113,7 @@ static enum verdict follow_flow(struct adapter *a, u32 n, struct packet *p)
 
 enum verdict expected_place(struct adapter *a, u32 n, struct packet *p)
 {
-	if (p->errors || p->as_error)
+	if (p->errors || p->wrong_type)
 		return DELIVER_HEADER;
 	if (KERNEL_CSR(a, n, RCV_CTXT_CTRL) &
 	    RCV_CTXT_CTRL_TID_FLOW_ENABLE_SMASK)

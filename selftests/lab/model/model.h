@@ -89,7 +89,7 @@ struct packet {
 	u64 errors; /* RHF bits */
 	u32 claim; /* length for the RHF, or 0 for the true one */
 	bool hold;
-	bool as_error; /* deliver as TYPE_ERROR */
+	u8 wrong_type; /* receive type for the RHF, or 0 for the true one */
 
 	u8 data[]; /* zero-padded, so that any header can be read */
 };

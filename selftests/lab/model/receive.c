@@ -98,7 +98,7 @@ static const char *path(const struct adapter *a, u32 n)
 
 static u64 describe(const struct packet *p)
 {
-	u64 type = p->as_error ? TYPE_ERROR : p->type;
+	u64 type = p->wrong_type ?: p->type;
 
 	return (p->claim ?: p->len) / 4 | type << 12 | p->errors |
 	       (p->pbc & PBC_SC4 ? RHF_SC4 : 0);
