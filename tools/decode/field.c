@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Every read of a packet's bytes is checked here. */
+#include "decode/field.h"
+
+#define RMPP_DATA 1
+#define RMPP_HEADERS_LEN 36
+
+void packet_init(struct packet *p, const struct record *rec)
+{
+	p->rec = rec;
+	record_packet(rec, &p->span, &p->view);
+	opasnc_locate(&p->view, LAYER(IPOIB), &p->layers);
+	p->start = 0;
+	p->end = min((s32)p->view.known, (s32)p->view.len - OPA_ICRC_LEN);
+	p->index = 0;
+	p->lax = false;
+	p->found = BIT_ULL(PART_SNC);
+	p->sought = p->found | (~p->layers.present & (p->found - 1));
+	p->at[PART_SNC] = 0;
+}
+
+static bool can_read(const struct packet *p, s32 offset, u32 size)
+{
+	return offset >= p->start && offset + (s32)size <= p->end;
+}
+
+bool packet_word(const struct packet *p, s32 offset, u32 *word)
+{
+	__be32 raw;
+
+	if (!can_read(p, offset, sizeof(raw)))
+		return false;
+	memcpy(&raw, p->span.data + offset, sizeof(raw));
+	*word = __be32_to_cpu(raw);
+	return true;
+}
+
+static u32 load_outside(const struct packet *p, u32 address)
+{
+	if (address == LOAD_PORT)
+		return record_snc(p->rec)->port;
+	return opasnc_load(&p->view, &p->layers, address);
+}
+
+/* @base is where the part begins. */
+static inline bool read_bits(const struct packet *p, s32 base,
+			     const struct bits *bits, u32 *value)
+{
+	u32 word;
+
+	if (!(bits->address & IN_PART))
+		word = load_outside(p, bits->address);
+	else if (!packet_word(p, base + (bits->address & OPASNC_LOAD_OFFSET),
+			      &word))
+		return false;
+	else if (bits->address & OPASNC_LOAD_LE)
+		word = __builtin_bswap32(word);
+	*value = word >> bits->shift & (BIT_ULL(bits->width) - 1);
+	return true;
+}
+
+static bool passes(const struct packet *p, s32 base, const struct test *test)
+{
+	u32 value = 0;
+
+	if (test->soft && p->lax)
+		return true;
+	read_bits(p, base, &test->bits, &value);
+	return (value >= test->low && value <= test->high) != test->negated;
+}
+
+static inline bool all_pass(const struct packet *p, s32 base,
+			    const struct test *tests, size_t count)
+{
+	for (; count && tests->bits.width; count--, tests++)
+		if (!passes(p, base, tests))
+			return false;
+	return true;
+}
+
+static bool found_at(struct packet *p, enum part_id part, s32 offset)
+{
+	p->at[part] = offset;
+	p->sought |= BIT_ULL(part);
+	p->found |= BIT_ULL(part);
+	return true;
+}
+
+bool packet_seek(struct packet *p, enum part_id part)
+{
+	const struct place *place = parts[part].places;
+
+	if (!place)
+		return found_at(p, part, opasnc_layer_offset(&p->layers, part));
+	for (; place->tests[0].bits.width; place++)
+		if (packet_has(p, place->parent) &&
+		    all_pass(p, p->at[place->parent], place->tests,
+			     ARRAY_SIZE(place->tests)))
+			return found_at(p, part,
+					p->at[place->parent] + place->offset);
+	p->sought |= BIT_ULL(part);
+	return false;
+}
+
+const struct field *field_row(struct packet *p, enum field_id id)
+{
+	for_each_row(row, &fields[id])
+		if (packet_has(p, row->part) &&
+		    all_pass(p, p->at[row->part], row->when,
+			     ARRAY_SIZE(row->when)))
+			return row;
+	return NULL;
+}
+
+bool field_get(struct packet *p, enum field_id id, u64 *value)
+{
+	const struct field *row = field_row(p, id);
+	u32 upper, lower = 0;
+
+	if (!row || !read_bits(p, p->at[row->part], &row->bits[0], &upper))
+		return false;
+	if (row->bits[1].width &&
+	    !read_bits(p, p->at[row->part], &row->bits[1], &lower))
+		return false;
+	*value = (u64)upper << row->bits[1].width | lower;
+	return true;
+}
+
+const u8 *field_bytes(struct packet *p, enum field_id id, u32 *size)
+{
+	const struct field *row = field_row(p, id);
+
+	if (!row || !can_read(p, p->at[row->part] + row->offset, row->size))
+		return NULL;
+	if (size)
+		*size = row->size;
+	return p->span.data + p->at[row->part] + row->offset;
+}
+
+u32 packet_payload_len(struct packet *p)
+{
+	u32 rest = p->layers.payload + OPA_ICRC_LEN;
+
+	rest += packet_has(p, PART_FM) ? 3 : field_value(p, FIELD_BTH_PADCNT);
+	if (packet_has(p, PART_16B))
+		rest++; /* the tail byte */
+	return p->view.len > rest ? p->view.len - rest : 0;
+}
+
+static bool move_to(struct packet *p, enum part_id part, s32 offset, s32 end)
+{
+	const u64 outside = BIT_ULL(PART_SA_RECORD + 1) - 1;
+
+	if (offset >= min(end, p->end))
+		return false;
+	p->index++;
+	p->sought &= outside;
+	p->found &= outside;
+	return found_at(p, part, offset);
+}
+
+static bool next_aggregate_part(struct packet *p)
+{
+	s32 size = 8 + 8 * field_value(p, FIELD_AGGREGATE_LENGTH);
+
+	if (!p->lax && p->index + 1 >= (u8)field_value(p, FIELD_MAD_MODIFIER))
+		return false;
+	return move_to(p, PART_AGGREGATE, p->at[PART_AGGREGATE] + size, p->end);
+}
+
+/* The last segment may be padded. Its length counts from the SA header. */
+static s32 segment_end(struct packet *p)
+{
+	u64 len = field_value(p, FIELD_RMPP_LENGTH);
+
+	if (p->lax || !len || !field_value(p, FIELD_RMPP_LAST))
+		return p->end;
+	return p->at[PART_SA] + RMPP_HEADERS_LEN + min(len, (u64)OPA_MAX_LEN);
+}
+
+/* Records run on from one segment into the next, and all segments are full. */
+static bool next_sa_record(struct packet *p)
+{
+	s32 size = 8 * field_value(p, FIELD_SA_RECORD_SIZE);
+	s32 data = p->at[PART_SA] + SA_HEADERS_LEN, end = segment_end(p);
+	u64 segment = field_value(p, FIELD_RMPP_SEGMENT);
+	u64 full = field_value(p, FIELD_MAD_VERSION) == BASE_OPA ? 2048 : 256;
+	s32 before;
+
+	if (!size || !field_value(p, FIELD_RMPP_ACTIVE) ||
+	    field_value(p, FIELD_RMPP_TYPE) != RMPP_DATA)
+		return false;
+	if (packet_has(p, PART_SA_RECORD))
+		return move_to(p, PART_SA_RECORD, p->at[PART_SA_RECORD] + size,
+			       end);
+	if (segment < 2)
+		return false;
+	before = (segment - 1) * (full - SA_HEADERS_LEN) % size;
+	p->start = data;
+	return move_to(p, PART_SA_RECORD, data - before, end);
+}
+
+bool packet_next_record(struct packet *p)
+{
+	p->start = 0;
+	if (packet_has(p, PART_SA))
+		return next_sa_record(p);
+	return packet_has(p, PART_AGGREGATE) && next_aggregate_part(p);
+}
+
+const char *field_value_name(struct packet *p, enum field_id id, u64 value)
+{
+	const char *name = NULL;
+
+	if (fields[id].format == FORMAT_STATUS)
+		return mad_status_name(field_value(p, FIELD_MAD_CLASS), value);
+	for (const struct names *n = fields[id].names; n && !name; n = n->next)
+		if (all_pass(p, 0, &n->when, 1))
+			name = name_of(n, value);
+	return name;
+}
+
+void text_number(struct text *t, enum field_id id, u64 value)
+{
+	if (fields[id].format == FORMAT_DEC)
+		text_dec(t, value);
+	else if (fields[id].format == FORMAT_IPV4)
+		text_ipv4(t, value);
+	else
+		text_hex(t, value);
+}
+
+static bool text_string_field(struct text *t, struct packet *p,
+			      enum field_id id)
+{
+	u32 size;
+	const u8 *bytes = field_bytes(p, id, &size);
+
+	if (!bytes)
+		return false;
+	if (fields[id].format == FORMAT_GID) {
+		text_gid(t, bytes);
+	} else if (fields[id].format == FORMAT_BYTES) {
+		text_hex_bytes(t, bytes, size);
+	} else {
+		text_char(t, '"');
+		text_escaped(t, bytes, size);
+		text_char(t, '"');
+	}
+	return true;
+}
+
+bool text_field(struct text *t, struct packet *p, enum field_id id)
+{
+	const char *name;
+	u64 value;
+
+	if (fields[id].format >= FORMAT_GID)
+		return text_string_field(t, p, id);
+	if (!field_get(p, id, &value))
+		return false;
+	name = field_value_name(p, id, value);
+	if (name)
+		text_str(t, name);
+	else
+		text_number(t, id, value);
+	return true;
+}

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reading the fields of a packet, which fields.def lists. */
+#ifndef DECODE_FIELD_H
+#define DECODE_FIELD_H
+
+#include "decode/names.h"
+#include "decode/text.h"
+#include "record.h"
+
+#define FIELD_ROW_(n) FIELD_ROW_##n,
+#define FIELD_ROW(n) FIELD_ROW_(n)
+#define FIELD(id, ...) FIELD_##id,
+#define ALSO(...) FIELD_ROW(__COUNTER__)
+
+enum field_id {
+#include "decode/fields.def"
+	NR_FIELDS,
+	FIRST_LONG_FIELD = FIELD_DIRECTION, /* after the short words */
+	FIRST_RECORD_FIELD = FIELD_AGGREGATE_ATTR,
+};
+
+enum format {
+	FORMAT_DEC,
+	FORMAT_HEX,
+	FORMAT_STATUS,
+	FORMAT_IPV4,
+	/* The rest are strings of bytes, not numbers. */
+	FORMAT_GID,
+	FORMAT_TEXT,
+	FORMAT_BYTES,
+};
+
+enum secrecy {
+	SECRECY_NONE,
+	SECRECY_PRIVATE, /* a key or a program's data: --mask zeroes it */
+	SECRECY_SECRET, /* a management key: it is not even printed */
+};
+
+/**
+ * struct field - one row of the table
+ * @name: NULL if the row is one more place of the field above, whose @format,
+ *	@secrecy and @names then hold for it
+ * @part: what it lies in
+ * @format: how it is written
+ * @secrecy: who may see it
+ * @bits: a number's bits, the upper ones first
+ * @offset: where a string of bytes begins in @part
+ * @size: its length
+ * @when: what else must be so
+ * @names: names of its values
+ */
+struct field {
+	const char *name;
+	enum part_id part;
+	enum format format;
+	enum secrecy secrecy;
+	struct bits bits[2];
+	u16 offset;
+	u16 size;
+	struct test when[2];
+	const struct names *names;
+};
+
+extern const struct field fields[NR_FIELDS + 1];
+
+/* A field's next row, or NULL. */
+static inline const struct field *field_next_row(const struct field *row)
+{
+	return row[1].name ? NULL : row + 1;
+}
+
+#define for_each_row(row, first) \
+	for (const struct field *row = (first); row; row = field_next_row(row))
+
+static inline u32 field_width(const struct field *row)
+{
+	return row->bits[0].width + row->bits[1].width + 8 * row->size;
+}
+
+/**
+ * struct packet - a record being decoded. It points into itself: do not copy it.
+ * @rec: the record
+ * @span: its bytes
+ * @view: the same, as the module sees a packet
+ * @layers: where its headers lie
+ * @start: where the record in hand may be read from
+ * @end: where what can be read ends: before the ICRC, or at the snap length
+ * @index: how many times packet_next_record() has moved on
+ * @lax: take soft tests for passed
+ * @sought: a bit for each part that has been looked for
+ * @found: a bit for each that is there
+ * @at: where those begin
+ */
+struct packet {
+	const struct record *rec;
+	struct opasnc_span span;
+	struct opasnc_packet view;
+	struct opasnc_layers layers;
+	s32 start;
+	s32 end;
+	u32 index;
+	bool lax;
+	u64 sought;
+	u64 found;
+	s32 at[NR_PARTS];
+};
+
+void packet_init(struct packet *p, const struct record *rec);
+bool packet_seek(struct packet *p, enum part_id part);
+
+static inline bool packet_has(struct packet *p, enum part_id part)
+{
+	return p->sought >> part & 1 ? p->found >> part & 1 :
+				       packet_seek(p, part);
+}
+
+/* The big-endian word at @offset in the packet; false if it cannot be read. */
+bool packet_word(const struct packet *p, s32 offset, u32 *word);
+
+/* Bytes after the Omni-Path headers on the wire, less padding and ICRC. */
+u32 packet_payload_len(struct packet *p);
+
+/*
+ * The fields of records.def are those of an SA table's first record, or of an
+ * Aggregate's first part. Move them on to the next; false if there is none.
+ */
+bool packet_next_record(struct packet *p);
+
+/* The row of a field that fits the packet, even if its bytes were cut off. */
+const struct field *field_row(struct packet *p, enum field_id id);
+
+/* False or NULL if the packet lacks the field, or it was cut off. */
+bool field_get(struct packet *p, enum field_id id, u64 *value);
+const u8 *field_bytes(struct packet *p, enum field_id id, u32 *size);
+
+/* The same, with 0 for a field that is not there. */
+static inline u64 field_value(struct packet *p, enum field_id id)
+{
+	u64 value;
+
+	return field_get(p, id, &value) ? value : 0;
+}
+
+/* What @value is called in this packet's field, or NULL. */
+const char *field_value_name(struct packet *p, enum field_id id, u64 value);
+
+/* Add a field's name for its value, or else the value; false if it is absent. */
+bool text_field(struct text *t, struct packet *p, enum field_id id);
+
+/* Add a number as @id's are written. */
+void text_number(struct text *t, enum field_id id, u64 value);
+
+#endif /* DECODE_FIELD_H */

@@ -1,0 +1,147 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * How the tables say where something lies in a packet. It is all data, so that
+ * the printer can follow it and the filter compiler can turn it into code.
+ */
+#ifndef DECODE_PLACE_H
+#define DECODE_PLACE_H
+
+#include <opasnc/layers.h>
+
+/* The address is an offset from the start of a part, not of a layer. */
+#define IN_PART 0x800000
+/* The SnC header's port number, which the module has no load for. */
+#define LOAD_PORT (OPASNC_LOAD_META | OPASNC_LOAD_OFFSET)
+
+/* Some bits of the word at one of the filter addresses of <linux/opasnc.h>. */
+struct bits {
+	u32 address;
+	u8 shift;
+	u8 width;
+};
+
+/**
+ * struct test - a condition on a packet; all zeros is always true
+ * @bits: what to look at. A word that is not there counts as 0.
+ * @low: the least value that passes
+ * @high: the greatest
+ * @negated: those are the values that fail
+ * @soft: where it fails, the bytes mean nothing but may still hold a key
+ */
+struct test {
+	struct bits bits;
+	u32 low;
+	u32 high;
+	bool negated;
+	bool soft;
+};
+
+/* A part is a header, a record or an attribute. The layers come first. */
+enum part_id {
+	PART_9B = OPASNC_LAYER_9B,
+	PART_16B = OPASNC_LAYER_16B,
+	PART_FM = OPASNC_LAYER_FM,
+	PART_GRH = OPASNC_LAYER_GRH,
+	PART_BTH = OPASNC_LAYER_BTH,
+	PART_DETH = OPASNC_LAYER_DETH,
+	PART_RETH = OPASNC_LAYER_RETH,
+	PART_AETH = OPASNC_LAYER_AETH,
+	PART_ATOMIC = OPASNC_LAYER_ATOMIC,
+	PART_ATOMIC_ACK = OPASNC_LAYER_ATOMIC_ACK,
+	PART_IMM = OPASNC_LAYER_IMM,
+	PART_IETH = OPASNC_LAYER_IETH,
+	PART_KDETH = OPASNC_LAYER_KDETH,
+	PART_PAYLOAD = OPASNC_LAYER_PAYLOAD,
+	PART_MAD = OPASNC_LAYER_MAD,
+	PART_IPOIB = OPASNC_LAYER_IPOIB,
+	PART_SNC = OPASNC_NR_LAYERS, /* every packet has it */
+	PART_PBC,
+	PART_RHF,
+	PART_PSM,
+	PART_OPX,
+	PART_TID_RDMA,
+	PART_IP,
+	PART_IPV6,
+	PART_ARP,
+	PART_SMP,
+	PART_DR,
+	PART_SMP_DATA,
+	PART_SMP_ATTR,
+	PART_RMPP,
+	PART_SA,
+	PART_PA,
+	PART_PM,
+	PART_CM,
+	PART_CM_REQ,
+	PART_CM_IP,
+	PART_CM_REP,
+	PART_CM_REJ,
+	/* These two repeat, and may hold the ones below. */
+	PART_AGGREGATE,
+	PART_SA_RECORD,
+	PART_CLASSPORTINFO,
+	PART_NOTICE,
+	PART_INFORMINFO,
+	PART_NODEINFO,
+	PART_NODEDESC,
+	PART_PORTINFO,
+	PART_PORTINFO_IB,
+	PART_PORTSTATES,
+	PART_SMINFO,
+	PART_PATH,
+	PART_MCMEMBER,
+	PART_SERVICE,
+	NR_PARTS
+};
+
+/* A part lies at @offset in @parent if the @tests, on the parent, all pass. */
+struct place {
+	enum part_id parent;
+	u32 offset;
+	struct test tests[5];
+};
+
+/* At most one of a part's places fits a packet. The last has no test. */
+struct part {
+	const char *name;
+	const struct place *places;
+};
+
+extern const struct part parts[NR_PARTS];
+
+#define BASE_IB 0x01
+#define BASE_OPA 0x80
+
+#define CLASS_SM 0x01
+#define CLASS_SA 0x03
+#define CLASS_PM 0x04
+#define CLASS_CM 0x07
+#define CLASS_PA 0x32
+#define CLASS_SM_DIRECTED 0x81
+
+#define SA_HEADERS_LEN 56
+
+/* clang-format off */
+#define BITS(address, high, low) { address, low, (high) - (low) + 1 }
+#define MAD_BITS(at, high, low) \
+	BITS(OPASNC_LOAD(OPASNC_LAYER_MAD, at), high, low)
+
+/* The insides of a struct test. */
+#define IF_OWN(at, high, low, value) BITS(IN_PART | (at), high, low), value, value
+#define IF_MAD(at, high, low, value) MAD_BITS(at, high, low), value, value
+#define IF_DIRECTION(value) BITS(OPASNC_META_DIRECTION, 7, 0), value, value
+#define IF_RCVTYPE(value) BITS(OPASNC_META_WORD_LOW, 14, 12), value, value
+#define IF_LAYER(layer) { OPASNC_META_LAYERS, OPASNC_LAYER_##layer, 1 }, 1, 1
+#define IF_OPCODES(low, high) \
+	BITS(OPASNC_LOAD(OPASNC_LAYER_BTH, 0), 31, 24), low, high
+#define IF_OPCODE(value) IF_OPCODES(value, value)
+#define IF_OPA IF_MAD(0, 31, 24, BASE_OPA)
+#define IF_IB IF_OPA, .negated = true
+#define IF_CLASSES(low, high) MAD_BITS(0, 23, 16), low, high
+#define IF_CLASS(value) IF_CLASSES(value, value)
+#define IF_ATTRS(low, high) MAD_BITS(16, 31, 16), low, high
+#define IF_ATTR(value) IF_ATTRS(value, value)
+#define IF_RMPP_TYPES(low, high) MAD_BITS(24, 23, 16), low, high
+/* clang-format on */
+
+#endif /* DECODE_PLACE_H */
