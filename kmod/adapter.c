@@ -9,7 +9,7 @@
 #include "driver.h"
 #include "netlink.h"
 
-DEFINE_MUTEX(opasnc_lock);
+DEFINE_MUTEX(opasnc_lock); /* see adapter.h */
 HLIST_HEAD(opasnc_adapters);
 
 static struct ib_client opasnc_client;

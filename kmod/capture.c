@@ -71,7 +71,8 @@ static int capture_build(struct opasnc_capture *capture,
 
 	err = opasnc_ring_init(&capture->ring, args->ring_bytes);
 	if (err)
-		return opasnc_refuse(why, err, "no memory for a %llu KiB buffer",
+		return opasnc_refuse(why, err,
+				     "no memory for a %llu KiB buffer",
 				     args->ring_bytes >> 10);
 
 	if (args->filter_len)
@@ -109,8 +110,8 @@ static int capture_find_adapters(struct opasnc_capture *capture, const u32 *ids,
 		struct opasnc_adapter *adapter = opasnc_adapter_by_id(ids[i]);
 
 		if (!adapter)
-			return opasnc_refuse(why, -ENODEV, "no adapter has id %u",
-					     ids[i]);
+			return opasnc_refuse(why, -ENODEV,
+					     "no adapter has id %u", ids[i]);
 		if (*adapter->problem.text)
 			return opasnc_refuse(why, -EOPNOTSUPP, "%s: %.180s",
 					     opasnc_adapter_name(adapter),
@@ -221,7 +222,8 @@ void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
 		if (!adapter)
 			strscpy(text, why, sizeof(capture->reason));
 		else if (capture_has(capture, adapter))
-			snprintf(text, sizeof(capture->reason), "%s went away: %s",
+			snprintf(text, sizeof(capture->reason),
+				 "%s went away: %s",
 				 opasnc_adapter_name(adapter), why);
 		else
 			continue;

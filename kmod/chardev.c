@@ -19,7 +19,7 @@
  * @refusal: why the last start failed
  */
 struct opasnc_file {
-	struct mutex lock;
+	struct mutex lock; /* guards the rest */
 	struct opasnc_capture *capture;
 	struct opasnc_reason refusal;
 };
@@ -86,7 +86,7 @@ static int ioctl_exchange(struct opasnc_capture *capture,
 	if (args.reserved)
 		return -EINVAL;
 	err = give_blocks(ring, u64_to_user_ptr(args.give), args.nr_give);
-	if (err)
+	if (err || !args.take)
 		return err;
 
 	/* Before the take, or a block could follow the "last" ones. */

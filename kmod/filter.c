@@ -92,7 +92,8 @@ struct opasnc_filter *opasnc_filter_create(struct sock_filter __user *insns,
 	filter = kzalloc(sizeof(*filter), GFP_KERNEL_ACCOUNT);
 	if (!filter)
 		return ERR_PTR(-ENOMEM);
-	filter->words = alloc_percpu_gfp(struct opasnc_words, GFP_KERNEL_ACCOUNT);
+	filter->words =
+		alloc_percpu_gfp(struct opasnc_words, GFP_KERNEL_ACCOUNT);
 	if (!filter->words)
 		goto free_filter;
 	err = bpf_prog_create_from_user(&filter->prog, &fprog, filter_rewrite,

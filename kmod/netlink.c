@@ -42,7 +42,8 @@ static bool put_adapter(struct sk_buff *skb,
 			const struct opasnc_adapter *adapter, u32 id)
 {
 	return nla_put_u32(skb, OPASNC_A_ID, id) ||
-	       nla_put_string(skb, OPASNC_A_NAME, opasnc_adapter_name(adapter)) ||
+	       nla_put_string(skb, OPASNC_A_NAME,
+			      opasnc_adapter_name(adapter)) ||
 	       nla_put_string(skb, OPASNC_A_BUS, opasnc_adapter_bus(adapter));
 }
 
@@ -71,7 +72,8 @@ static int get_driver(struct sk_buff *request, struct genl_info *info)
 	mutex_lock(&opasnc_lock);
 	full = !header ||
 	       nla_put_string(skb, OPASNC_A_VERSION, OPASNC_VERSION) ||
-	       nla_put(skb, OPASNC_A_LAYOUT, LAYOUT_LEN, opasnc_driver_layout()) ||
+	       nla_put(skb, OPASNC_A_LAYOUT, LAYOUT_LEN,
+		       opasnc_driver_layout()) ||
 	       put_problem(skb, opasnc_driver_problem());
 	mutex_unlock(&opasnc_lock);
 	err = message_end(skb, header, full);

@@ -6,7 +6,8 @@
 #include <linux/opasnc.h>
 
 /* Put the cause of a refusal in words for the user, and yield @err. */
-#define opasnc_refuse(why, err, ...) \
-	(snprintf((why)->text, sizeof(struct opasnc_reason), __VA_ARGS__), (err))
+#define opasnc_refuse(why, err, ...)                                       \
+	(snprintf((why)->text, sizeof(struct opasnc_reason), __VA_ARGS__), \
+	 (err))
 
 #endif /* OPASNC_REASON_H */

@@ -24,7 +24,8 @@ bool opasnc_ring_ready(const struct opasnc_ring *ring)
 {
 	u32 full = READ_ONCE(ring->nr_full);
 
-	return full && (full >= ring->nr_blocks / 4 || !READ_ONCE(ring->nr_free));
+	return full &&
+	       (full >= ring->nr_blocks / 4 || !READ_ONCE(ring->nr_free));
 }
 
 static void ring_wake(struct irq_work *work)
@@ -166,7 +167,8 @@ u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence)
 
 int opasnc_ring_give(struct opasnc_ring *ring, u32 index)
 {
-	if (index >= ring->nr_blocks || !__test_and_clear_bit(index, ring->held))
+	if (index >= ring->nr_blocks ||
+	    !__test_and_clear_bit(index, ring->held))
 		return -EINVAL;
 
 	raw_spin_lock_irq(&ring->lock);
@@ -181,7 +183,8 @@ static int ring_alloc_data(struct opasnc_ring *ring)
 {
 	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
 
-	ring->pages = kvcalloc(nr_pages, sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
+	ring->pages =
+		kvcalloc(nr_pages, sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
 	if (!ring->pages)
 		return -ENOMEM;
 	for (i = 0; i < nr_pages; i++) {
@@ -204,8 +207,9 @@ int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes)
 	raw_spin_lock_init(&ring->lock);
 	init_irq_work(&ring->wake, ring_wake);
 	init_waitqueue_head(&ring->wait);
-	ring->block_size = rounddown_pow_of_two(clamp_t(
-		u64, bytes / RING_WANTED_BLOCKS, RING_MIN_BLOCK, RING_MAX_BLOCK));
+	ring->block_size =
+		rounddown_pow_of_two(clamp_t(u64, bytes / RING_WANTED_BLOCKS,
+					     RING_MIN_BLOCK, RING_MAX_BLOCK));
 	n = bytes / ring->block_size;
 	ring->nr_blocks = n;
 

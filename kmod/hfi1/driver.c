@@ -48,6 +48,7 @@ static DECLARE_WORK(misfit_work, end_misfit_captures);
 
 void hfi1_layout_failed(const char *what)
 {
+	WRITE_ONCE(hfi1_layout.disproved, true);
 	if (!cmpxchg(&misfit, NULL, what))
 		schedule_work(&misfit_work);
 }
@@ -58,6 +59,8 @@ static void detach_paths(unsigned int count)
 	while (count--)
 		paths[count].detach();
 	WRITE_ONCE(misfit, NULL);
+	if (hfi1_layout.disproved)
+		hfi1_layout_reset();
 }
 
 int opasnc_driver_attach(struct opasnc_reason *why)

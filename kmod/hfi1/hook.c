@@ -66,7 +66,8 @@ int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 					     function_names[i]);
 	}
 	for (i = 0; i < mod->num_tracepoints; i++) {
-		sdma_tracepoint = tracepoint_ptr_deref(&mod->tracepoints_ptrs[i]);
+		sdma_tracepoint =
+			tracepoint_ptr_deref(&mod->tracepoints_ptrs[i]);
 		if (!strcmp(sdma_tracepoint->name, SDMA_TRACEPOINT))
 			return 0;
 	}
@@ -109,7 +110,8 @@ int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 	ftrace_free_filter(ops);
 	return opasnc_refuse(why, err, "ftrace refused the hook on %s%s",
 			     function_names[first],
-			     err == -EBUSY ? "; is kernel.ftrace_enabled 0?" : "");
+			     err == -EBUSY ? "; is kernel.ftrace_enabled 0?" :
+					     "");
 }
 
 /* On return no task is in the callback, not even a preempted one. */
@@ -123,7 +125,8 @@ int hfi1_hook_sdma(void *probe, struct opasnc_reason *why)
 {
 	int err = tracepoint_probe_register(sdma_tracepoint, probe, NULL);
 
-	return err ? opasnc_refuse(why, err, "cannot hook " SDMA_TRACEPOINT) : 0;
+	return err ? opasnc_refuse(why, err, "cannot hook " SDMA_TRACEPOINT) :
+		     0;
 }
 
 void hfi1_unhook_sdma(void *probe)

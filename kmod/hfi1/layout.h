@@ -15,6 +15,7 @@ struct hfi1_layout {
 	bool receive_proved;
 	bool pio_proved;
 	bool sdma_proved;
+	bool disproved; /* so drop it with the hooks */
 };
 
 extern struct hfi1_layout hfi1_layout;
@@ -27,7 +28,7 @@ extern struct hfi1_layout hfi1_layout;
 
 /* Read into *@to; true if that worked. */
 #define hfi1_peek(to, base, member) \
-	hfi1_read(to, hfi1_at(base, member), sizeof(*(to)))
+	hfi1_read(to, hfi1_at(base, member), sizeof(typeof(*(to))))
 
 bool hfi1_read(void *to, const void *from, size_t len);
 void hfi1_layout_reset(void);

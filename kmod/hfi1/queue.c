@@ -82,7 +82,8 @@ static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
 	while (low < high) {
 		u32 mid = (low + high) / 2;
 
-		if (slot_sequence(q, mid) == (first - 1 + mid) % RHF_SEQUENCES + 1)
+		if (slot_sequence(q, mid) ==
+		    (first - 1 + mid) % RHF_SEQUENCES + 1)
 			low = mid + 1;
 		else
 			high = mid;
@@ -95,7 +96,8 @@ static bool queue_is_lapped(const struct hfi1_queue *q)
 {
 	/* Our copies come first. The chip's writes land in order. */
 	dma_rmb();
-	return slot_sequence(q, (q->next.slot ?: q->nr_entries) - 1) != q->behind;
+	return slot_sequence(q, (q->next.slot ?: q->nr_entries) - 1) !=
+	       q->behind;
 }
 
 static void queue_count_backlog(struct hfi1_queue *q, u32 entries)

@@ -25,7 +25,7 @@ static bool rhf_fits_path(u64 rhf, enum opasnc_path path)
 		[OPASNC_PATH_RX_VERBS] = BIT(RHF_IB),
 		[OPASNC_PATH_RX_BYPASS] = BIT(RHF_BYPASS),
 		[OPASNC_PATH_RX_ERROR] = BIT(RHF_ERROR),
-		[OPASNC_PATH_RX_INVALID] = (u8)~(BIT(RHF_IB) | BIT(RHF_ERROR)),
+		[OPASNC_PATH_RX_INVALID] = (u8) ~(BIT(RHF_IB) | BIT(RHF_ERROR)),
 		[OPASNC_PATH_RX_EAGER] = BIT(RHF_EAGER),
 		[OPASNC_PATH_RX_EXPECTED] = BIT(RHF_EXPECTED),
 		[OPASNC_PATH_RX_IPOIB] = BIT(RHF_IB),
@@ -94,7 +94,8 @@ static noinline bool receive_prove(const void *packet, enum opasnc_path path)
 	const void *rcd, *dd;
 	const char *fault;
 
-	if (!hfi1_peek(&rcd, packet, PACKET_RCD) || !hfi1_peek(&dd, rcd, RCD_DD))
+	if (!hfi1_peek(&rcd, packet, PACKET_RCD) ||
+	    !hfi1_peek(&dd, rcd, RCD_DD))
 		dd = NULL;
 	adapter = hfi1_prove_adapter(dd, "hfi1_packet.rcd->dd is no adapter");
 	if (!adapter || !adapter->chip)
@@ -132,7 +133,8 @@ static __always_inline void receive(const void *packet, enum opasnc_path path)
 }
 
 static void notrace receive_hook(unsigned long ip, unsigned long parent_ip,
-				 struct ftrace_ops *ops, struct ftrace_regs *regs)
+				 struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
 {
 	unsigned long flags;
 

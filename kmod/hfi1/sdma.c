@@ -70,7 +70,8 @@ static void ahg_store(struct sdma_shadow *shadow)
 	const struct opasnc_packet all =
 		hfi1_outbound(0, pieces->span, pieces->nr_spans);
 
-	opasnc_packet_copy(&all, 0, shadow->slots[shadow->slot], AHG_HEADER_LEN);
+	opasnc_packet_copy(&all, 0, shadow->slots[shadow->slot],
+			   AHG_HEADER_LEN);
 	if (pieces->cut && pieces->bytes < AHG_HEADER_LEN)
 		shadow->stored &= ~BIT(shadow->slot);
 	else
@@ -99,7 +100,8 @@ static void sdma_add_data(const struct opasnc_chip *chip,
 static u64 sdma_take_pbc(struct hfi1_send *pieces)
 {
 	struct opasnc_span *span = pieces->span;
-	const struct opasnc_packet all = hfi1_outbound(0, span, pieces->nr_spans);
+	const struct opasnc_packet all =
+		hfi1_outbound(0, span, pieces->nr_spans);
 	u32 left = PBC_LEN;
 	__le64 pbc;
 
@@ -128,7 +130,8 @@ static void sdma_finish(struct opasnc_adapter *adapter,
 	} else {
 		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_UPDATE);
 		if (!(shadow->stored & BIT(shadow->slot))) {
-			opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_NO_HEADER);
+			opasnc_lose(adapter, SNC_OUTBOUND,
+				    OPASNC_LOST_NO_HEADER);
 			return;
 		}
 	}
@@ -169,7 +172,8 @@ static void sdma_descriptor(struct opasnc_adapter *adapter,
 		sdma_finish(adapter, shadow);
 }
 
-static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip, const void *sde)
+static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip,
+				       const void *sde)
 {
 	int i;
 
@@ -209,7 +213,8 @@ static void sdma_probe(void *data, const void *sde, u64 desc0, u64 desc1,
 		adapter = opasnc_adapter_find(hfi1_ptr(sde, SDE_DD));
 	else
 		adapter = sdma_prove(sde);
-	shadow = adapter && adapter->chip ? sdma_shadow(adapter->chip, sde) : NULL;
+	shadow = adapter && adapter->chip ? sdma_shadow(adapter->chip, sde) :
+					    NULL;
 	if (shadow)
 		sdma_descriptor(adapter, shadow, desc0, desc1);
 	local_irq_restore(flags);

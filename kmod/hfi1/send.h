@@ -57,7 +57,8 @@ hfi1_outbound(u64 pbc, const struct opasnc_span *span, u32 nr_spans)
 static inline void hfi1_send_deliver(struct opasnc_adapter *adapter, u64 pbc,
 				     const struct hfi1_send *send)
 {
-	struct opasnc_packet pkt = hfi1_outbound(pbc, send->span, send->nr_spans);
+	struct opasnc_packet pkt =
+		hfi1_outbound(pbc, send->span, send->nr_spans);
 
 	if (unlikely(send->cut))
 		pkt.known = min(pkt.known, round_down(send->bytes, 4));

@@ -18,6 +18,7 @@
 #include "queue.h"
 
 #define MAX_CONTEXTS 160
+#define ALL_CONTEXTS (OPASNC_MAX_ADAPTERS * MAX_CONTEXTS)
 #define RCVCTRL_URGENT_ENB 0x40000 /* passed only when a user context opens */
 #define RCVCTRL_URGENT_DIS 0x80000 /* and only when one closes */
 
@@ -48,7 +49,7 @@ struct opasnc_poller {
 	struct opasnc_capture *capture;
 	struct task_struct *thread;
 	bool spins;
-	DECLARE_BITMAP(open, OPASNC_MAX_ADAPTERS * MAX_CONTEXTS);
+	DECLARE_BITMAP(open, OPASNC_MAX_ADAPTERS *MAX_CONTEXTS);
 	struct user_context contexts[];
 };
 
@@ -167,7 +168,7 @@ static void poller_pause(struct opasnc_poller *poller, u32 us)
 	set_current_state(TASK_IDLE);
 	if (kthread_should_stop())
 		__set_current_state(TASK_RUNNING);
-	else if (bitmap_empty(poller->open, OPASNC_MAX_ADAPTERS * MAX_CONTEXTS))
+	else if (bitmap_empty(poller->open, ALL_CONTEXTS))
 		schedule();
 	else if (poller->spins)
 		__set_current_state(TASK_RUNNING);
@@ -183,7 +184,8 @@ static int poller_run(void *data)
 	while (!kthread_should_stop()) {
 		u32 done = poller_look(poller);
 
-		pause = done ? MIN_PAUSE_US : min_t(u32, 2 * pause, MAX_PAUSE_US);
+		pause = done ? MIN_PAUSE_US :
+			       min_t(u32, 2 * pause, MAX_PAUSE_US);
 		if (done < BATCH)
 			poller_pause(poller, pause);
 		cond_resched_tasks_rcu_qs();
@@ -239,7 +241,8 @@ static bool layout_fits(const void *dd)
 	       IS_ALIGNED(nr_entries, 32) &&
 	       hfi1_peek(&entry_dwords, rcd, RCD_HDRQ_ENTSIZE) &&
 	       hfi1_entry_len_is_valid(entry_dwords * 4) &&
-	       hfi1_read(&byte, entries + nr_entries * entry_dwords * 4 - 1, 1) &&
+	       hfi1_read(&byte, entries + nr_entries * entry_dwords * 4 - 1,
+			 1) &&
 	       hfi1_peek(&size, rcd, RCD_EGR_TID_SIZE) && size >= PAGE_SIZE &&
 	       is_power_of_2(size) &&
 	       hfi1_peek(&nr_buffers, rcd, RCD_EGR_ALLOCED) && nr_buffers &&
@@ -254,14 +257,16 @@ static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 {
 	u32 index;
 
-	for (index = 0; index < poller->capture->nr_taps * MAX_CONTEXTS; index++) {
+	for (index = 0; index < poller->capture->nr_taps * MAX_CONTEXTS;
+	     index++) {
 		struct opasnc_tap *tap =
 			&poller->capture->taps[index / MAX_CONTEXTS];
 		struct user_context *context = &poller->contexts[index];
 		const void *rcd;
 
 		raw_spin_lock_irq(&context->lock);
-		rcd = peek_user_context(tap->adapter->ibdev, index % MAX_CONTEXTS);
+		rcd = peek_user_context(tap->adapter->ibdev,
+					index % MAX_CONTEXTS);
 		if (rcd && !context->queue.rcd)
 			context_open(poller, index, rcd, start);
 		raw_spin_unlock_irq(&context->lock);
@@ -275,18 +280,23 @@ static int poller_check(const struct opasnc_capture *capture,
 	u32 i;
 
 	if (!hfi1_layout_has_user())
-		return opasnc_refuse(why, -ENODATA,
-				     "the layout of user contexts is not known");
-	for (i = 0; i < capture->nr_taps; i++)
-		if (!layout_fits(capture->taps[i].adapter->ibdev))
-			return opasnc_refuse(
-				why, -EINVAL,
-				"the layout of hfi1_ctxtdata does not fit this hfi1");
+		return opasnc_refuse(
+			why, -ENODATA,
+			"the layout of user contexts is not known");
+	for (i = 0; i < capture->nr_taps; i++) {
+		if (layout_fits(capture->taps[i].adapter->ibdev))
+			continue;
+		WRITE_ONCE(hfi1_layout.disproved, true);
+		return opasnc_refuse(
+			why, -EINVAL,
+			"the layout of hfi1_ctxtdata does not fit this hfi1");
+	}
 	if (!(args->flags & OPASNC_F_POLL_CPU))
 		return 0;
 	if (!capable(CAP_SYS_NICE))
-		return opasnc_refuse(why, -EPERM,
-				     "taking a CPU to poll on needs CAP_SYS_NICE");
+		return opasnc_refuse(
+			why, -EPERM,
+			"taking a CPU to poll on needs CAP_SYS_NICE");
 	if (args->poll_cpu >= nr_cpu_ids || !cpu_online(args->poll_cpu))
 		return opasnc_refuse(why, -EINVAL, "CPU %u is not online",
 				     args->poll_cpu);
@@ -323,7 +333,8 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_capture *capture,
 	err = poller_check(capture, args, why);
 	if (err)
 		return ERR_PTR(err);
-	poller = kvzalloc(struct_size(poller, contexts, count), GFP_KERNEL_ACCOUNT);
+	poller = kvzalloc(struct_size(poller, contexts, count),
+			  GFP_KERNEL_ACCOUNT);
 	if (!poller)
 		return ERR_PTR(-ENOMEM);
 	poller->capture = capture;

@@ -50,9 +50,9 @@
  *	Returns VERSION and the LAYOUT in use, with PROBLEM if hfi1 is not loaded
  *	or cannot be tapped.
  * OPASNC_CMD_SET_LAYOUT
- *	Takes LAYOUT, which lasts until hfi1 unloads. It needs CAP_SYS_RAWIO,
- *	and fails with EPERM under lockdown. While a capture runs, another
- *	layout than the one in use fails with EBUSY.
+ *	Takes LAYOUT, which lasts until hfi1 unloads or it is found not to fit.
+ *	It needs CAP_SYS_RAWIO, and fails with EPERM under lockdown. While a
+ *	capture runs, another layout than the one in use fails with EBUSY.
  * OPASNC_CMD_GET_ADAPTER (dump)
  *	Returns ID, NAME, BUS and PATHS for each adapter, with PROBLEM if it
  *	cannot be tapped.
@@ -185,7 +185,8 @@ struct opasnc_block {
 /**
  * struct opasnc_exchange - argument of OPASNC_IOC_EXCHANGE
  * @give: address of an array of __u32, the numbers of blocks to give back
- * @take: address of room for as many struct opasnc_block as the ring has blocks
+ * @take: address of room for as many struct opasnc_block as the ring has
+ *	blocks; or 0 to only give, which leaves the other fields alone
  * @nr_give: entries in @give. One that the reader does not hold fails the call
  *	with EINVAL; those before it are given back.
  * @nr_take: out: entries written to @take
