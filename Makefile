@@ -4,9 +4,9 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # Debian's names for what building needs, and for what testing adds to that.
 BUILD_PACKAGES := build-essential pkg-config libnl-genl-3-dev libmnl-dev \
-	libbpf-dev libpcap-dev zlib1g-dev
+	libbpf-dev libkmod-dev libpcap-dev zlib1g-dev
 TEST_PACKAGES := git rsync python3 python3-docutils tshark tcpdump sparse \
-	shellcheck clang-format clang-tidy
+	shellcheck clang-format clang-tidy libibverbs-dev
 
 all: module tool ## build opasnc_tap.ko and tools/opasnc-capture [KDIR=]
 

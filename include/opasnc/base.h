@@ -25,22 +25,23 @@ typedef __s64 s64;
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
-#define round_up(x, y) ((((x) - 1) | ((y) - 1)) + 1)
+#define sizeof_field(type, member) sizeof(((type *)0)->member)
+#define round_up(x, y) ((((x)-1) | ((y)-1)) + 1)
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
 #define container_of(ptr, type, member) \
-	((type *)((char *)(ptr) - offsetof(type, member)))
-#define min(a, b)                     \
-	({                            \
-		typeof(a) _a = (a);   \
-		typeof(b) _b = (b);   \
-		_a < _b ? _a : _b;    \
+	((type *)((char *)(ptr)-offsetof(type, member)))
+#define min(a, b)                   \
+	({                          \
+		typeof(a) _a = (a); \
+		typeof(b) _b = (b); \
+		_a < _b ? _a : _b;  \
 	})
-#define max(a, b)                     \
-	({                            \
-		typeof(a) _c = (a);   \
-		typeof(b) _d = (b);   \
-		_c > _d ? _c : _d;    \
+#define max(a, b)                   \
+	({                          \
+		typeof(a) _c = (a); \
+		typeof(b) _d = (b); \
+		_c > _d ? _c : _d;  \
 	})
 #define __packed __attribute__((__packed__))
 #define __printf(a, b) __attribute__((__format__(printf, a, b)))

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "capture.h"
+#include "layout.h"
+
+#define DEVICE "/dev/" OPASNC_DEVICE
+
+static int no_such_adapter(const struct adapters *all, const char *name)
+{
+	char known[ARRAY_SIZE(all->at) * sizeof(*all->at)], *end = known;
+
+	if (!all->count) {
+		warnx("there is no Omni-Path adapter; is the hfi1 driver loaded?");
+		return -1;
+	}
+	for (unsigned int i = 0; i < all->count; i++) {
+		const struct adapter *adapter = &all->at[i];
+
+		end += sprintf(end, "%s", adapter->name);
+		if (*adapter->alias &&
+		    strcmp(adapter->alias, adapter->name) != 0)
+			end += sprintf(end, " (%s)", adapter->alias);
+		end += sprintf(end, ", ");
+	}
+	warnx("%s: no such adapter; choose %sor any", name, known);
+	return -1;
+}
+
+static int choose(struct capture *capture, const struct adapter *adapter,
+		  const char *name)
+{
+	u32 slot = capture->args.nr_adapters;
+
+	for (u32 i = 0; i < slot; i++)
+		if (capture->adapters[i].index == adapter->index)
+			return 0;
+	if (slot == OPASNC_MAX_ADAPTERS) {
+		warnx("a capture takes at most %d adapters",
+		      OPASNC_MAX_ADAPTERS);
+		return -1;
+	}
+	capture->adapters[slot] = *adapter;
+	snprintf(capture->names[slot], sizeof(*capture->names), "%s", name);
+	capture->args.nr_adapters++;
+	return 0;
+}
+
+static int choose_named(struct capture *capture, const struct adapters *all,
+			const char *name)
+{
+	const struct adapter *adapter = adapters_find(all, name);
+	int ret = 0;
+
+	if (adapter)
+		return choose(capture, adapter, name);
+	if (strcmp(name, "any") != 0 || !all->count)
+		return no_such_adapter(all, name);
+	for (unsigned int i = 0; i < all->count && !ret; i++)
+		ret = choose(capture, &all->at[i], all->at[i].name);
+	return ret;
+}
+
+static int choose_adapters(struct capture *capture,
+			   const struct live_config *config)
+{
+	struct adapters all;
+	int ret = adapters_list(&all);
+
+	if (!ret && !config->nr_names)
+		return choose_named(capture, &all, "any");
+	for (unsigned int i = 0; i < config->nr_names && !ret; i++)
+		ret = choose_named(capture, &all, config->names[i]);
+	return ret;
+}
+
+/* A name can change at any moment, so go by the PCI address. */
+static void got_adapter(struct nlattr *const *attrs, void *data)
+{
+	struct capture *capture = data;
+
+	for (u32 i = 0; i < capture->args.nr_adapters; i++)
+		if (!nla_strcmp(attrs[OPASNC_A_BUS], capture->adapters[i].bus))
+			capture->args.adapters[i] =
+				nla_get_u32(attrs[OPASNC_A_ID]);
+}
+
+static int find_ids(struct capture *capture, struct module *module)
+{
+	if (module_get(module, OPASNC_CMD_GET_ADAPTER, got_adapter, capture))
+		return -1;
+	for (u32 i = 0; i < capture->args.nr_adapters; i++) {
+		if (capture->args.adapters[i])
+			continue;
+		warnx("%s: the module does not know this adapter; load it again",
+		      capture->names[i]);
+		return -1;
+	}
+	return 0;
+}
+
+static int choose_flags(struct opasnc_start *args, struct module *module,
+			const struct live_config *config)
+{
+	const char *no_user;
+
+	if (layout_supply(module, config->layout, &no_user))
+		return -1;
+	args->flags = config->headers ? OPASNC_F_HEADERS : 0;
+	if (config->no_user)
+		return 0;
+	if (no_user) {
+		bool needed = config->backlog || config->poll_cpu >= 0;
+
+		if (needed || !config->quiet)
+			warnx("cannot capture what MPI jobs receive: %s",
+			      no_user);
+		return needed ? -1 : 0;
+	}
+
+	args->flags |= OPASNC_F_USER | (config->backlog ? OPASNC_F_BACKLOG : 0);
+	if (config->poll_cpu >= 0) {
+		args->flags |= OPASNC_F_POLL_CPU;
+		args->poll_cpu = config->poll_cpu;
+	}
+	return 0;
+}
+
+static int open_device(struct capture *capture)
+{
+	char number[32];
+
+	capture->fd = open(DEVICE, O_RDONLY | O_CLOEXEC);
+	if (capture->fd >= 0)
+		return 0;
+	if (errno != ENOENT) {
+		warn(DEVICE);
+		return -1;
+	}
+	read_line("/sys/class/misc/" OPASNC_DEVICE "/dev", number,
+		  sizeof(number));
+	warnx("the module is loaded, but there is no " DEVICE
+	      " (character device %s): pass it into the container, or make it with mknod",
+	      number);
+	return -1;
+}
+
+static size_t ring_size(const struct capture *capture)
+{
+	return (size_t)capture->args.nr_blocks * capture->args.block_size;
+}
+
+static int start(struct capture *capture)
+{
+	struct opasnc_reason reason;
+
+	if (ioctl(capture->fd, OPASNC_IOC_START, &capture->args)) {
+		const char *cause = strerror(errno);
+
+		warnx("cannot capture: %s",
+		      *capture_reason(capture, &reason) ? reason.text : cause);
+		return -1;
+	}
+	capture->ring = mmap(NULL, ring_size(capture), PROT_READ, MAP_SHARED,
+			     capture->fd, 0);
+	if (capture->ring != MAP_FAILED)
+		return 0;
+	warn("cannot map the buffer");
+	return -1;
+}
+
+static int prepare(struct capture *capture, const struct live_config *config)
+{
+	struct module module;
+	int ret;
+
+	if (module_connect(&module))
+		return -1;
+	ret = choose_adapters(capture, config) || find_ids(capture, &module) ||
+	      choose_flags(&capture->args, &module, config);
+	module_disconnect(&module);
+	return ret;
+}
+
+int capture_open(struct capture *capture, const struct live_config *config)
+{
+	struct utsname host;
+
+	uname(&host);
+	capture->args = (struct opasnc_start){
+		.ring_bytes = config->ring_bytes,
+		.host_id = port_host_id(host.nodename),
+		.filter = (uintptr_t)config->insns,
+		.filter_len = config->nr_insns,
+		.snaplen = config->snaplen,
+	};
+	if (prepare(capture, config) || open_device(capture))
+		return -1;
+	if (!start(capture))
+		return 0;
+	close(capture->fd);
+	return -1;
+}
+
+void capture_close(struct capture *capture)
+{
+	munmap(capture->ring, ring_size(capture));
+	close(capture->fd);
+}
+
+const char *capture_reason(const struct capture *capture,
+			   struct opasnc_reason *reason)
+{
+	*reason->text = '\0';
+	ioctl(capture->fd, OPASNC_IOC_REASON, reason);
+	return reason->text;
+}

@@ -1,0 +1,344 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A capture as a source. It goes in rounds: take the filled blocks and a fence,
+ * yield the packets that are older than the fence, then the events, at the
+ * fence's time.
+ */
+#include <err.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+#include "alloc.h"
+#include "batch.h"
+#include "blocks.h"
+#include "capture.h"
+#include "watch.h"
+
+#define ROUND_MS 250
+#define IMMEDIATE_ROUND_MS 20
+/* Each a little under a whole number of rounds. */
+#define STATE_PERIOD (ERF_SECOND / 5)
+#define COUNTER_PERIOD (ERF_SECOND * 9 / 10)
+#define CLOCK_SLACK_NS 1000000
+
+#define MAX_EVENTS (OPASNC_MAX_ADAPTERS * (WATCH_MAX_ITEMS + 1) + 2)
+
+struct live_port {
+	struct watch watch;
+	bool has_crossed;
+	u64 lost; /* when its counts were last yielded */
+};
+
+struct live {
+	struct source source;
+	struct capture capture;
+	struct blocks blocks;
+	struct opasnc_block *taken;
+	struct live_port ports[OPASNC_MAX_ADAPTERS];
+	u32 nr_ports;
+
+	int round_ms;
+	bool in_round;
+	bool ended;
+	bool failed;
+	volatile sig_atomic_t stopping;
+	u64 fence;
+	unsigned int fill;
+
+	u64 state_time;
+	u64 counter_time;
+	s64 wall_offset;
+	struct opasnc_reason note;
+	struct item events[MAX_EVENTS];
+	u32 nr_events;
+	u32 next_event;
+};
+
+static struct live *live_of(const struct source *source)
+{
+	return container_of(source, struct live, source);
+}
+
+static s64 clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+static struct item *add_event(struct live *live, enum item_kind kind,
+			      const struct port *port)
+{
+	struct item *event = &live->events[live->nr_events++];
+
+	*event = (struct item){ .kind = kind, .port = port };
+	return event;
+}
+
+static void add_note(struct live *live)
+{
+	add_event(live, ITEM_NOTE, live->ports->watch.port)->note =
+		live->note.text;
+}
+
+/*
+ * The port's counters are first read after the tap goes live, and last read
+ * before it stops, so that no packet is called unseen for having come too early
+ * or too late.
+ */
+static int read_counts(const struct live *live, u32 slot, struct counts *counts)
+{
+	const struct live_port *port = &live->ports[slot];
+	struct opasnc_get_counts args = { .slot = slot };
+
+	if (ioctl(live->capture.fd, OPASNC_IOC_COUNTS, &args)) {
+		warn("cannot read the counts");
+		return -1;
+	}
+	*counts = (struct counts){
+		.tap = args.counts,
+		.has_unseen = port->has_crossed,
+		.final = live->ended,
+	};
+	args.counts.seen[SNC_INBOUND] -= args.counts.backlog;
+	for (int way = 0; way < 2 && port->has_crossed; way++)
+		counts->unseen[way] =
+			port->watch.crossed[way] -
+			min(port->watch.crossed[way], args.counts.seen[way]);
+	return 0;
+}
+
+static void read_crossed(struct live *live)
+{
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		live->ports[slot].has_crossed =
+			watch_packets(&live->ports[slot].watch);
+}
+
+int live_counts(struct source *source, const struct port *port,
+		struct counts *counts)
+{
+	struct live *live = live_of(source);
+	u32 slot = 0;
+
+	while (slot < live->nr_ports && live->ports[slot].watch.port != port)
+		slot++;
+	if (!live->ended)
+		read_crossed(live);
+	return read_counts(live, slot, counts);
+}
+
+static int look_at_counts(struct live *live, u32 slot)
+{
+	struct live_port *port = &live->ports[slot];
+	struct counts counts;
+
+	if (read_counts(live, slot, &counts))
+		return -1;
+	if (counts.final || counts_lost(&counts) != port->lost)
+		add_event(live, ITEM_COUNTS, port->watch.port)->counts = counts;
+	port->lost = counts_lost(&counts);
+	return 0;
+}
+
+static void look_at_states(struct live *live)
+{
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		live->nr_events += watch_state(&live->ports[slot].watch,
+					       &live->events[live->nr_events]);
+}
+
+static void look_at_counters(struct live *live)
+{
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		live->nr_events += watch_errors(&live->ports[slot].watch,
+						&live->events[live->nr_events]);
+	if (!live->ended)
+		read_crossed(live);
+}
+
+/* Only a step moves the wall clock against the monotonic one. */
+static void look_at_clock(struct live *live)
+{
+	s64 before = clock_ns(CLOCK_MONOTONIC);
+	s64 offset = clock_ns(CLOCK_REALTIME) - before;
+	s64 step = offset - live->wall_offset;
+
+	if (clock_ns(CLOCK_MONOTONIC) - before > CLOCK_SLACK_NS / 4 ||
+	    llabs(step) < CLOCK_SLACK_NS)
+		return;
+	live->wall_offset = offset;
+	snprintf(
+		live->note.text, sizeof(live->note.text),
+		"the wall clock stepped by %+.3f s; packet times do not follow it",
+		(double)step / NSEC_PER_SEC);
+	add_note(live);
+}
+
+static bool is_due(const struct live *live, u64 *last, u64 period)
+{
+	if (!live->ended && live->fence - *last < period)
+		return false;
+	*last = live->fence;
+	return true;
+}
+
+static int end_round(struct live *live)
+{
+	live->in_round = false;
+	if (live->ended && *capture_reason(&live->capture, &live->note)) {
+		warnx("the capture ended: %s", live->note.text);
+		live->failed = true;
+		add_note(live);
+	} else {
+		look_at_clock(live);
+	}
+	if (is_due(live, &live->state_time, STATE_PERIOD))
+		look_at_states(live);
+	if (is_due(live, &live->counter_time, COUNTER_PERIOD))
+		look_at_counters(live);
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		if (look_at_counts(live, slot))
+			return -1;
+	add_event(live, ITEM_TICK, NULL);
+	return 0;
+}
+
+/* Give back the blocks that have been read and, with @take, get more. */
+static int exchange(struct live *live, struct opasnc_exchange *args, bool take)
+{
+	*args = (struct opasnc_exchange){
+		.give = (uintptr_t)live->blocks.done,
+		.nr_give = live->blocks.nr_done,
+		.take = take ? (uintptr_t)live->taken : 0,
+	};
+	live->blocks.nr_done = 0;
+	if (!ioctl(live->capture.fd, OPASNC_IOC_EXCHANGE, args))
+		return 0;
+	warn("cannot read the buffer");
+	return -1;
+}
+
+static int begin_round(struct live *live)
+{
+	struct pollfd device = { .fd = live->capture.fd, .events = POLLIN };
+	struct opasnc_exchange args;
+
+	if (live->blocks.nr_done && exchange(live, &args, false))
+		return -1;
+	if (!live->stopping)
+		poll(&device, 1, live->round_ms);
+	if (live->stopping) {
+		read_crossed(live);
+		ioctl(live->capture.fd, OPASNC_IOC_STOP);
+	}
+	if (exchange(live, &args, true))
+		return -1;
+
+	for (u32 i = 0; i < args.nr_take; i++)
+		blocks_add(&live->blocks, &live->taken[i]);
+	live->fill = 100 * live->blocks.nr_held / live->blocks.nr_blocks;
+	live->fence = args.fence;
+	live->ended = args.ended;
+	live->in_round = true;
+	return 0;
+}
+
+static int live_next(struct source *source, struct item *item)
+{
+	struct live *live = live_of(source);
+	struct blocks *blocks = &live->blocks;
+	struct opasnc_exchange args;
+
+	while (live->next_event == live->nr_events) {
+		live->next_event = 0;
+		live->nr_events = 0;
+		if (!live->in_round && live->ended)
+			return live->failed ? -1 : 0;
+		if (!live->in_round && begin_round(live))
+			return -1;
+		/* A slow sink must not keep the whole ring from the module. */
+		if (blocks->nr_done > blocks->nr_blocks / 16 &&
+		    exchange(live, &args, false))
+			return -1;
+		if (blocks_next(blocks, live->ended ? UINT64_MAX : live->fence,
+				item))
+			return 1;
+		if (end_round(live))
+			return -1;
+	}
+	*item = live->events[live->next_event++];
+	item->time = live->fence;
+	return 1;
+}
+
+static void live_stop(struct source *source)
+{
+	live_of(source)->stopping = 1;
+}
+
+static void live_close(struct source *source)
+{
+	struct live *live = live_of(source);
+
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		watch_close(&live->ports[slot].watch);
+	blocks_destroy(&live->blocks);
+	capture_close(&live->capture);
+	free(live->taken);
+	free(live);
+}
+
+static void add_port(struct live *live, const struct live_config *config)
+{
+	const struct capture *capture = &live->capture;
+	u32 slot = live->nr_ports++;
+	struct watch *watch = &live->ports[slot].watch;
+	struct port *port = port_get(capture->args.host_id,
+				     erf_slot_source(slot),
+				     erf_slot_interface(slot));
+
+	watch_open(watch, &capture->adapters[slot], port);
+	adapter_describe(&capture->adapters[slot], port);
+	memcpy(port->name, capture->names[slot], sizeof(port->name));
+	port->filter = config->filter;
+	port->snaplen = config->snaplen ? round_up(config->snaplen, 8) : 0;
+	port->headers = config->headers;
+	port->user = capture->args.flags & OPASNC_F_USER;
+	add_event(live, ITEM_PORT, port);
+}
+
+struct source *live_open(const struct live_config *config)
+{
+	struct live *live = xzalloc(sizeof(*live));
+	s64 began = clock_ns(CLOCK_MONOTONIC);
+	const struct opasnc_start *args;
+
+	if (capture_open(&live->capture, config)) {
+		free(live);
+		return NULL;
+	}
+	args = &live->capture.args;
+	live->taken =
+		xreallocarray(NULL, args->nr_blocks, sizeof(*live->taken));
+	blocks_init(&live->blocks, live->capture.ring, args->block_size,
+		    args->nr_blocks);
+
+	live->source = (struct source){ live_next, live_stop, live_close };
+	live->round_ms = config->immediate ? IMMEDIATE_ROUND_MS : ROUND_MS;
+	live->wall_offset = args->clock_offset;
+	live->fence = erf_time_from_ns(began + args->clock_offset);
+	while (live->nr_ports < args->nr_adapters)
+		add_port(live, config);
+	look_at_states(live);
+	return &live->source;
+}
+
+unsigned int live_fill(const struct source *source)
+{
+	return live_of(source)->fill;
+}

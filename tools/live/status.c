@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The adapters, and the module's state, in words. */
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "adapter.h"
+#include "counts.h"
+#include "layout.h"
+#include "live.h"
+
+static const char *const path_names[OPASNC_NR_PATHS] = {
+	[OPASNC_PATH_RX_VERBS] = "rx-verbs",
+	[OPASNC_PATH_RX_BYPASS] = "rx-bypass",
+	[OPASNC_PATH_RX_ERROR] = "rx-error",
+	[OPASNC_PATH_RX_INVALID] = "rx-invalid",
+	[OPASNC_PATH_RX_EAGER] = "rx-eager",
+	[OPASNC_PATH_RX_EXPECTED] = "rx-expected",
+	[OPASNC_PATH_RX_IPOIB] = "rx-ipoib",
+	[OPASNC_PATH_RX_VNIC] = "rx-vnic",
+	[OPASNC_PATH_RX_USER] = "rx-user",
+	[OPASNC_PATH_PIO] = "pio",
+	[OPASNC_PATH_PIO_SEGMENTED] = "pio-segmented",
+	[OPASNC_PATH_PIO_NESTED] = "pio-nested",
+	[OPASNC_PATH_SDMA] = "sdma",
+	[OPASNC_PATH_SDMA_AHG_STORE] = "sdma-ahg-store",
+	[OPASNC_PATH_SDMA_AHG_UPDATE] = "sdma-ahg-update",
+};
+
+struct status {
+	FILE *out;
+	struct adapters adapters;
+	bool holder_unknown;
+};
+
+static const char *state_name(const struct port_state *state)
+{
+	static const char *const names[] = { "unknown", "Down", "Init", "Armed",
+					     "Active" };
+
+	return names[state->logical < ARRAY_SIZE(names) ? state->logical : 0];
+}
+
+static char *describe(const struct adapter *adapter, char *text, size_t size)
+{
+	bool renamed = *adapter->alias &&
+		       strcmp(adapter->alias, adapter->name) != 0;
+	struct port_state state;
+
+	adapter_state(adapter, &state);
+	snprintf(text, size, "%s%s%s, LID 0x%x, GUID 0x%016llx, PCI %s",
+		 renamed ? adapter->alias : "", renamed ? ", " : "",
+		 state_name(&state), state.lid, adapter->guid, adapter->bus);
+	return text;
+}
+
+int live_list(void (*fn)(const char *name, const char *description))
+{
+	struct adapters all;
+	char text[160];
+
+	if (adapters_list(&all))
+		return -1;
+	for (unsigned int i = 0; i < all.count; i++)
+		fn(all.at[i].name, describe(&all.at[i], text, sizeof(text)));
+	return (int)all.count;
+}
+
+/* A process chooses its own name. */
+static void print_process(FILE *out, unsigned long pid, const char *comm)
+{
+	fprintf(out, "process %lu (", pid);
+	for (; *comm; comm++)
+		fputc(isascii(*comm) && isprint(*comm) ? *comm : '?', out);
+	fputc(')', out);
+}
+
+static void print_holder(FILE *out, struct nlattr *const *attrs)
+{
+	if (attrs[OPASNC_A_PID]) {
+		fputs(", ", out);
+		print_process(out, nla_get_u32(attrs[OPASNC_A_PID]),
+			      nla_get_string(attrs[OPASNC_A_COMM]));
+	}
+	fputc('\n', out);
+}
+
+static void print_problem(FILE *out, struct nlattr *const *attrs)
+{
+	if (attrs[OPASNC_A_PROBLEM])
+		fprintf(out, "  cannot capture: %s\n",
+			nla_get_string(attrs[OPASNC_A_PROBLEM]));
+}
+
+static void print_driver(struct nlattr *const *attrs, void *data)
+{
+	const struct status *status = data;
+
+	fprintf(status->out, "module opasnc_tap %s\n",
+		nla_get_string(attrs[OPASNC_A_VERSION]));
+	print_problem(status->out, attrs);
+}
+
+static void print_adapter(struct nlattr *const *attrs, void *data)
+{
+	const char *name = nla_get_string(attrs[OPASNC_A_NAME]);
+	const struct status *status = data;
+	const struct adapter *adapter = adapters_find(&status->adapters, name);
+	u64 paths[OPASNC_NR_PATHS] = {};
+	char text[160];
+
+	fprintf(status->out, "adapter %s (%s)\n", name,
+		adapter ? describe(adapter, text, sizeof(text)) :
+			  nla_get_string(attrs[OPASNC_A_BUS]));
+	print_problem(status->out, attrs);
+	nla_memcpy(paths, attrs[OPASNC_A_PATHS], sizeof(paths));
+	for (int i = 0; i < OPASNC_NR_PATHS; i++)
+		fprintf(status->out, "  %-16s %llu\n", path_names[i], paths[i]);
+}
+
+static void print_capture(struct nlattr *const *attrs, void *data)
+{
+	const struct status *status = data;
+	struct counts counts = {};
+	FILE *out = status->out;
+
+	nla_memcpy(&counts.tap, attrs[OPASNC_A_COUNTS], sizeof(counts.tap));
+	fprintf(out, "capture %u on %s, %llu KiB",
+		nla_get_u32(attrs[OPASNC_A_ID]),
+		nla_get_string(attrs[OPASNC_A_NAME]),
+		(u64)nla_get_u64(attrs[OPASNC_A_RING_BYTES]) >> 10);
+	print_holder(out, attrs);
+	fprintf(out, "  %llu captured, %llu filtered out, %llu lost\n",
+		counts.tap.captured, counts.tap.filtered, counts_lost(&counts));
+	for (unsigned int i = 0; i < OPASNC_NR_LOSSES; i++)
+		if (counts.tap.lost[i])
+			fprintf(out, "  %llu lost: %s\n", counts.tap.lost[i],
+				counts_loss_reason(i));
+}
+
+static void print_context(struct nlattr *const *attrs, void *data)
+{
+	struct status *status = data;
+
+	fprintf(status->out, "context %u on %s",
+		nla_get_u32(attrs[OPASNC_A_ID]),
+		nla_get_string(attrs[OPASNC_A_NAME]));
+	print_holder(status->out, attrs);
+	status->holder_unknown |= !attrs[OPASNC_A_PID];
+}
+
+/* The driver does not say who opened a context, but /proc has the devices. */
+static void print_device_holders(FILE *out)
+{
+	char path[PATH_MAX], comm[32];
+	glob_t fds;
+
+	if (glob("/proc/[0-9]*/fd/*", 0, NULL, &fds))
+		return;
+	for (size_t i = 0; i < fds.gl_pathc; i++) {
+		unsigned long pid =
+			strtoul(fds.gl_pathv[i] + strlen("/proc/"), NULL, 10);
+		char device[sizeof("/dev/hfi1_999")] = "";
+
+		if (readlink(fds.gl_pathv[i], device, sizeof(device) - 1) < 0 ||
+		    strncmp(device, "/dev/hfi1_", strlen("/dev/hfi1_")) != 0 ||
+		    !isdigit(device[strlen(device) - 1]))
+			continue;
+		snprintf(path, sizeof(path), "/proc/%lu/comm", pid);
+		fprintf(out, "%s is held by ", device);
+		print_process(out, pid, read_line(path, comm, sizeof(comm)));
+		fputc('\n', out);
+	}
+	globfree(&fds);
+}
+
+int live_status(FILE *out)
+{
+	struct status status = { .out = out };
+	const char *no_user = NULL;
+	struct module module;
+	bool failed;
+
+	if (module_connect(&module))
+		return -1;
+	failed = adapters_list(&status.adapters) ||
+		 module_get(&module, OPASNC_CMD_GET_DRIVER, print_driver,
+			    &status) ||
+		 module_get(&module, OPASNC_CMD_GET_ADAPTER, print_adapter,
+			    &status) ||
+		 module_get(&module, OPASNC_CMD_GET_CAPTURE, print_capture,
+			    &status) ||
+		 layout_supply(&module, NULL, &no_user) ||
+		 (!no_user && module_get(&module, OPASNC_CMD_GET_CONTEXT,
+					 print_context, &status));
+	if (no_user && !failed)
+		fprintf(out, "user contexts cannot be seen: %s\n", no_user);
+	if (status.holder_unknown)
+		print_device_holders(out);
+	module_disconnect(&module);
+	return failed ? -1 : 0;
+}

@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "watch.h"
+
+#define CHIP "hw_counters/"
+#define PORT "ports/1/hw_counters/"
+
+/*
+ * The files under counters/ have these names, but they stop at 255 or 65,535,
+ * and hfi1 leaves port_xmit_wait at zero there.
+ */
+static const struct {
+	const char *name;
+	const char *file;
+} error_counters[WATCH_ERROR_COUNTERS] = {
+	{ "port_rcv_errors", CHIP "DcRecvErr" },
+	{ "port_rcv_remote_physical_errors", CHIP "DcRmtPhyErr" },
+	{ "excessive_buffer_overrun_errors", CHIP "RcvOverflow,32" },
+	{ "fm_config_errors", CHIP "DcFmCfgErr" },
+	{ "uncorrectable_errors", CHIP "DcUnctblErr" },
+	{ "local_link_integrity_errors", CHIP "DcRxReplay" },
+	{ "link_error_recovery", CHIP "DcLinkSeqCrc" },
+	{ "link_downed", PORT "SwLinkDown,32" },
+	{ "port_xmit_discards", PORT "XmitDscd,32" },
+	{ "port_xmit_constraint_errors", PORT "XmitCstrErr" },
+	{ "port_rcv_constraint_errors", PORT "RcvCstrErr" },
+	{ "port_xmit_wait", PORT "TxWait" },
+};
+
+/* Unlike those under hw_counters/, these are never served from a cache. */
+static const char *const packet_counters[] = {
+	[SNC_OUTBOUND] = "ports/1/counters/port_xmit_packets",
+	[SNC_INBOUND] = "ports/1/counters/port_rcv_packets",
+};
+
+/* Add how far it has risen to *@rise. Someone else may have cleared it. */
+static bool counter_read(struct watched_counter *counter, u64 *rise)
+{
+	char text[32] = "", *end;
+	u64 value;
+
+	if (pread(counter->fd, text, sizeof(text) - 1, 0) <= 0)
+		return false;
+	value = strtoull(text, &end, 10);
+	if (end == text)
+		return false;
+	*rise += value < counter->value ? value : value - counter->value;
+	counter->value = value;
+	return true;
+}
+
+static void counter_open(struct watched_counter *counter,
+			 const struct adapter *adapter, const char *file)
+{
+	u64 rise = 0;
+
+	counter->fd = adapter_open(adapter, file);
+	if (counter->fd >= 0 && !counter_read(counter, &rise)) {
+		close(counter->fd);
+		counter->fd = -1;
+	}
+}
+
+void watch_open(struct watch *watch, const struct adapter *adapter,
+		const struct port *port)
+{
+	*watch = (struct watch){ .adapter = *adapter, .port = port };
+	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
+		counter_open(&watch->packets[i], adapter, packet_counters[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
+		counter_open(&watch->errors[i], adapter,
+			     error_counters[i].file);
+}
+
+void watch_close(struct watch *watch)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
+		close(watch->packets[i].fd);
+	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
+		close(watch->errors[i].fd);
+}
+
+unsigned int watch_state(struct watch *watch, struct item *items)
+{
+	const struct port_state was = watch->state;
+	struct port_state now;
+
+	if (adapter_state(&watch->adapter, &now) ||
+	    (now.logical == was.logical && now.physical == was.physical &&
+	     now.lid == was.lid))
+		return 0;
+	watch->state = now;
+	*items = (struct item){
+		.kind = ITEM_STATE,
+		.port = watch->port,
+		.state = { now.logical, now.physical, now.lid },
+	};
+	return 1;
+}
+
+unsigned int watch_errors(struct watch *watch, struct item *items)
+{
+	unsigned int count = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++) {
+		struct watched_counter *counter = &watch->errors[i];
+		u64 rise = 0;
+
+		if (!counter_read(counter, &rise) || !rise)
+			continue;
+		items[count++] = (struct item){
+			.kind = ITEM_COUNTER,
+			.port = watch->port,
+			.counter = { error_counters[i].name, counter->value,
+				     rise },
+		};
+	}
+	return count;
+}
+
+bool watch_packets(struct watch *watch)
+{
+	return counter_read(&watch->packets[0], &watch->crossed[0]) &&
+	       counter_read(&watch->packets[1], &watch->crossed[1]);
+}
