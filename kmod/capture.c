@@ -51,6 +51,7 @@ static int tap_init(struct opasnc_capture *capture,
 
 	tap->ring = &capture->ring;
 	tap->filter = capture->filter;
+	tap->needs = tap->filter ? tap->filter->needs : U32_MAX;
 	tap->headers = args->flags & OPASNC_F_HEADERS;
 	tap->selects = tap->filter || tap->headers;
 	tap->snaplen = round_up(snaplen, 8);

@@ -80,6 +80,20 @@ static void filter_list_loads(struct opasnc_filter *filter)
 			load_index(&filter->loads, orig->filter[i].k);
 }
 
+/* See "Filters" in <linux/opasnc.h>. The jump is known to stay inside. */
+static u32 filter_needs(const struct sock_filter *insn)
+{
+	const struct sock_filter *otherwise;
+
+	if (!is_load(insn) || insn->k != OPASNC_META_LAYERS ||
+	    insn[1].code != (BPF_JMP | BPF_JSET | BPF_K))
+		return U32_MAX;
+	otherwise = &insn[2 + insn[1].jf];
+	if (otherwise->code != (BPF_RET | BPF_K) || otherwise->k)
+		return U32_MAX;
+	return insn[1].k;
+}
+
 struct opasnc_filter *opasnc_filter_create(struct sock_filter __user *insns,
 					   u32 len)
 {
@@ -101,6 +115,7 @@ struct opasnc_filter *opasnc_filter_create(struct sock_filter __user *insns,
 	if (err)
 		goto free_words;
 	filter_list_loads(filter);
+	filter->needs = filter_needs(filter->prog->orig_prog->filter);
 	return filter;
 
 free_words:

@@ -19,11 +19,13 @@ struct opasnc_words {
  * struct opasnc_filter - a checked and compiled filter
  * @prog: the program, whose context is @words
  * @words: the value of each of @loads, for the packet in hand
+ * @needs: it passes no packet that has none of these layers
  * @loads: the addresses that the program reads
  */
 struct opasnc_filter {
 	struct bpf_prog *prog;
 	struct opasnc_words __percpu *words;
+	u32 needs;
 	struct opasnc_loads loads;
 };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "filter.h"
-#include "tap.h"
+#include "record.h"
 
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		     enum opasnc_loss reason, u64 packets)
@@ -14,6 +14,20 @@ void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 	__this_cpu_add(tap->tally->lost[direction][reason], packets);
 }
 
+u32 opasnc_tap_reach(const struct opasnc_tap *tap, u32 direction, u64 word,
+		     struct opasnc_span first)
+{
+	u32 layers;
+
+	if (!tap->selects)
+		return tap->snaplen;
+	layers = opasnc_glance(direction, word, first);
+	if (!(layers & tap->needs))
+		return 0;
+	return tap->filter || layers & LAYER(MAD) ? OPA_MAX_LEN :
+						    OPA_MAX_HEADERS;
+}
+
 u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 {
 	struct opasnc_layers layers;
@@ -23,7 +37,7 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 
 	opasnc_locate(pkt, LAYER(IPOIB), &layers);
 	if (tap->filter && !opasnc_filter_match(tap->filter, pkt, &layers)) {
-		__this_cpu_inc(tap->tally->filtered[pkt->direction]);
+		opasnc_tap_filtered(tap, pkt->direction);
 		return 0;
 	}
 	if (!tap->headers)
@@ -35,46 +49,15 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
 		       u32 want, const struct erf_marks *marks)
 {
-	u32 keep = min(want, pkt->known);
-	u32 padded = keep == pkt->len ? round_up(keep, 8) : keep;
-	u32 size = sizeof(struct erf_header) + sizeof(struct erf_host) +
-		   (marks ? sizeof(*marks) : 0) + sizeof(struct snc_header) +
-		   padded;
-	struct erf_header *erf = opasnc_ring_append(tap->ring, size);
-	struct snc_header *snc;
-	struct erf_host *host;
+	__opasnc_tap_record(tap, pkt, want, marks);
+}
 
-	if (unlikely(!erf)) {
-		opasnc_tap_lose(tap, pkt->direction, OPASNC_LOST_RING_FULL, 1);
-		return;
-	}
+void opasnc_tap_offer(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
+{
+	u32 want = opasnc_tap_select(tap, pkt);
 
-	erf->type = ERF_TYPE_OPA_SNC | ERF_MORE;
-	erf->flags = tap->erf_flags;
-	if (pkt->direction == SNC_INBOUND && pkt->word & RHF_ERRORS)
-		erf->flags |= ERF_FLAG_RX_ERROR;
-	erf->rlen = cpu_to_be16(size);
-	erf->lctr = 0;
-	erf->wlen = cpu_to_be16(sizeof(*snc) + pkt->len);
-	host = (struct erf_host *)(erf + 1);
-	*host = tap->host;
-	snc = (struct snc_header *)(host + 1);
-	if (marks) {
-		host->type |= ERF_MORE;
-		*(struct erf_marks *)snc = *marks;
-		snc = (void *)snc + sizeof(*marks);
-	}
-	*snc = (struct snc_header){
-		.port = SNC_PORT,
-		.direction = pkt->direction,
-		.word = cpu_to_le64(pkt->word),
-	};
-	opasnc_packet_copy(pkt, 0, (u8 *)(snc + 1), keep);
-	memset((u8 *)(snc + 1) + keep, 0, padded - keep);
-
-	__this_cpu_inc(tap->tally->captured[pkt->direction]);
-	if (unlikely(keep < min(want, pkt->len)))
-		__this_cpu_inc(tap->tally->cut);
+	if (want)
+		opasnc_tap_record(tap, pkt, want, NULL);
 }
 
 void opasnc_deliver(struct opasnc_adapter *adapter,
@@ -83,10 +66,10 @@ void opasnc_deliver(struct opasnc_adapter *adapter,
 	struct opasnc_tap *tap;
 
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
-		u32 want = opasnc_tap_select(tap, pkt);
-
-		if (want)
-			opasnc_tap_record(tap, pkt, want, NULL);
+		if (likely(!tap->selects))
+			__opasnc_tap_record(tap, pkt, tap->snaplen, NULL);
+		else
+			opasnc_tap_offer(tap, pkt);
 	}
 }
 

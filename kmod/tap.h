@@ -6,7 +6,7 @@
 #ifndef OPASNC_TAP_H
 #define OPASNC_TAP_H
 
-#include <opasnc/packet.h>
+#include <opasnc/layers.h>
 
 #include "adapter.h"
 #include "ring.h"
@@ -33,6 +33,7 @@ struct opasnc_tally {
  * @selects: there is a @filter, or @headers is set
  * @headers: see OPASNC_F_HEADERS
  * @snaplen: the most to keep of a packet, a multiple of 8
+ * @needs: the filter passes no packet that has none of these layers
  * @filter: the capture's, or NULL
  * @adapter: good while the capture runs
  */
@@ -45,6 +46,7 @@ struct opasnc_tap {
 	bool selects;
 	bool headers;
 	u32 snaplen;
+	u32 needs;
 	const struct opasnc_filter *filter;
 	struct opasnc_adapter *adapter;
 };
@@ -54,11 +56,29 @@ void opasnc_tap_counts(const struct opasnc_tap *tap,
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		     enum opasnc_loss reason, u64 packets);
 
-/* No byte of a payload past this one is looked at or kept. */
-static inline u32 opasnc_tap_reach(const struct opasnc_tap *tap)
+static __always_inline void opasnc_tap_filtered(struct opasnc_tap *tap,
+						u32 direction)
 {
-	return tap->selects ? OPA_MAX_LEN : tap->snaplen;
+	__this_cpu_inc(tap->tally->filtered[direction]);
 }
+
+/* The layers that a packet may have, going by its first bytes alone. */
+static __always_inline u32 opasnc_glance(u32 direction, u64 word,
+					 struct opasnc_span first)
+{
+	const struct opasnc_packet pkt = { word,      &first,	 1,
+					   direction, first.len, first.len };
+	struct opasnc_layers layers;
+
+	opasnc_locate(&pkt, 0, &layers);
+	if (unlikely(!(layers.present & LAYER(PAYLOAD))))
+		return U32_MAX;
+	return layers.present | LAYER(IPOIB);
+}
+
+/* How far into a packet that begins with @first the tap will look or copy. */
+u32 opasnc_tap_reach(const struct opasnc_tap *tap, u32 direction, u64 word,
+		     struct opasnc_span first);
 
 /* How many bytes the capture wants, or 0 for a packet counted as filtered. */
 u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
@@ -66,6 +86,9 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
 /* Write a record of up to @want bytes, with @marks unless that is NULL. */
 void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
 		       u32 want, const struct erf_marks *marks);
+
+/* Both of those. */
+void opasnc_tap_offer(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
 
 /* Give a packet, or the news that one was lost, to all of an adapter's taps. */
 void opasnc_deliver(struct opasnc_adapter *adapter,

@@ -14,6 +14,8 @@
 #define OPA_GRH_LEN 40
 #define OPA_BTH_LEN 12
 #define OPA_IPOIB_LEN 4
+/* The most that opasnc_headers_len() yields, management packets aside. */
+#define OPA_MAX_HEADERS 256
 
 /**
  * struct opasnc_layers - where a packet's headers lie

@@ -27,8 +27,11 @@ extern struct hfi1_layout hfi1_layout;
 #define hfi1_ptr(base, member) hfi1_get(const void *, base, member)
 
 /* Read into *@to; true if that worked. */
-#define hfi1_peek(to, base, member) \
-	hfi1_read(to, hfi1_at(base, member), sizeof(typeof(*(to))))
+#define hfi1_peek(to, base, member)                                  \
+	({                                                           \
+		typeof(to) _to = (to);                               \
+		hfi1_read(_to, hfi1_at(base, member), sizeof(*_to)); \
+	})
 
 bool hfi1_read(void *to, const void *from, size_t len);
 void hfi1_layout_reset(void);

@@ -222,7 +222,8 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 	span[1].data = bounce;
 	if (payload)
 		memcpy(bounce, payload,
-		       min(span[1].len, opasnc_tap_reach(q->tap)));
+		       min(span[1].len, opasnc_tap_reach(q->tap, SNC_INBOUND,
+							 rhf, span[0])));
 	if (!queue_payload_survived(q, rhf) || !payload)
 		drop_payload(&pkt, span);
 	if (queue_is_lapped(q))

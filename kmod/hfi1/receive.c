@@ -3,10 +3,9 @@
  * Packets that the kernel receives. Each goes to one of the driver's handlers,
  * once, and we read it as the handler is entered.
  */
-#include <opasnc/layers.h>
-
 #include "entry.h"
 #include "layout.h"
+#include "record.h"
 
 static struct ftrace_ops receive_ops;
 
@@ -25,7 +24,8 @@ static bool rhf_fits_path(u64 rhf, enum opasnc_path path)
 		[OPASNC_PATH_RX_VERBS] = BIT(RHF_IB),
 		[OPASNC_PATH_RX_BYPASS] = BIT(RHF_BYPASS),
 		[OPASNC_PATH_RX_ERROR] = BIT(RHF_ERROR),
-		[OPASNC_PATH_RX_INVALID] = (u8) ~(BIT(RHF_IB) | BIT(RHF_ERROR)),
+		[OPASNC_PATH_RX_INVALID] =
+			U8_MAX - BIT(RHF_IB) - BIT(RHF_ERROR),
 		[OPASNC_PATH_RX_EAGER] = BIT(RHF_EAGER),
 		[OPASNC_PATH_RX_EXPECTED] = BIT(RHF_EXPECTED),
 		[OPASNC_PATH_RX_IPOIB] = BIT(RHF_IB),
@@ -106,30 +106,60 @@ static noinline bool receive_prove(const void *packet, enum opasnc_path path)
 	return !fault;
 }
 
+static __always_inline bool receive_view(const void *packet,
+					 struct opasnc_packet *pkt,
+					 struct opasnc_span *span)
+{
+	const u8 *rhf_addr = hfi1_ptr(packet, PACKET_RHF_ADDR);
+
+	span[1].data = hfi1_ptr(packet, PACKET_EBUF);
+	return hfi1_inbound(pkt, span, rhf_addr,
+			    le64_to_cpup((const __le64 *)rhf_addr),
+			    hfi1_get(u8, packet, PACKET_RSIZE) * 4);
+}
+
+/* It makes its own view, so that receive_into()'s can stay in registers. */
+static noinline void receive_offer(struct opasnc_tap *tap, const void *packet)
+{
+	struct opasnc_span span[2];
+	struct opasnc_packet pkt;
+
+	if (receive_view(packet, &pkt, span))
+		opasnc_tap_offer(tap, &pkt);
+}
+
+static __always_inline void receive_into(struct opasnc_tap *tap,
+					 const void *packet)
+{
+	struct opasnc_span span[2];
+	struct opasnc_packet pkt;
+
+	if (unlikely(!receive_view(packet, &pkt, span)))
+		opasnc_tap_lose(tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
+	else if (!tap->selects)
+		__opasnc_tap_record(tap, &pkt, tap->snaplen, NULL);
+	else if (opasnc_glance(SNC_INBOUND, pkt.word, span[0]) & tap->needs)
+		receive_offer(tap, packet);
+	else
+		opasnc_tap_filtered(tap, SNC_INBOUND);
+}
+
 static __always_inline void receive(const void *packet, enum opasnc_path path)
 {
 	struct opasnc_adapter *adapter;
-	struct opasnc_span span[2];
-	struct opasnc_packet pkt;
-	const u8 *rhf_addr;
+	struct opasnc_tap *tap;
 
 	if (unlikely(!READ_ONCE(hfi1_layout.receive_proved)) &&
 	    !receive_prove(packet, path))
 		return;
 	adapter = opasnc_adapter_find(
 		hfi1_ptr(hfi1_ptr(packet, PACKET_RCD), RCD_DD));
-	if (unlikely(!adapter || !adapter->chip))
+	if (unlikely(!adapter))
 		return;
 
 	opasnc_count_path(adapter, path);
-	rhf_addr = hfi1_ptr(packet, PACKET_RHF_ADDR);
-	span[1].data = hfi1_ptr(packet, PACKET_EBUF);
-	if (likely(hfi1_inbound(&pkt, span, rhf_addr,
-				le64_to_cpup((const __le64 *)rhf_addr),
-				hfi1_get(u8, packet, PACKET_RSIZE) * 4)))
-		opasnc_deliver(adapter, &pkt);
-	else
-		opasnc_lose(adapter, SNC_INBOUND, OPASNC_LOST_UNREADABLE);
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
+		receive_into(tap, packet);
 }
 
 static void notrace receive_hook(unsigned long ip, unsigned long parent_ip,

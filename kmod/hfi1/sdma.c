@@ -78,17 +78,44 @@ static void ahg_store(struct sdma_shadow *shadow)
 		shadow->stored |= BIT(shadow->slot);
 }
 
-static void sdma_add_data(const struct opasnc_chip *chip,
-			  struct hfi1_send *pieces, u64 desc0)
+/* How many bytes anyone wants of the packet that begins with @first. */
+static u32 sdma_reach(const struct opasnc_adapter *adapter,
+		      struct opasnc_span first)
 {
+	const struct opasnc_tap *tap;
+	u32 reach = 0;
+	__le64 pbc;
+
+	if (unlikely(first.len < PBC_LEN))
+		return U32_MAX;
+	memcpy(&pbc, first.data, PBC_LEN);
+	first.data += PBC_LEN;
+	first.len -= PBC_LEN;
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
+		reach = max(reach, opasnc_tap_reach(tap, SNC_OUTBOUND,
+						    le64_to_cpu(pbc), first));
+	return PBC_LEN + reach;
+}
+
+/* Translating an address is dear, so stop where the captures' interest does. */
+static void sdma_add_data(const struct opasnc_adapter *adapter,
+			  struct sdma_shadow *shadow, u64 desc0)
+{
+	struct hfi1_send *pieces = &shadow->pieces;
 	u64 dma = FIELD_GET(DESC0_ADDRESS, desc0);
 	u32 left = FIELD_GET(DESC0_LEN, desc0);
 
 	while (left && !pieces->cut) {
 		u32 len = min_t(u32, left, PAGE_SIZE - offset_in_page(dma));
-		const void *data = hfi1_dma_to_virt(chip, dma);
+		const void *data = NULL;
 
-		if (unlikely(!data))
+		if (pieces->nr_spans == 1)
+			shadow->reach = sdma_reach(adapter, pieces->span[0]);
+		if (!pieces->nr_spans || pieces->bytes < shadow->reach ||
+		    (shadow->mode == AHG_STORE &&
+		     pieces->bytes < AHG_HEADER_LEN))
+			data = hfi1_dma_to_virt(adapter->chip, dma);
+		if (!data)
 			pieces->cut = true;
 		hfi1_send_add(pieces, data, len);
 		dma += len;
@@ -167,7 +194,7 @@ static void sdma_descriptor(struct opasnc_adapter *adapter,
 	else if (shadow->updates)
 		ahg_update_four(shadow, desc0, desc1);
 	else
-		sdma_add_data(adapter->chip, &shadow->pieces, desc0);
+		sdma_add_data(adapter, shadow, desc0);
 	if (!shadow->open)
 		sdma_finish(adapter, shadow);
 }

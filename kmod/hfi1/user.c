@@ -9,16 +9,15 @@
  */
 #include <linux/delay.h>
 #include <linux/kthread.h>
-#include <linux/log2.h>
 #include <linux/slab.h>
 
 #include "capture.h"
-#include "entry.h"
+#include "context.h"
 #include "layout.h"
 #include "queue.h"
 
-#define MAX_CONTEXTS 160
-#define ALL_CONTEXTS (OPASNC_MAX_ADAPTERS * MAX_CONTEXTS)
+enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * MAX_CONTEXTS };
+
 #define RCVCTRL_URGENT_ENB 0x40000 /* passed only when a user context opens */
 #define RCVCTRL_URGENT_DIS 0x80000 /* and only when one closes */
 
@@ -97,9 +96,12 @@ static void context_event(struct opasnc_poller *poller, u32 index,
 			  const void *rcd, bool opens)
 {
 	struct user_context *context = &poller->contexts[index];
+	char comm[TASK_COMM_LEN];
 	unsigned long flags;
 
-	if (!opens)
+	if (opens)
+		get_task_comm(comm, current);
+	else
 		context_drain(context);
 
 	raw_spin_lock_irqsave(&context->lock, flags);
@@ -109,7 +111,7 @@ static void context_event(struct opasnc_poller *poller, u32 index,
 	if (opens) {
 		context_open(poller, index, rcd, QUEUE_FROM_NOW);
 		context->pid = task_tgid_nr(current);
-		get_task_comm(context->comm, current);
+		memcpy(context->comm, comm, sizeof(comm));
 	}
 	raw_spin_unlock_irqrestore(&context->lock, flags);
 	if (opens)
@@ -193,65 +195,6 @@ static int poller_run(void *data)
 	return 0;
 }
 
-/* The driver's context @number, which may be freed as we look; or NULL. */
-static const void *peek_context(const void *dd, u32 number)
-{
-	const void *const *table, *rcd, *owner;
-	u32 count;
-	u8 ctxt;
-
-	if (!hfi1_peek(&count, dd, DD_NUM_RCD) || number >= count ||
-	    !hfi1_peek(&table, dd, DD_RCD) ||
-	    !hfi1_read(&rcd, &table[number], sizeof(rcd)) ||
-	    !hfi1_peek(&owner, rcd, RCD_DD) || owner != dd ||
-	    !hfi1_peek(&ctxt, rcd, RCD_CTXT) || ctxt != number)
-		return NULL;
-	return rcd;
-}
-
-/*
- * The same, if a process holds it and it has been enabled, which is when it gets
- * a timeout. It cannot be freed without passing user_hook() first.
- */
-static const void *peek_user_context(const void *dd, u32 number)
-{
-	const void *rcd = peek_context(dd, number);
-	u8 in_use, timeout;
-
-	if (!rcd || !hfi1_peek(&timeout, rcd, RCD_TIMEOUT) || !timeout ||
-	    !hfi1_peek(&in_use, rcd, RCD_IN_USE) || !in_use)
-		return NULL;
-	/* What we read was not freed memory if it is still in the table. */
-	smp_rmb();
-	return peek_context(dd, number) == rcd ? rcd : NULL;
-}
-
-/* Try the layout on context 0, which is the kernel's and is always there. */
-static bool layout_fits(const void *dd)
-{
-	const void *rcd = peek_context(dd, 0);
-	const u8 *entries, *const *buffers, *buffer;
-	u8 entry_dwords, in_use, byte;
-	u16 nr_entries, nr_buffers;
-	u32 size;
-
-	return rcd && hfi1_peek(&in_use, rcd, RCD_IN_USE) && !in_use &&
-	       hfi1_peek(&entries, rcd, RCD_HDRQ) && PAGE_ALIGNED(entries) &&
-	       hfi1_peek(&nr_entries, rcd, RCD_HDRQ_CNT) && nr_entries &&
-	       IS_ALIGNED(nr_entries, 32) &&
-	       hfi1_peek(&entry_dwords, rcd, RCD_HDRQ_ENTSIZE) &&
-	       hfi1_entry_len_is_valid(entry_dwords * 4) &&
-	       hfi1_read(&byte, entries + nr_entries * entry_dwords * 4 - 1,
-			 1) &&
-	       hfi1_peek(&size, rcd, RCD_EGR_TID_SIZE) && size >= PAGE_SIZE &&
-	       is_power_of_2(size) &&
-	       hfi1_peek(&nr_buffers, rcd, RCD_EGR_ALLOCED) && nr_buffers &&
-	       hfi1_peek(&buffers, rcd, RCD_EGR_TIDS) &&
-	       hfi1_read(&buffer, &buffers[2 * (nr_buffers - 1)],
-			 sizeof(buffer)) &&
-	       PAGE_ALIGNED(buffer) && hfi1_read(&byte, buffer + size - 1, 1);
-}
-
 /* The hook is live, so a context that it has not told of is an older one. */
 static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 {
@@ -265,7 +208,7 @@ static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 		const void *rcd;
 
 		raw_spin_lock_irq(&context->lock);
-		rcd = peek_user_context(tap->adapter->ibdev,
+		rcd = hfi1_user_context(tap->adapter->ibdev,
 					index % MAX_CONTEXTS);
 		if (rcd && !context->queue.rcd)
 			context_open(poller, index, rcd, start);
@@ -277,19 +220,13 @@ static int poller_check(const struct opasnc_capture *capture,
 			const struct opasnc_start *args,
 			struct opasnc_reason *why)
 {
+	int err;
 	u32 i;
 
-	if (!hfi1_layout_has_user())
-		return opasnc_refuse(
-			why, -ENODATA,
-			"the layout of user contexts is not known");
 	for (i = 0; i < capture->nr_taps; i++) {
-		if (layout_fits(capture->taps[i].adapter->ibdev))
-			continue;
-		WRITE_ONCE(hfi1_layout.disproved, true);
-		return opasnc_refuse(
-			why, -EINVAL,
-			"the layout of hfi1_ctxtdata does not fit this hfi1");
+		err = hfi1_contexts_check(capture->taps[i].adapter->ibdev, why);
+		if (err)
+			return err;
 	}
 	if (!(args->flags & OPASNC_F_POLL_CPU))
 		return 0;
@@ -413,7 +350,7 @@ bool opasnc_driver_context(const struct opasnc_adapter *adapter,
 	if (!adapter->chip || !hfi1_layout_has_user())
 		return false;
 	for (; context->number < MAX_CONTEXTS; context->number++) {
-		if (peek_user_context(adapter->ibdev, context->number)) {
+		if (hfi1_user_context(adapter->ibdev, context->number)) {
 			find_holder(adapter->ibdev, context);
 			return true;
 		}

@@ -95,7 +95,8 @@ static void add(struct list *list, struct packet p)
 	if (opcode(&p) >= 0xc0)
 		blank(&p, bth(&p) + 18, bth(&p) + 20);
 	if (powerof2(list->count))
-		list->at = reallocarray(list->at, 2 * list->count + 1, sizeof(p));
+		list->at =
+			reallocarray(list->at, 2 * list->count + 1, sizeof(p));
 	if (!list->at)
 		err(2, "no memory");
 	list->at[list->count++] = p;
@@ -130,7 +131,8 @@ static void load(struct list *list, const char *path, size_t begin, size_t end,
 		rlen = size - at < 16 ? 0 : rec[10] << 8 | rec[11];
 		if (rlen < 16 || rlen > size - at)
 			errx(2, "%s: broken record at %zu", path, begin + at);
-		if ((rec[8] & 0x7f) != 28 || (only >= 0 && (rec[9] & 3) != only))
+		if ((rec[8] & 0x7f) != 28 ||
+		    (only >= 0 && (rec[9] & 3) != only))
 			continue;
 		for (int more = rec[8]; more & 0x80 && head < rlen; head += 8)
 			more = rec[head];

@@ -8,6 +8,8 @@
 
 #include "adapter.h"
 #include "counts.h"
+#include "decode/names.h"
+#include "decode/text.h"
 #include "layout.h"
 #include "live.h"
 
@@ -35,14 +37,6 @@ struct status {
 	bool holder_unknown;
 };
 
-static const char *state_name(const struct port_state *state)
-{
-	static const char *const names[] = { "unknown", "Down", "Init", "Armed",
-					     "Active" };
-
-	return names[state->logical < ARRAY_SIZE(names) ? state->logical : 0];
-}
-
 static char *describe(const struct adapter *adapter, char *text, size_t size)
 {
 	bool renamed = *adapter->alias &&
@@ -52,7 +46,8 @@ static char *describe(const struct adapter *adapter, char *text, size_t size)
 	adapter_state(adapter, &state);
 	snprintf(text, size, "%s%s%s, LID 0x%x, GUID 0x%016llx, PCI %s",
 		 renamed ? adapter->alias : "", renamed ? ", " : "",
-		 state_name(&state), state.lid, adapter->guid, adapter->bus);
+		 name_of(&port_state_names, state.logical) ?: "unknown",
+		 state.lid, adapter->guid, adapter->bus);
 	return text;
 }
 
@@ -71,10 +66,11 @@ int live_list(void (*fn)(const char *name, const char *description))
 /* A process chooses its own name. */
 static void print_process(FILE *out, unsigned long pid, const char *comm)
 {
-	fprintf(out, "process %lu (", pid);
-	for (; *comm; comm++)
-		fputc(isascii(*comm) && isprint(*comm) ? *comm : '?', out);
-	fputc(')', out);
+	struct text name = {};
+
+	text_escaped(&name, comm, strlen(comm));
+	fprintf(out, "process %lu (%s)", pid, text_cstr(&name));
+	text_free(&name);
 }
 
 static void print_holder(FILE *out, struct nlattr *const *attrs)

@@ -40,6 +40,9 @@
  *	OPASNC_LAYER_LEN(layer)		bytes from the layer's start to the
  *					packet's last four; 0 if it is absent
  *
+ * A program that begins by loading OPASNC_META_LAYERS, and returns 0 when a
+ * BPF_JSET on it fails, is not run for packets that lack those layers.
+ *
  * Generic netlink
  * ===============
  *

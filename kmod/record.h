@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Writing a packet's record. It is all inline, so that a hook whose packets have
+ * a fixed shape keeps the view in registers.
+ */
+#ifndef OPASNC_RECORD_H
+#define OPASNC_RECORD_H
+
+#include "tap.h"
+
+/* The same @size bytes at each end, which overlap in the middle. */
+static __always_inline void copy_ends(u8 *to, const u8 *from, size_t len,
+				      size_t size)
+{
+	__builtin_memcpy(to, from, size);
+	__builtin_memcpy(to + len - size, from + len - size, size);
+}
+
+/* For a header, starting a string instruction takes longer than the copy. */
+static __always_inline void copy_span(u8 *to, const u8 *from, size_t len)
+{
+	if (len - 16 <= 16)
+		copy_ends(to, from, len, 16);
+	else if (len - 32 <= 32)
+		copy_ends(to, from, len, 32);
+	else if (len)
+		memcpy(to, from, len);
+}
+
+/* Copy @keep bytes of the packet to @to, and fill up to @end with zeros. */
+static __always_inline void record_data(const struct opasnc_packet *pkt, u8 *to,
+					u32 keep, u8 *end)
+{
+	const struct opasnc_span *span = pkt->span;
+	u32 len = min(keep, span->len), i;
+
+	copy_span(to, span->data, len);
+	for (i = 1; i < pkt->nr_spans; i++) {
+		to += len;
+		keep -= len;
+		len = min(keep, span[i].len);
+		copy_span(to, span[i].data, len);
+	}
+	/* The caller has zeroed the last word, which is mostly enough. */
+	to += len;
+	if (unlikely(end - to > 8))
+		memset(to, 0, end - to);
+}
+
+static __always_inline struct snc_header *
+record_extensions(const struct opasnc_tap *tap, struct erf_host *host,
+		  const struct erf_marks *marks)
+{
+	struct erf_marks *after = (struct erf_marks *)(host + 1);
+
+	*host = tap->host;
+	if (marks) {
+		host->type |= ERF_MORE;
+		*after++ = *marks;
+	}
+	return (struct snc_header *)after;
+}
+
+/* As opasnc_tap_record(). */
+static __always_inline void __opasnc_tap_record(struct opasnc_tap *tap,
+						const struct opasnc_packet *pkt,
+						u32 want,
+						const struct erf_marks *marks)
+{
+	u32 keep = pkt->len, size = round_up(keep, 8);
+	bool is_short = false;
+	struct erf_header *erf;
+	struct snc_header *snc;
+
+	if (unlikely(want < keep || pkt->known < keep)) {
+		is_short = pkt->known < want;
+		keep = min(want, pkt->known);
+		size = keep;
+	}
+	size += sizeof(*erf) + sizeof(struct erf_host) +
+		(marks ? sizeof(*marks) : 0) + sizeof(*snc);
+	erf = opasnc_ring_append(tap->ring, size);
+	if (unlikely(!erf)) {
+		opasnc_tap_lose(tap, pkt->direction, OPASNC_LOST_RING_FULL, 1);
+		return;
+	}
+	__this_cpu_inc(tap->tally->captured[pkt->direction]);
+	if (unlikely(is_short))
+		__this_cpu_inc(tap->tally->cut);
+
+	/* First, since in a very short record it overlaps the SnC header. */
+	__builtin_memset((u8 *)erf + size - 8, 0, 8);
+	erf->type = ERF_TYPE_OPA_SNC | ERF_MORE;
+	erf->flags = tap->erf_flags;
+	if (unlikely(pkt->direction == SNC_INBOUND && pkt->word & RHF_ERRORS))
+		erf->flags |= ERF_FLAG_RX_ERROR;
+	erf->rlen = cpu_to_be16(size);
+	erf->lctr = 0;
+	erf->wlen = cpu_to_be16(sizeof(*snc) + pkt->len);
+	snc = record_extensions(tap, (struct erf_host *)(erf + 1), marks);
+	*snc = (struct snc_header){
+		.port = SNC_PORT,
+		.direction = pkt->direction,
+		.word = cpu_to_le64(pkt->word),
+	};
+	record_data(pkt, (u8 *)(snc + 1), keep, (u8 *)erf + size);
+}
+
+#endif /* OPASNC_RECORD_H */
