@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# For a program that holds the module's ring: include this after common.mk,
+# depend on $(SHIM_DEPS), and compile $(SHIM_SOURCES) with $(SHIM_CFLAGS).
+
+SHIM := $(TOP)/selftests/ring/shim
+SHIM_SOURCES := $(SHIM)/shim.c $(TOP)/kmod/ring.c $(TOP)/kmod/tap.c
+SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) \
+	-I$(OUTPUT)/shim -include $(SHIM)/shim.h
+
+# shim.h stands for all of these, so they are empty.
+SHIM_HEADERS := $(patsubst %,$(OUTPUT)/shim/linux/%.h,cpu cpumask irq_work \
+	log2 mm mutex percpu rculist sched/signal sizes slab smp spinlock \
+	timekeeping vmalloc)
+SHIM_DEPS := $(SHIM_SOURCES) $(SHIM_HEADERS) $(SHIM)/shim.h \
+	$(wildcard $(TOP)/kmod/*.h $(TOP)/include/*/*.h $(TOP)/include/*/*/*.h)
+
+$(SHIM_HEADERS):
+	@mkdir -p $(@D) && touch $@
