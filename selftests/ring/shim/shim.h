@@ -160,7 +160,7 @@ void on_each_cpu_mask(const unsigned long *mask, void (*fn)(void *), void *arg,
 #define alloc_percpu_gfp(type, ...)                                      \
 	({                                                               \
 		_Static_assert(sizeof(type) <= SHIM_PERCPU_STEP, #type); \
-		shim_zalloc(SHIM_PERCPU_STEP *SHIM_CPUS);                \
+		shim_zalloc(sizeof(u8[SHIM_CPUS][SHIM_PERCPU_STEP]));    \
 	})
 #define free_percpu free
 #define per_cpu_ptr(ptr, cpu) \
@@ -209,7 +209,7 @@ void *shim_zalloc(size_t size);
 	((void)(pages), shim_zalloc(PAGE_SIZE * (count)))
 #define vunmap free
 
-/* Lists of taps, which must not change while packets flow. */
+/* Lists, which must not change while packets flow. */
 struct hlist_node {
 	struct hlist_node *next;
 };
@@ -225,9 +225,9 @@ static inline void hlist_add_head(struct hlist_node *node,
 	head->first = node;
 }
 
-#define hlist_for_each_entry_rcu_notrace(pos, head, member)             \
-	for (struct hlist_node *_n = (head)->first;                     \
-	     _n && (pos = container_of(_n, struct opasnc_tap, member)); \
+#define hlist_for_each_entry_rcu_notrace(pos, head, member)                   \
+	for (struct hlist_node *_n = (head)->first;                           \
+	     _n && (pos = container_of(_n, typeof(*(typeof(pos))0), member)); \
 	     _n = _n->next)
 
 /* In place of kmod/compat.h. A filter's program is a C function. */
