@@ -31,6 +31,7 @@ static const struct {
 	OPTION(rte, 0, 7),
 	OPTION(claim, 4, 4 * 0xfff),
 	OPTION(by, 1, LONG_MAX),
+	OPTION(id, 1, UINT32_MAX),
 };
 
 static bool parse_option(struct options *options, const char *word)
@@ -67,6 +68,8 @@ static char *execute(struct adapter *a, const char *line)
 
 	if (!strcmp(words[0], "clear"))
 		cable_clear();
+	else if (!strcmp(words[0], "identify"))
+		pci_set_long(a->pci.config + PCI_VENDOR_ID, options.id);
 	else if (!cable_add_rule(words[0], &options) &&
 		 !counter_raise(a, words[0], options.by))
 		return g_strdup_printf("no such switch: %s", words[0]);

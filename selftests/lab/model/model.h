@@ -200,7 +200,7 @@ void packet_corrupt(struct packet *p);
 struct options {
 	long from, opcode, qp, skip, every, count;
 	long type, rte, claim;
-	long by;
+	long by, id;
 };
 
 bool cable_add_rule(const char *name, const struct options *options);
