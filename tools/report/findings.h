@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What went wrong, with repeats folded; and what the report cannot tell. */
+#ifndef REPORT_FINDINGS_H
+#define REPORT_FINDINGS_H
+
+#include "decode/text.h"
+#include "watch.h"
+
+/* Worst first. */
+enum finding_kind {
+	FINDING_PORT_DOWN,
+	FINDING_PORT_INIT,
+	FINDING_LOST,
+	FINDING_SILENT_PEER,
+	FINDING_STALLED,
+	FINDING_RECEIVE_ERROR,
+	FINDING_REFUSED,
+	FINDING_UNANSWERED,
+	FINDING_NAK,
+	FINDING_MAD_STATUS,
+	FINDING_RETRANSMISSION,
+	FINDING_RNR,
+	FINDING_RETRIED,
+	FINDING_PORT_COUNTER,
+	FINDING_CONGESTION,
+	NR_FINDING_KINDS
+};
+
+/* A packet's LIDs; both 0 where a claim is about a port. */
+struct lids {
+	u32 source;
+	u32 dest;
+};
+
+/**
+ * struct claim - one occurrence of a finding
+ * @kind: its kind
+ * @doubt: why it may not be so
+ * @lids: of the packets
+ * @qp: their destination, or 0 if that is not part of the finding
+ * @what: anything else that tells this finding from others
+ * @port: where it was seen
+ * @inbound: the packet arrived there
+ * @place: the frame that shows it, or 0
+ * @time: when
+ * @amount: of a counter: by how much it rose
+ * @witness: if it rests on a packet's absence: from which capture
+ * @watched: and for how long
+ */
+struct claim {
+	enum finding_kind kind;
+	enum doubt doubt;
+	struct lids lids;
+	u32 qp;
+	u64 what;
+	const struct port *port;
+	bool inbound;
+	u64 place;
+	u64 time;
+	u64 amount;
+	const struct watch *witness;
+	struct period watched;
+};
+
+/*
+ * A finding as one end of the link saw it. With both ends in a capture, the end
+ * that saw more speaks for both, so that nothing counts twice.
+ */
+struct view {
+	char *text;
+	const struct port *port; /* NULL if several */
+	u64 count;
+	u64 amount;
+	struct period when;
+	const struct watch *witness; /* NULL if several */
+	struct period watched;
+	u64 *places;
+	u32 nr_places;
+};
+
+struct finding {
+	struct table_entry entry;
+	enum finding_kind kind;
+	enum doubt doubt;
+	struct lids lids;
+	u32 qp;
+	struct view views[2]; /* once sorted, the first is the one to show */
+};
+
+struct findings {
+	struct table table;
+	u32 of_kind[NR_FINDING_KINDS][2];
+	u32 nr_places;
+	struct finding **sorted; /* the doubtful ones last */
+	u32 nr_certain;
+};
+
+void findings_init(struct findings *all);
+void findings_free(struct findings *all);
+
+/* Returns a view if it is new and has to be described. */
+struct view *findings_add(struct findings *all, const struct claim *claim);
+__printf(2, 3) void view_describe(struct view *view, const char *format, ...);
+
+/* The words are only worked out for the first of a finding's claims. */
+#define findings_note(all, claim, ...)                          \
+	do {                                                    \
+		struct view *_view = findings_add(all, claim);  \
+								\
+		if (_view)                                      \
+			view_describe(_view, __VA_ARGS__);      \
+	} while (0)
+
+void findings_sort(struct findings *all, const struct watches *watches);
+
+/* How many of a sorted view's places, from @first on, lie in one file. */
+u32 view_same_file(const struct view *view, u32 first);
+
+/* An ERF time as local time of day, to the millisecond. */
+void text_time(struct text *text, u64 time);
+
+const char *finding_kind_name(enum finding_kind kind);
+const char *doubt_name(enum doubt doubt);
+const char *doubt_words(enum doubt doubt);
+
+#endif /* REPORT_FINDINGS_H */

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "latency.h"
+
+#define MAX_ROWS 512
+
+void latencies_init(struct latencies *all)
+{
+	all->table.size = sizeof(struct latency);
+	all->table.limit = MAX_ROWS;
+	table_init(&all->table);
+}
+
+void latencies_free(struct latencies *all)
+{
+	free(all->sorted);
+	table_free(&all->table);
+}
+
+struct latency *latency_of(struct latencies *all, u8 class,
+			   u16 attribute, bool served)
+{
+	const struct table_key key = { class, pair(attribute, served) };
+	struct latency *latency = table_get(&all->table, key);
+
+	if (!latency) {
+		all->left_out++;
+		return NULL;
+	}
+	latency->class = class;
+	latency->attribute = attribute;
+	latency->served = served;
+	return latency;
+}
+
+static u32 step_of(u64 ns)
+{
+	int shift = max(63 - __builtin_clzll(ns | 1) - LATENCY_STEP_BITS, 0);
+	u32 step = (shift << LATENCY_STEP_BITS) + (ns >> shift);
+
+	return min(step, LATENCY_STEPS - 1U);
+}
+
+static u32 decade_of(u64 ns)
+{
+	u32 decade = 0;
+
+	for (ns /= 10000; ns && decade < LATENCY_DECADES - 1; ns /= 10)
+		decade++;
+	return decade;
+}
+
+void latency_add(struct latency *latency, u64 ns, u64 place)
+{
+	u32 step = step_of(ns);
+
+	if (!latency->count++ || ns > latency->worst) {
+		latency->worst = ns;
+		latency->worst_place = place;
+	}
+	latency->decades[decade_of(ns)]++;
+	latency->steps[step].count++;
+	latency->steps[step].slowest = max(latency->steps[step].slowest, ns);
+}
+
+u64 latency_percentile(const struct latency *latency, unsigned int percent)
+{
+	u64 seen = 0;
+
+	for (u32 step = 0; step < LATENCY_STEPS; step++) {
+		seen += latency->steps[step].count;
+		if (seen * 100 >= latency->count * percent)
+			return latency->steps[step].slowest;
+	}
+	return latency->worst;
+}
+
+static int slowest_first(const void *a, const void *b)
+{
+	const struct latency *x = *(struct latency *const *)a;
+	const struct latency *y = *(struct latency *const *)b;
+
+	if (x->worst != y->worst)
+		return x->worst < y->worst ? 1 : -1;
+	return (x > y) - (x < y);
+}
+
+void latencies_sort(struct latencies *all)
+{
+	u32 count = all->table.count;
+
+	all->sorted = xreallocarray(NULL, count + 1, sizeof(struct latency *));
+	for (u32 i = 0; i < count; i++)
+		all->sorted[i] = table_at(&all->table, i);
+	qsort(all->sorted, count, sizeof(struct latency *), slowest_first);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Fitting numbers and words into 80 columns. */
+#ifndef REPORT_LAYOUT_H
+#define REPORT_LAYOUT_H
+
+#include "decode/text.h"
+
+struct figure {
+	char text[24];
+};
+
+/* To three digits, with a prefix from nano to tera: "1.25 Gb/s". */
+struct figure figure(double value, const char *unit);
+
+/* One character for each value, as high as its share of the greatest. */
+void text_sparkline(struct text *out, const u64 *values, unsigned int count);
+
+/*
+ * Add @words, which may come from a file, to a line that has reached @indent.
+ * Further lines are indented as far. @words is left empty.
+ */
+void text_wrapped(struct text *out, unsigned int indent, struct text *words);
+
+#endif /* REPORT_LAYOUT_H */

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The tap sees all that a job receives, but of what it sends only the large
+ * messages, and never an ACK. So only the lack of an inbound packet means
+ * anything. At the silent node itself, the evidence is the sender's ERR_CHK,
+ * which it repeats for as long as it has no acknowledgement.
+ */
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "per_port.h"
+#include "psm.h"
+#include "sequence.h"
+
+#define MAX_PEERS BIT(16)
+#define MAX_FLOWS BIT(18)
+#define SILENCE (2 * ERF_SECOND)
+#define PROBE_TIME ERF_SECOND /* ERR_CHKs are at most 640 ms apart */
+#define MANY_PROBES 4
+
+struct moment {
+	u64 time; /* 0 for never */
+	u64 place;
+	bool backlog;
+};
+
+/**
+ * struct peer - another node, as one port saw it
+ * @entry: by port and LID
+ * @lid: the port's own
+ * @psm2: an opcode has shown that this is PSM2
+ * @opx: or that some of it is not
+ * @parted: a disconnect has come since the latest data
+ * @latest: packet, outbound and inbound
+ * @asked: the first data sent since the latest inbound packet that wants an ACK
+ */
+struct peer {
+	struct table_entry entry;
+	u32 lid;
+	bool psm2;
+	bool opx;
+	bool parted;
+	struct moment latest[2];
+	struct moment asked;
+};
+
+/* By port, direction and QP, then LIDs and the connection's random index. */
+struct flow {
+	struct table_entry entry;
+	struct sequence sequence;
+	struct lids lids;
+	struct moment first_probe;
+	u64 last_probe;
+	u32 probes; /* for one PSN, since the latest data */
+	u32 probed;
+	u8 context;
+};
+
+struct own_lid {
+	u32 lid;
+	bool several;
+};
+
+struct psm {
+	struct findings *findings;
+	const struct watches *watches;
+	struct table peers;
+	struct table flows;
+	struct per_port own_lids;
+};
+
+static const char *when(struct text *text, struct moment moment)
+{
+	if (moment.backlog)
+		return "before the capture began";
+	text_str(text, "by ");
+	text_time(text, moment.time);
+	return text_cstr(text);
+}
+
+static struct claim silence(struct watch *watch, struct lids lids,
+			    struct moment moment)
+{
+	return (struct claim){
+		.kind = FINDING_SILENT_PEER,
+		.lids = lids,
+		.port = watch->port,
+		.place = moment.place,
+		.time = moment.time,
+	};
+}
+
+/* Why the ACK might have come, and not show as from this peer. */
+static enum doubt ack_doubt(struct psm *psm, const struct watch *watch,
+			    const struct peer *peer)
+{
+	if (!watch->port->user && !peer->latest[true].time)
+		return DOUBT_UNSEEN;
+	if (per_port(&psm->own_lids, watch->port, struct own_lid)->several)
+		return DOUBT_AMBIGUOUS;
+	return DOUBT_NONE;
+}
+
+static bool judge_peer(void *owner, void *entry)
+{
+	const struct peer *peer = entry;
+	struct psm *psm = owner;
+	struct watch *watch = psm->watches->at[peer->entry.key.a];
+	const struct lids lids = { peer->lid, peer->entry.key.b };
+	const struct moment heard = peer->latest[true];
+	struct text text = { 0 };
+	struct claim claim;
+
+	if (peer->asked.time) {
+		claim = silence(watch, lids, peer->asked);
+		claim.witness = watch;
+		claim.watched = (struct period){ claim.time, watch->last };
+		claim.doubt = ack_doubt(psm, watch, peer) ?:
+				      watch_answer(watch, &claim.watched, SILENCE);
+		findings_note(psm->findings, &claim,
+			      "LID %u went silent %s: nothing more came from "
+			      "it, and PSM2 data from LID %u is unacknowledged",
+			      lids.dest, when(&text, peer->asked), lids.source);
+	} else if (heard.time && peer->psm2 && !peer->parted &&
+		   (heard.backlog || watch->last - heard.time >= SILENCE)) {
+		claim = silence(watch, lids, heard);
+		claim.doubt = DOUBT_IDLE;
+		findings_note(psm->findings, &claim,
+			      "why LID %u had its last PSM2 packet from LID %u %s",
+			      lids.source, lids.dest, when(&text, heard));
+	}
+	text_free(&text);
+	return true;
+}
+
+/* The probes have ceased, and something shows that they were answered. */
+static bool recovered(struct psm *psm, const struct watch *watch,
+		      const struct flow *flow, bool inbound)
+{
+	u32 lid = inbound ? flow->lids.source : flow->lids.dest;
+	const struct peer *peer = table_find(
+		&psm->peers, (struct table_key){ watch->port->index, lid });
+
+	return !peer || peer->parted ||
+	       (peer->latest[!inbound].time > flow->last_probe &&
+		watch->last - flow->last_probe > PROBE_TIME);
+}
+
+static bool judge_flow(void *owner, void *entry)
+{
+	const struct flow *flow = entry;
+	struct psm *psm = owner;
+	struct watch *watch = psm->watches->at[flow->entry.key.a >> 33];
+	struct claim claim = silence(watch, flow->lids, flow->first_probe);
+	struct text text = { 0 };
+
+	claim.inbound = flow->entry.key.a >> 32 & 1;
+	if (flow->probes < MANY_PROBES ||
+	    (flow->last_probe - claim.time < PROBE_TIME &&
+	     !flow->first_probe.backlog) ||
+	    recovered(psm, watch, flow, claim.inbound))
+		return true;
+	findings_note(psm->findings, &claim,
+		      "LID %u context %u went silent %s: LID %u asked it %u "
+		      "times to acknowledge PSM2 data",
+		      flow->lids.dest, flow->context,
+		      when(&text, flow->first_probe), flow->lids.source,
+		      flow->probes);
+	text_free(&text);
+	return true;
+}
+
+struct psm *psm_create(struct findings *findings, const struct watches *watches)
+{
+	struct psm *psm = xzalloc(sizeof(*psm));
+
+	*psm = (struct psm){
+		.findings = findings,
+		.watches = watches,
+		.peers = { sizeof(struct peer), MAX_PEERS, judge_peer, psm },
+		.flows = { sizeof(struct flow), MAX_FLOWS, judge_flow, psm },
+	};
+	table_init(&psm->peers);
+	table_init(&psm->flows);
+	return psm;
+}
+
+void psm_finish(struct psm *psm)
+{
+	for (u32 i = 0; i < psm->flows.count; i++)
+		judge_flow(psm, table_at(&psm->flows, i));
+	for (u32 i = 0; i < psm->peers.count; i++)
+		judge_peer(psm, table_at(&psm->peers, i));
+	table_free(&psm->peers);
+	table_free(&psm->flows);
+	free(psm->own_lids.slots);
+	free(psm);
+}
+
+static struct moment moment_of(const struct sighting *s)
+{
+	return (struct moment){ s->time, s->place, s->backlog };
+}
+
+static struct peer *update_peer(struct psm *psm, struct sighting *s)
+{
+	const struct port *port = s->watch->port;
+	const struct table_key key = {
+		port->index, s->inbound ? s->lids.source : s->lids.dest
+	};
+	struct own_lid *own = per_port(&psm->own_lids, port, struct own_lid);
+	struct peer *peer = table_get(&psm->peers, key);
+
+	/* With an LMC, a peer answers from any of its LIDs. */
+	peer->lid = s->inbound ? s->lids.dest : s->lids.source;
+	own->several |= own->lid && own->lid != peer->lid;
+	own->lid = peer->lid;
+
+	peer->psm2 |= s->opcode >= OP_PSM_EXPTID && s->opcode <= OP_PSM_AM_REPLY;
+	peer->opx |= packet_has(&s->packet, PART_OPX);
+	peer->latest[s->inbound] = moment_of(s);
+	if (s->inbound)
+		peer->asked.time = 0;
+	return peer;
+}
+
+static struct flow *flow_of(struct psm *psm, struct sighting *s)
+{
+	const struct table_key key = {
+		pair(s->watch->port->index << 1 | s->inbound, s->qp),
+		stir2(pair(s->lids.source, s->lids.dest),
+		      sighting_field(s, FIELD_PSM_CONNIDX)),
+	};
+
+	return table_get(&psm->flows, key);
+}
+
+static void probe(struct psm *psm, struct sighting *s)
+{
+	struct flow *flow = flow_of(psm, s);
+
+	if (!flow->probes || flow->probed != s->psn) {
+		flow->probes = 0;
+		flow->probed = s->psn;
+		flow->first_probe = moment_of(s);
+		flow->lids = s->lids;
+		flow->context = sighting_field(s, FIELD_PSM_CONTEXT);
+	}
+	flow->probes++;
+	flow->last_probe = s->time;
+}
+
+static void note(struct psm *psm, struct sighting *s, enum finding_kind kind,
+		 const char *what)
+{
+	u32 context = sighting_field(s, FIELD_PSM_CONTEXT);
+	struct claim claim = sighting_claim(s, kind, pair(1, context));
+
+	findings_note(psm->findings, &claim,
+		      "LID %u sent PSM2 %s to LID %u context %u",
+		      s->lids.source, what, s->lids.dest, context);
+}
+
+static void data(struct psm *psm, struct peer *peer, struct sighting *s)
+{
+	struct flow *flow;
+
+	peer->parted = false;
+	if (!s->inbound && !peer->asked.time &&
+	    sighting_field(s, FIELD_BTH_ACKREQ))
+		peer->asked = moment_of(s);
+
+	/* Expected data counts in flows that the receiver hands out anew. */
+	if (sighting_field(s, FIELD_KDETH_TIDCTRL))
+		return;
+	flow = flow_of(psm, s);
+	flow->probes = 0;
+	if (sequence_step(&flow->sequence, s, 1, 1, SILENCE) == STEP_AGAIN)
+		note(psm, s, FINDING_RETRANSMISSION, "packets again");
+}
+
+void psm_packet(struct psm *psm, struct sighting *s)
+{
+	struct peer *peer = update_peer(psm, s);
+
+	switch (s->opcode) {
+	case OP_PSM_NAK:
+		note(psm, s, FINDING_NAK, "NAKs");
+		break;
+	case OP_PSM_ERR_CHK:
+	case OP_PSM_ERR_CHK_GEN:
+		/* Where probes can be seen, they are the better evidence. */
+		peer->asked.time = 0;
+		probe(psm, s);
+		break;
+	case OP_PSM_DISCONNECT_REQUEST:
+	case OP_PSM_DISCONNECT_REPLY:
+		peer->parted = true;
+		break;
+	default:
+		if (peer->psm2 && !peer->opx && s->opcode >= OP_PSM_TINY &&
+		    s->opcode <= OP_PSM_AM_REPLY &&
+		    !opcode_is_psm_control(s->opcode))
+			data(psm, peer, s);
+	}
+}

@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each port's packets are analysed apart, by that port's clock. Only the window
+ * compares ports, and the findings then fold the two ends of a link into one.
+ */
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "mad.h"
+#include "psm.h"
+#include "rc.h"
+#include "report.h"
+#include "signs.h"
+#include "summary.h"
+#include "window.h"
+
+struct report {
+	struct sink sink;
+	bool json;
+	bool clocks_only;
+	u64 frames;
+	struct summary summary;
+	struct signs signs;
+	struct mads *mads;
+	struct rc *rc;
+	struct psm *psm;
+	struct paths paths;
+	struct window *window;
+};
+
+static void analyse(struct report *report, struct sighting *s)
+{
+	traffic_packet(&report->summary.traffic, s);
+	signs_packet(&report->signs, s);
+	if (unlikely(s->cut || s->damaged)) {
+		/* It may be the very packet that something waits for. */
+		if (!s->damaged && s->packet.view.known < s->packet.view.len)
+			watch_gap(s->watch, (struct period){ s->time, s->time },
+				  DOUBT_SNAP);
+		return;
+	}
+	if (s->protocol == PROTOCOL_RC || s->protocol == PROTOCOL_TID_RDMA)
+		rc_packet(report->rc, s);
+	else if (s->protocol == PROTOCOL_USER)
+		psm_packet(report->psm, s);
+	else if (s->protocol == PROTOCOL_MAD)
+		mads_packet(report->mads, s);
+}
+
+static void put_packets(struct report *report, const struct batch *batch)
+{
+	struct watches *watches = &report->summary.watches;
+	u64 frame = batch->frame ?: report->frames + 1;
+
+	report->frames += batch->count;
+	batch_for_each(rec, batch) {
+		struct watch *watch = watch_of(watches, port_of(rec));
+		u64 number = place_frame(frame++);
+		struct sighting s;
+
+		if (!watch_packet(watches, watch, rec, batch->file))
+			continue;
+		sighting_init(&s, rec, watch, watch->file_place | number);
+		window_packet(report->window, &s);
+		if (!report->clocks_only)
+			analyse(report, &s);
+	}
+}
+
+static int report_put(struct sink *sink, const struct item *item)
+{
+	struct report *report = container_of(sink, struct report, sink);
+	struct watches *watches = &report->summary.watches;
+	struct watch *watch = item->port ? watch_of(watches, item->port) : NULL;
+
+	if (item->kind == ITEM_PACKETS) {
+		put_packets(report, &item->packets);
+	} else if (watch && item->kind != ITEM_PORT && item->time) {
+		traffic_time(&report->summary.traffic, item->time);
+		signs_event(&report->signs, watch, item,
+			    watch_event(watch, item));
+	}
+	return 0;
+}
+
+static void conclude(struct report *report)
+{
+	struct summary *summary = &report->summary;
+
+	window_finish(report->window);
+	summary->clocks = paths_finish(&report->paths);
+	mads_finish(report->mads);
+	rc_finish(report->rc);
+	psm_finish(report->psm);
+	signs_finish(&report->signs, &summary->watches);
+	findings_sort(&summary->findings, &summary->watches);
+	traffic_finish(&summary->traffic);
+	latencies_sort(&summary->latencies);
+}
+
+static void report_free(struct report *report)
+{
+	struct summary *summary = &report->summary;
+
+	free(summary->clocks);
+	latencies_free(&summary->latencies);
+	traffic_free(&summary->traffic);
+	findings_free(&summary->findings);
+	watches_free(&summary->watches);
+	free(report);
+}
+
+static int report_close(struct sink *sink)
+{
+	struct report *report = container_of(sink, struct report, sink);
+	struct text out = { 0 };
+	int status = 0;
+
+	conclude(report);
+	if (report->json)
+		summary_json(&out, &report->summary);
+	else
+		summary_screen(&out, &report->summary);
+	if ((text_write(&out, stdout) || fflush(stdout)) && errno != EPIPE) {
+		warn("writing the report");
+		status = -1;
+	}
+	text_free(&out);
+	report_free(report);
+	return status;
+}
+
+static struct report *report_create(void)
+{
+	struct report *report = xzalloc(sizeof(*report));
+	struct summary *summary = &report->summary;
+	struct findings *findings = &summary->findings;
+
+	report->sink = (struct sink){ report_put, report_close };
+	watches_init(&summary->watches);
+	findings_init(findings);
+	traffic_init(&summary->traffic);
+	latencies_init(&summary->latencies);
+	paths_init(&report->paths, findings, &summary->watches);
+	report->signs.findings = findings;
+	report->mads = mads_create(findings, &summary->latencies);
+	report->rc = rc_create(findings, &summary->watches);
+	report->psm = psm_create(findings, &summary->watches);
+	report->window = window_create(&report->paths);
+	return report;
+}
+
+struct sink *report_open(bool json)
+{
+	struct report *report = report_create();
+
+	report->json = json;
+	return &report->sink;
+}
+
+s64 *report_clock_offsets(struct source *source)
+{
+	struct report *report = report_create();
+	const struct summary *summary = &report->summary;
+	s64 *offsets = NULL;
+	struct item item;
+	int status;
+
+	report->clocks_only = true;
+	while ((status = source->next(source, &item)) > 0)
+		report_put(&report->sink, &item);
+	conclude(report);
+	if (!status) {
+		offsets = xzalloc((port_count() + 1) * sizeof(*offsets));
+		for (unsigned int i = 0; i < summary->watches.count; i++)
+			offsets[i] = summary->clocks[i].offset;
+	}
+	report_free(report);
+	return offsets;
+}

@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One packet as one port saw it, with the fields that every analysis wants. */
+#ifndef REPORT_SIGHTING_H
+#define REPORT_SIGHTING_H
+
+#include "decode/field.h"
+#include "findings.h"
+
+enum protocol {
+	PROTOCOL_RC,
+	PROTOCOL_UC,
+	PROTOCOL_UD,
+	PROTOCOL_IPOIB,
+	PROTOCOL_MAD,
+	PROTOCOL_USER, /* PSM2 and OPX, which share some opcodes */
+	PROTOCOL_TID_RDMA,
+	PROTOCOL_CNP,
+	PROTOCOL_OTHER,
+	NR_PROTOCOLS
+};
+
+/* The opcodes that the report treats specially. */
+enum {
+	OP_READ_REQUEST = 0x0c,
+	OP_READ_FIRST = 0x0d,
+	OP_ATOMIC_ACK = 0x12,
+	OP_UC = 0x20,
+	OP_RD = 0x40,
+	OP_CNP = 0x80,
+	OP_PSM_TINY = 0xc1,
+	OP_PSM_EXPTID = 0xc7, /* OPX sends none from here on */
+	OP_PSM_ACK = 0xc9,
+	OP_PSM_NAK = 0xca,
+	OP_PSM_ERR_CHK = 0xcc,
+	OP_PSM_ERR_CHK_GEN = 0xcd,
+	OP_PSM_DISCONNECT_REQUEST = 0xd0,
+	OP_PSM_DISCONNECT_REPLY = 0xd1,
+	OP_PSM_AM_REPLY = 0xd4,
+};
+
+/**
+ * struct sighting - do not copy it
+ * @packet: for further fields
+ * @watch: where it was seen
+ * @time: when; if it was polled, it came earlier
+ * @place: its frame
+ * @lids: from and to
+ * @qp: its destination
+ * @psn: its sequence number
+ * @opcode: its opcode; like the three above, 0 if it has none
+ * @protocol: its protocol
+ * @inbound: it arrived
+ * @backlog: at some time before the capture began
+ * @damaged: with an error, so that the driver dropped it
+ * @cut: the record lacks some of its headers
+ */
+struct sighting {
+	struct packet packet;
+	struct watch *watch;
+	u64 time;
+	u64 place;
+	struct lids lids;
+	u32 qp;
+	u32 psn;
+	u8 opcode;
+	enum protocol protocol;
+	bool inbound;
+	bool backlog;
+	bool damaged;
+	bool cut;
+};
+
+/**
+ * struct identity - what a packet is known by at the other end
+ * @id: of what switches leave alone. The upper half is its flow's.
+ * @route: where it is going, if its LIDs do not say
+ * @ordered: packets of its flow arrive in the order in which they were seen
+ * @doubt: why its arrival might not show
+ */
+struct identity {
+	u64 id;
+	u32 route;
+	bool ordered;
+	enum doubt doubt;
+};
+
+void sighting_init(struct sighting *s, const struct record *rec,
+		   struct watch *watch, u64 place);
+
+/* False unless it goes to one port, and can be told from other packets. */
+bool sighting_identify(struct sighting *s, struct identity *identity);
+
+/* The ports in one of a directed route's two paths, or NULL. */
+const u8 *sighting_hops(struct sighting *s, enum field_id path, u32 *count);
+
+bool sighting_is_multicast(struct sighting *s);
+const char *protocol_name(enum protocol protocol);
+
+static inline u64 sighting_field(struct sighting *s, enum field_id id)
+{
+	return field_value(&s->packet, id);
+}
+
+/* A claim that this very packet proves. */
+static inline struct claim sighting_claim(const struct sighting *s,
+					  enum finding_kind kind, u64 what)
+{
+	return (struct claim){
+		.kind = kind,
+		.lids = s->lids,
+		.what = what,
+		.port = s->watch->port,
+		.inbound = s->inbound,
+		.place = s->place,
+		.time = s->time,
+	};
+}
+
+static inline bool opcode_is_rc_response(u8 opcode)
+{
+	return opcode >= OP_READ_FIRST && opcode <= OP_ATOMIC_ACK;
+}
+
+/* Neither has it a sequence number of its own, nor does it wait its turn. */
+static inline bool opcode_is_psm_control(u8 opcode)
+{
+	return opcode >= OP_PSM_ACK && opcode <= OP_PSM_DISCONNECT_REPLY;
+}
+
+#endif /* REPORT_SIGHTING_H */

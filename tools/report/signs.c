@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "signs.h"
+
+/* A subnet manager that is there needs about this long to notice a port. */
+#define ACTIVATION_TIME (2 * ERF_SECOND)
+
+enum { STATE_UNKNOWN, STATE_DOWN, STATE_INIT, STATE_ARMED, STATE_ACTIVE };
+
+struct port_state {
+	u8 logical;
+	u8 physical;
+	bool changed;
+	struct claim since;
+};
+
+static void describe_errors(struct view *view, struct sighting *s)
+{
+	struct text errors = { 0 };
+
+	for (enum field_id id = FIELD_RHF_ICRCERR; id >= FIELD_RHF_KHDRLENERR;
+	     id--) {
+		u64 value = sighting_field(s, id);
+		const char *name = field_value_name(&s->packet, id, value);
+
+		if (!value)
+			continue;
+		text_str(&errors, errors.len ? ", " : "");
+		if (name)
+			text_str(&errors, name);
+		else
+			text_printf(&errors, "%s %llu", fields[id].name, value);
+	}
+	view_describe(view, PORT_FORMAT " received damaged packets: %s",
+		      PORT_WORDS(s->watch->port),
+		      errors.len ? text_cstr(&errors) : "no reason given");
+	text_free(&errors);
+}
+
+/* Nothing in a damaged packet can be trusted, not even its LIDs. */
+static void note_errors(struct signs *signs, struct sighting *s)
+{
+	u64 what = (s->packet.view.word & RHF_ERRORS) | s->watch->port->index;
+	struct claim claim = sighting_claim(s, FINDING_RECEIVE_ERROR, what);
+	struct view *view;
+
+	claim.lids = (struct lids){ 0 };
+	if (sighting_field(s, FIELD_RHF_RCVTYPEERR))
+		claim.what |= pair(rhf_type(s->packet.view.word), 0);
+	view = findings_add(signs->findings, &claim);
+	if (view)
+		describe_errors(view, s);
+}
+
+void signs_packet(struct signs *signs, struct sighting *s)
+{
+	struct claim claim;
+
+	if (unlikely(s->damaged)) {
+		note_errors(signs, s);
+		return;
+	}
+	if (unlikely(sighting_field(s, FIELD_FECN))) {
+		claim = sighting_claim(s, FINDING_CONGESTION, FIELD_FECN);
+		findings_note(signs->findings, &claim,
+			      "packets from LID %u to LID %u were marked FECN",
+			      s->lids.source, s->lids.dest);
+	}
+	if (unlikely(sighting_field(s, FIELD_BECN))) {
+		claim = sighting_claim(s, FINDING_CONGESTION, FIELD_BECN);
+		findings_note(signs->findings, &claim,
+			      "LID %u told LID %u to slow down, with BECN",
+			      s->lids.source, s->lids.dest);
+	}
+}
+
+static void note_counter(struct signs *signs, struct claim *claim,
+			 const struct item *item)
+{
+	const char *name = item->counter.name;
+	bool waited = !strcmp(name, "port_xmit_wait");
+
+	claim->kind = waited ? FINDING_CONGESTION : FINDING_PORT_COUNTER;
+	claim->amount = item->counter.rise;
+	for (const char *c = name; *c; c++)
+		claim->what = stir(claim->what, *c);
+	findings_note(signs->findings, claim, PORT_FORMAT "%s: %s rose",
+		      PORT_WORDS(claim->port), waited ? " waited to send" : "",
+		      name);
+}
+
+static const char *physical_name(u8 state)
+{
+	return name_of(&physical_state_names, state) ?: "unknown";
+}
+
+static void note_state(struct signs *signs, struct claim *claim,
+		       const struct item *item)
+{
+	struct port_state *state =
+		per_port(&signs->states, claim->port, struct port_state);
+	u8 was = state->logical, now = item->state.logical;
+
+	state->physical = item->state.physical;
+	if (now == was)
+		return;
+	state->logical = now;
+	state->changed = was;
+	state->since = *claim;
+
+	/* States are sampled, and only a new link leads back to Init. */
+	claim->kind = FINDING_PORT_DOWN;
+	if (now && now < was && now <= STATE_INIT)
+		findings_note(signs->findings, claim, PORT_FORMAT " went down",
+			      PORT_WORDS(claim->port));
+}
+
+void signs_event(struct signs *signs, const struct watch *watch,
+		 const struct item *item, u64 place)
+{
+	struct claim claim = {
+		.what = stir(0, watch->port->index),
+		.port = watch->port,
+		.place = place,
+		.time = item->time,
+	};
+
+	if (item->kind == ITEM_COUNTER && item->counter.rise)
+		note_counter(signs, &claim, item);
+	else if (item->kind == ITEM_STATE)
+		note_state(signs, &claim, item);
+}
+
+static void judge_state(struct signs *signs, const struct watch *watch)
+{
+	const struct port_state *state =
+		per_port(&signs->states, watch->port, struct port_state);
+	struct claim claim = state->since;
+	u64 span = watch->last - claim.time;
+
+	if (state->logical == STATE_DOWN && !state->changed) {
+		claim.kind = FINDING_PORT_DOWN;
+		findings_note(signs->findings, &claim,
+			      PORT_FORMAT " was down throughout (%s)",
+			      PORT_WORDS(watch->port),
+			      physical_name(state->physical));
+	} else if (state->logical == STATE_INIT ||
+		   state->logical == STATE_ARMED) {
+		claim.kind = FINDING_PORT_INIT;
+		claim.doubt = span < ACTIVATION_TIME ? DOUBT_EDGE : DOUBT_NONE;
+		findings_note(signs->findings, &claim,
+			      PORT_FORMAT " was still in %s after %.1f s: "
+					  "no subnet manager had made it Active",
+			      PORT_WORDS(watch->port),
+			      name_of(&port_state_names, state->logical),
+			      time_seconds(span));
+	}
+}
+
+void signs_finish(struct signs *signs, const struct watches *watches)
+{
+	for (unsigned int i = 0; i < watches->count; i++)
+		judge_state(signs, watches->at[i]);
+	free(signs->states.slots);
+}

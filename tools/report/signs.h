@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Findings that one record proves, and those about a port's state. */
+#ifndef REPORT_SIGNS_H
+#define REPORT_SIGNS_H
+
+#include "per_port.h"
+#include "sighting.h"
+
+struct signs {
+	struct findings *findings;
+	struct per_port states;
+};
+
+void signs_packet(struct signs *signs, struct sighting *s);
+void signs_event(struct signs *signs, const struct watch *watch,
+		 const struct item *item, u64 place);
+
+/* Judge the state that each port was left in, and free @signs. */
+void signs_finish(struct signs *signs, const struct watches *watches);
+
+#endif /* REPORT_SIGNS_H */

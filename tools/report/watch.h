@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * When each port was watched, and where its capture has gaps. Whatever rests on
+ * a packet's absence must first ask watch_doubt().
+ */
+#ifndef REPORT_WATCH_H
+#define REPORT_WATCH_H
+
+#include "batch.h"
+#include "table.h"
+
+#define ERF_MILLISECOND (ERF_SECOND / 1000)
+
+/* Why the report cannot tell. */
+enum doubt {
+	DOUBT_NONE,
+	DOUBT_EDGE,
+	DOUBT_FILTER,
+	DOUBT_LOSS,
+	DOUBT_SNAP,
+	DOUBT_BREAK,
+	DOUBT_UNSEEN,
+	DOUBT_AMBIGUOUS,
+	DOUBT_CLOCKS,
+	DOUBT_LIMIT,
+	DOUBT_IDLE,
+};
+
+/* Both ends belong to it. It is empty while @to is 0. */
+struct period {
+	u64 from;
+	u64 to;
+};
+
+struct gap {
+	struct period period;
+	enum doubt why;
+};
+
+/**
+ * struct watch - one port's capture
+ * @port: the port
+ * @first: the time of its first packet
+ * @last: of its latest item
+ * @last_packet: of its latest packet
+ * @packets: how many
+ * @hinted: packets lost, by the hints in the records
+ * @counts: the latest
+ * @counts_time: when they came
+ * @file: where its latest packet was read
+ * @file_place: that file, as a place with no frame
+ * @closed: nothing has come since final counts
+ * @epoch: rises with every change of file
+ * @vouched: the latest time for which watch_doubt() saw no doubt
+ * @late: the gaps that came to light after that
+ * @nr_gaps: entries in @gaps
+ * @gaps: in order, and apart. When they are too many, neighbours are joined.
+ */
+struct watch {
+	const struct port *port;
+	u64 first;
+	u64 last;
+	u64 last_packet;
+	u64 packets;
+	u64 hinted;
+	struct counts counts;
+	u64 counts_time;
+	const char *file;
+	u64 file_place;
+	bool closed;
+	u32 epoch;
+	u64 vouched;
+	struct period late;
+	u32 nr_gaps;
+	struct gap gaps[256];
+};
+
+struct watches {
+	struct watch **at; /* by port index */
+	unsigned int count;
+	struct table files;
+};
+
+/* A place is a frame number, below the index of its file. */
+#define PLACE_FRAME_BITS 44
+
+static inline u64 place_frame(u64 place)
+{
+	return place & (BIT_ULL(PLACE_FRAME_BITS) - 1);
+}
+
+/* NULL for a live capture. */
+const char *place_file(const struct watches *all, u64 place);
+
+void watches_init(struct watches *all);
+void watches_free(struct watches *all);
+struct watch *watch_of(struct watches *all, const struct port *port);
+
+/* Returns false for a packet that another file has already given. */
+bool watch_packet(struct watches *all, struct watch *watch,
+		  const struct record *rec, const char *file);
+
+/* Returns the event's place. */
+u64 watch_event(struct watch *watch,
+		const struct item *item);
+void watch_gap(struct watch *watch, struct period period, enum doubt why);
+
+/* Why a packet that crossed the port in @period might not be in the capture. */
+enum doubt watch_doubt(struct watch *watch, struct period period);
+
+/* The same, for an answer that has been given @patience since each request. */
+enum doubt watch_answer(struct watch *watch, struct period *asked,
+			u64 patience);
+
+u64 watch_lost(const struct watch *watch);
+
+static inline bool watch_is_filtered(const struct watch *watch)
+{
+	return watch->port->filter || watch->counts.tap.filtered;
+}
+
+/* The first entry stands for no file. */
+static inline bool watches_have_many_files(const struct watches *all)
+{
+	return all->files.count > 2;
+}
+
+/* "node1 hfi1_0", or "node1" if the adapter has no name. */
+#define PORT_FORMAT "%s%s%s"
+#define PORT_WORDS(p) (p)->host, *(p)->host && *(p)->name ? " " : "", (p)->name
+
+static inline bool periods_overlap(struct period a, struct period b)
+{
+	return a.to && b.to && a.from <= b.to && b.from <= a.to;
+}
+
+static inline void period_cover(struct period *period, struct period more)
+{
+	if (!more.to)
+		return;
+	period->from = period->to ? min(period->from, more.from) : more.from;
+	period->to = max(period->to, more.to);
+}
+
+static inline u64 time_before(u64 time, u64 span)
+{
+	return time - min(time, span);
+}
+
+static inline double time_seconds(s64 span)
+{
+	return (double)span / ERF_SECOND;
+}
+
+#endif /* REPORT_WATCH_H */
