@@ -48,7 +48,7 @@ struct opasnc_poller {
 	struct opasnc_capture *capture;
 	struct task_struct *thread;
 	bool spins;
-	DECLARE_BITMAP(open, OPASNC_MAX_ADAPTERS *MAX_CONTEXTS);
+	DECLARE_BITMAP(open, ALL_CONTEXTS);
 	struct user_context contexts[];
 };
 

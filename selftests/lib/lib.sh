@@ -148,6 +148,14 @@ path_count() {
 		END { print count + 0 }'
 }
 
+# For a guest that was booted with --link-only.
+fabric_up() {
+	if in_lab && ! grep -qs ACTIVE /sys/class/infiniband/hfi1_1/ports/1/state; then
+		lab sm start
+		lab wait active
+	fi
+}
+
 wire_sizes() {
 	stat -c %s "$LAB_WIRE"/hfi1_[01].erf | xargs
 }
