@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
+KERNEL ?= 6.1
+KERNELS ?= 6.1 6.1-rt 6.12 newest
 
 # Debian's names for what building needs, and for what testing adds to that.
 BUILD_PACKAGES := build-essential pkg-config libnl-genl-3-dev libmnl-dev \
@@ -28,6 +30,23 @@ format: setup ## let clang-format rewrite the code, then lint it [FILES=]
 test: lint ## run the linters and the selftests, on 6.1 and 6.12
 	@selftests/run
 
+test-kernels: setup ## run the capture tests on every kernel that the lab has
+	@selftests/lab/module oldest -s W=1 KCFLAGS=-Werror
+	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
+
+stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
+	@selftests/stress/run
+
+bench: setup ## measure against the peers, into build/bench.tsv [CASES=]
+	@selftests/bench/run $(CASES)
+
+demo: setup ## capture a fabric in the lab into out.erf, and show it
+	@selftests/jobs/demo
+
+shell: setup tool ## a prompt in the lab, with the fabric up [KERNEL=]
+	@selftests/lab/module $(KERNEL) -s
+	@selftests/lab/run --kernel $(KERNEL) --shell
+
 clean: ## remove what was built; the lab's cache stays
 	$(MAKE) -C tools clean
 	$(RM) -r build Module.symvers modules.order opasnc_tap.*
@@ -36,4 +55,5 @@ clean: ## remove what was built; the lab's cache stays
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
 
-.PHONY: all module tool setup lint format test clean help
+.PHONY: all module tool setup lint format test test-kernels stress bench demo \
+	shell clean help
