@@ -5,6 +5,15 @@
 #define RMPP_DATA 1
 #define RMPP_HEADERS_LEN 36
 
+u32 field_widest(enum field_id id)
+{
+	u32 width = 0;
+
+	for_each_row(row, &fields[id])
+		width = max(width, field_width(row));
+	return width;
+}
+
 void packet_init(struct packet *p, const struct record *rec)
 {
 	p->rec = rec;

@@ -16,6 +16,7 @@ enum field_id {
 #include "decode/fields.def"
 	NR_FIELDS,
 	FIRST_LONG_FIELD = FIELD_DIRECTION, /* after the short words */
+	FIRST_MAD_FIELD = FIELD_MAD_VERSION,
 	FIRST_RECORD_FIELD = FIELD_AGGREGATE_ATTR,
 };
 
@@ -76,6 +77,9 @@ static inline u32 field_width(const struct field *row)
 {
 	return row->bits[0].width + row->bits[1].width + 8 * row->size;
 }
+
+/* The bits in the widest of a field's rows. */
+u32 field_widest(enum field_id id);
 
 /**
  * struct packet - a record being decoded. It points into itself: do not copy it.

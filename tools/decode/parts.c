@@ -31,6 +31,7 @@ const struct part parts[NR_PARTS] = {
 	[PART_IMM] = { "immdt" },
 	[PART_IETH] = { "ieth" },
 	[PART_KDETH] = { "kdeth" },
+	[PART_PAYLOAD] = { "payload" },
 	[PART_MAD] = { "mad" },
 	[PART_IPOIB] = { "ipoib" },
 	[PART_SNC] = { "snc" },

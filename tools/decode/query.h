@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the opa-ff library would call an SA request. Its numbers are in logs but
+ * not in packets, so they are inferred.
+ */
+#ifndef DECODE_QUERY_H
+#define DECODE_QUERY_H
+
+#include "decode/field.h"
+
+#define SA_SERVICE 0x31
+#define SA_PATH 0x35
+#define SA_MCMEMBER 0x38
+#define SA_TRACE 0x39
+
+#define METHOD_SET 0x02
+#define METHOD_DELETE 0x15
+#define METHOD_RESPONSE 0x80
+
+extern const struct names query_input_names, query_result_names;
+extern const struct names fabric_operation_names;
+
+/* The packet is an SA request for records. */
+bool query_is_asked(struct packet *p);
+
+/* Each is NULL where the packet is not such a request. */
+const char *query_input(struct packet *p);
+const char *query_result(struct packet *p);
+const char *query_operation(struct packet *p);
+
+#endif /* DECODE_QUERY_H */

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Going through the fields of a packet. */
+#ifndef DECODE_WALK_H
+#define DECODE_WALK_H
+
+#include "decode/field.h"
+
+/* Call @visit for each field from @first on whose part the packet has. */
+void packet_walk(struct packet *p, enum field_id first,
+		 void (*visit)(void *arg, struct packet *p, enum field_id id),
+		 void *arg);
+
+/*
+ * Take @bytes for the packet of @rec, and set to @fill those that are at least
+ * as secret as @least, in every record of it. Returns whether any changed.
+ */
+bool packet_fill_secrets(const struct record *rec, enum secrecy least,
+			 u8 *bytes, u8 fill);
+
+#endif /* DECODE_WALK_H */

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <strings.h>
+
+#include "decode/spelling.h"
+#include "filter/lookup.h"
+
+static const char *without_prefixes(const char *name)
+{
+	static const char *const prefixes[] = { "opa.", "snc.", "infiniband." };
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncasecmp(name, prefixes[i], strlen(prefixes[i])))
+			name += strlen(prefixes[i]);
+	return name;
+}
+
+/* Without @nearest, whether @known is @name; else only offer it. */
+static bool is_called(const char *known, const char *name,
+		      struct nearest *nearest)
+{
+	if (known && nearest)
+		nearest_offer(nearest, known);
+	return known && !nearest && !strcasecmp(known, name);
+}
+
+static struct subject find_subject(const char *name, struct nearest *nearest)
+{
+	struct subject s = { .mask = ~(u128)0 };
+
+	for (const struct word *word = words; word->name; word++) {
+		if (!is_called(word->name, name, nearest))
+			continue;
+		s.name = word->name;
+		s.expression = word->expression;
+		memcpy(s.fields, word->fields, sizeof(s.fields));
+		if (!word->expression)
+			s.count = s.fields[0] == s.fields[1] ? 1 : 2;
+		return s;
+	}
+	for (enum field_id id = 0; id < NR_FIELDS; id++) {
+		if (!is_called(fields[id].name, name, nearest))
+			continue;
+		s.name = fields[id].name;
+		s.fields[s.count++] = id;
+		return s;
+	}
+	for (enum part_id part = 0; part < NR_PARTS; part++) {
+		if (!is_called(parts[part].name, name, nearest))
+			continue;
+		s.name = parts[part].name;
+		s.parts |= BIT_ULL(part);
+	}
+	return s;
+}
+
+struct subject lookup_subject(const struct lexer *lexer)
+{
+	struct nearest nearest = { without_prefixes(lexer->word) };
+	struct subject subject = find_subject(nearest.typed, NULL);
+	u64 number;
+
+	if (subject.name)
+		return subject;
+	if (spelling_number(lexer->word, &number))
+		lexer_fail(lexer, "a field's name must come before a number");
+	find_subject(nearest.typed, &nearest);
+	lexer_fail(lexer, "unknown name \"%.64s\"; did you mean \"%s\"?",
+		   lexer->word, nearest.name);
+}
+
+static struct value lookup_address(const struct lexer *lexer, u32 width)
+{
+	const char *slash = strchrnul(lexer->word, '/');
+	u128 address = 0, host;
+	u64 prefix = width;
+	u8 bytes[16];
+
+	if (!inet_pton(width == 32 ? AF_INET : AF_INET6,
+		       strndupa(lexer->word, min(slash - lexer->word, 64)),
+		       bytes) ||
+	    (*slash && !spelling_number(slash + 1, &prefix)) || prefix > width)
+		lexer_fail(lexer, "expected an address such as %s",
+			   width == 32 ? "10.0.0.1" : "fe80::1");
+	for (u32 i = 0; i < width / 8; i++)
+		address = address << 8 | bytes[i];
+	host = all_ones(width - prefix);
+	return (struct value){ { address & ~host, address | host } };
+}
+
+static __noreturn void no_such_value(const struct lexer *lexer,
+				     const struct subject *subject,
+				     const char *nearest)
+{
+	struct text text = {};
+	char word[64];
+
+	if (isdigit((u8)*lexer->word))
+		lexer_fail(lexer, "expected a decimal or 0x number of up to 64 bits");
+	if (!nearest)
+		lexer_fail(lexer, "%s takes a number", subject->name);
+	text_as_word(&text, nearest);
+	snprintf(word, sizeof(word), "%s", text_cstr(&text));
+	text_free(&text);
+	lexer_fail(lexer, "%s has no value of this name; did you mean \"%s\"?",
+		   subject->name, word);
+}
+
+static struct value lookup_name(const struct lexer *lexer,
+				const struct subject *subject)
+{
+	const struct names *names = fields[subject->fields[0]].names;
+	struct nearest nearest = { lexer->word };
+
+	for (; names; names = names->next) {
+		for (u32 i = 0; i < names->count; i++) {
+			const struct name *name = &names->list[i];
+
+			if (spelling_same(name->text, lexer->word))
+				return (struct value){
+					{ name->value, name->value },
+					names->when.bits.width ? &names->when :
+								 NULL
+				};
+			nearest_offer(&nearest, name->text);
+		}
+	}
+	no_such_value(lexer, subject, nearest.name);
+}
+
+struct value lookup_value(const struct lexer *lexer,
+			  const struct subject *subject)
+{
+	enum format format = fields[subject->fields[0]].format;
+	u32 width = field_widest(subject->fields[0]);
+	u64 number;
+
+	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)
+		lexer_fail(lexer, "expected a value for %s", subject->name);
+	if (format == FORMAT_GID || format == FORMAT_IPV4)
+		return lookup_address(lexer, width);
+	if (spelling_number(lexer->word, &number))
+		return (struct value){ { number, number } };
+	if (width == 1 && spelling_same(lexer->word, "true"))
+		return (struct value){ { 1, 1 } };
+	if (width == 1 && spelling_same(lexer->word, "false"))
+		return (struct value){};
+	return lookup_name(lexer, subject);
+}

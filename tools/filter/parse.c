@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	any  = all { "or" all }
+ *	all  = term { "and" term }
+ *	term = { "not" } ( "(" any ")" | word | masked relation |
+ *			   "(" masked ")" relation )
+ *	masked = field [ "&" number ]
+ */
+#include "decode/spelling.h"
+#include "filter/relation.h"
+
+static const struct node *parse_any(struct lexer *lexer, u32 depth);
+
+static void parse_mask(struct lexer *lexer, struct subject *subject)
+{
+	u64 mask;
+
+	if (lexer->token != TOKEN_MASK)
+		return;
+	if (fields[subject->fields[0]].format >= FORMAT_GID)
+		lexer_fail(lexer, "%s takes no mask", subject->name);
+	lexer_next(lexer);
+	if (lexer->token != TOKEN_WORD || !spelling_number(lexer->word, &mask))
+		lexer_fail(lexer, "expected a number after \"&\"; or write \"&&\"");
+	subject->mask = mask;
+	lexer_next(lexer);
+}
+
+static const struct node *parse_name(struct lexer *lexer, bool bracketed)
+{
+	const struct node *tree = &node_false;
+	struct compiler *c = lexer->c;
+	struct subject subject;
+
+	if (lexer->token != TOKEN_WORD)
+		lexer_fail(lexer, "expected a field or a word, such as \"lid\"");
+	subject = lookup_subject(lexer);
+	lexer_next(lexer);
+	if (subject.count) {
+		parse_mask(lexer, &subject);
+		if (bracketed)
+			lexer_next(lexer);
+		return parse_relation(lexer, &subject);
+	}
+	if (lexer->token >= TOKEN_MASK)
+		lexer_fail(lexer, "%s takes no value", subject.name);
+	if (subject.expression)
+		return parse_expression(c, subject.expression);
+	for (enum part_id part = 0; part < NR_PARTS; part++)
+		if (subject.parts >> part & 1)
+			tree = node_or(c, tree, compare_has_part(c, part));
+	return tree;
+}
+
+/* Just after a bracket: is this "(pkey & 0x7fff) == 1"? */
+static bool mask_is_bracketed(struct lexer ahead)
+{
+	return lexer_take(&ahead, TOKEN_WORD) &&
+	       lexer_take(&ahead, TOKEN_MASK) &&
+	       lexer_take(&ahead, TOKEN_WORD) &&
+	       lexer_take(&ahead, TOKEN_CLOSE) && ahead.token >= TOKEN_IN;
+}
+
+static const struct node *parse_brackets(struct lexer *lexer, u32 depth)
+{
+	size_t open = lexer->offset;
+	const struct node *tree;
+
+	if (depth == FILTER_MAX_DEPTH)
+		lexer_fail(lexer, "brackets nest too deep: the limit is %d",
+			   FILTER_MAX_DEPTH);
+	lexer_next(lexer);
+	if (mask_is_bracketed(*lexer))
+		return parse_name(lexer, true);
+	tree = parse_any(lexer, depth + 1);
+	if (lexer->token == TOKEN_END)
+		compiler_fail(lexer->c, open, "this bracket is not closed");
+	if (!lexer_take(lexer, TOKEN_CLOSE))
+		lexer_fail(lexer, "expected \"and\", \"or\" or \")\"");
+	return tree;
+}
+
+static const struct node *parse_term(struct lexer *lexer, u32 depth)
+{
+	const struct node *tree;
+	bool negated = false;
+
+	while (lexer_take(lexer, TOKEN_NOT))
+		negated = !negated;
+	tree = lexer->token == TOKEN_OPEN ? parse_brackets(lexer, depth) :
+					    parse_name(lexer, false);
+	return negated ? node_not(lexer->c, tree) : tree;
+}
+
+static const struct node *parse_all(struct lexer *lexer, u32 depth)
+{
+	const struct node *tree = parse_term(lexer, depth);
+
+	while (lexer_take(lexer, TOKEN_AND))
+		tree = node_and(lexer->c, tree, parse_term(lexer, depth));
+	return tree;
+}
+
+static const struct node *parse_any(struct lexer *lexer, u32 depth)
+{
+	const struct node *tree = parse_all(lexer, depth);
+
+	while (lexer_take(lexer, TOKEN_OR))
+		tree = node_or(lexer->c, tree, parse_all(lexer, depth));
+	return tree;
+}
+
+const struct node *parse_expression(struct compiler *c, const char *text)
+{
+	struct lexer lexer = { c, text };
+	const struct node *tree;
+
+	lexer_next(&lexer);
+	if (lexer.token == TOKEN_END)
+		return &node_true;
+	tree = parse_any(&lexer, 0);
+	if (lexer.token == TOKEN_CLOSE)
+		lexer_fail(&lexer, "this bracket was not opened");
+	if (lexer.token != TOKEN_END)
+		lexer_fail(&lexer, "expected \"and\" or \"or\"");
+	return tree;
+}
