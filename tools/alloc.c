@@ -46,3 +46,16 @@ void *xtsearch(void *key, void **root,
 {
 	return *(void **)checked(tsearch(key, root, compare));
 }
+
+int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *intern(const char *text)
+{
+	static void *texts;
+	const char **found = tfind(text, &texts, compare_strings);
+
+	return found ? *found : xtsearch(xstrdup(text), &texts, compare_strings);
+}

@@ -13,5 +13,9 @@ __printf(1, 2) char *xasprintf(const char *format, ...);
 /* tsearch(): the entry that equals @key, which is @key if there was none. */
 void *xtsearch(void *key, void **root,
 	       int (*compare)(const void *a, const void *b));
+int compare_strings(const void *a, const void *b);
+
+/* A copy of @text that is never freed; equal texts share one. */
+const char *intern(const char *text);
 
 #endif /* ALLOC_H */

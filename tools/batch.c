@@ -23,7 +23,8 @@ bool batch_take(struct item *rest, const struct batch_limit *limit,
 		return true;
 	}
 
-	batch_for_each(rec, batch) {
+	for (const struct record *rec = batch_first(batch);
+	     rec != batch_end(batch); rec = record_next(rec)) {
 		bytes += record_size(rec) + limit->overhead;
 		if (count == limit->count || bytes > limit->bytes ||
 		    record_time(rec) > limit->until)
@@ -34,13 +35,13 @@ bool batch_take(struct item *rest, const struct batch_limit *limit,
 	if (!last)
 		return false;
 
-	batch_part(batch, record_at(batch->data), last, 0, count, head);
+	batch_part(batch, batch_first(batch), last, 0, count, head);
 	batch->data += head->packets.size;
 	batch->size -= head->packets.size;
 	batch->count -= count;
 	if (batch->frame)
 		batch->frame += count;
 	if (batch->count)
-		rest->time = record_time(record_at(batch->data));
+		rest->time = record_time(batch_first(batch));
 	return true;
 }

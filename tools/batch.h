@@ -8,10 +8,19 @@
 #define ERF_SECOND BIT_ULL(32)
 #define RECORD_MAX 0xffff
 
-#define batch_for_each(rec, batch)                                \
-	for (const struct record *rec = record_at((batch)->data); \
-	     rec != record_at((batch)->data + (batch)->size);     \
-	     rec = record_next(rec))
+static inline const struct record *batch_first(const struct batch *batch)
+{
+	return record_at(batch->data);
+}
+
+static inline const struct record *batch_end(const struct batch *batch)
+{
+	return record_at(batch->data + batch->size);
+}
+
+#define batch_for_each(rec, batch)                            \
+	for (const struct record *rec = batch_first(batch); \
+	     rec != batch_end(batch); rec = record_next(rec))
 
 /**
  * struct batch_limit - how much to take from a batch

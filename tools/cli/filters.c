@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "decode/text.h"
+#include "filters.h"
+
+#define BLANKS " \t\r\n"
+
+static struct filter *compile(const char *text, int *status)
+{
+	struct filter_error error;
+	struct filter *filter;
+
+	if (!text || *status)
+		return NULL;
+	filter = filter_compile(text, &error);
+	if (!filter) {
+		filter_report(text, &error);
+		*status = EXIT_USAGE;
+	}
+	return filter;
+}
+
+/* By itself first, so that a mistake is shown in the user's own words. */
+static const char *checked(const char *text, int *status)
+{
+	if (!text || !text[strspn(text, BLANKS)])
+		return NULL;
+	filter_free(compile(text, status));
+	return intern(text);
+}
+
+static const char *from_file(const char *path, bool trigger, int *status)
+{
+	char *text = path ? filter_read_file(path, trigger) : NULL;
+	const char *kept = checked(text, status);
+
+	if (path && !text)
+		*status = EXIT_FAILURE;
+	free(text);
+	return kept;
+}
+
+static const char *from_operands(const struct words *operands, int *status)
+{
+	struct text text = {};
+	const char *kept;
+
+	for (unsigned int i = 0; i < operands->count; i++)
+		text_printf(&text, "%s%s", i ? " " : "", operands->at[i]);
+	kept = checked(text_cstr(&text), status);
+	text_free(&text);
+	return kept;
+}
+
+static const char *join(const char *a, const char *op, const char *b)
+{
+	const char *kept;
+	char *both;
+
+	if (!a || !b)
+		return a ?: b;
+	both = xasprintf("(%s) %s (%s)", a, op, b);
+	kept = intern(both);
+	free(both);
+	return kept;
+}
+
+static const char *direction(const struct options *o)
+{
+	if (!o->direction || !strcmp(o->direction, "inout"))
+		return NULL;
+	return strcmp(o->direction, "in") ? "outbound" : "inbound";
+}
+
+int filters_compile(struct filters *filters, const struct options *o)
+{
+	const char *text, *trigger;
+	int status = 0;
+
+	text = from_operands(&o->operands, &status);
+	text = join(from_file(o->filter_file, false, &status), "and", text);
+	trigger = checked(o->trigger, &status);
+	trigger = join(from_file(o->trigger_file, true, &status), "or", trigger);
+	*filters = (struct filters){
+		.text = join(text, "and", direction(o)),
+		.narrow = text,
+		.trigger = compile(trigger, &status),
+	};
+
+	text = filters->text;
+	if (!text)
+		return status;
+	if (!options_live(o) || o->dump_filter) {
+		filters->keep = compile(text, &status);
+		return status;
+	}
+	/*
+	 * The module passes what the trigger has to see too. Only those packets
+	 * are judged again, since a snap length may have cut a field off.
+	 */
+	filters->tap = compile(join(text, "or", trigger), &status);
+	if (trigger)
+		filters->keep = compile(join(text, "or not", trigger), &status);
+	return status;
+}
+
+void filters_free(struct filters *filters)
+{
+	filter_free(filters->tap);
+	filter_free(filters->keep);
+	filter_free(filters->trigger);
+}

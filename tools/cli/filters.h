@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The programs that a command line's expressions come to. */
+#ifndef CLI_FILTERS_H
+#define CLI_FILTERS_H
+
+#include "options.h"
+
+/**
+ * struct filters - each is NULL where there is nothing to do
+ * @text: all that a packet has to match, as one expression
+ * @narrow: that is more than a direction
+ * @tap: what the module runs
+ * @keep: what the tool runs
+ * @trigger: what fires the flight recorder
+ */
+struct filters {
+	const char *text;
+	bool narrow;
+	struct filter *tap;
+	struct filter *keep;
+	struct filter *trigger;
+};
+
+/* Returns an exit status. */
+int filters_compile(struct filters *filters, const struct options *o);
+void filters_free(struct filters *filters);
+
+#endif /* CLI_FILTERS_H */

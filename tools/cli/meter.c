@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "decode/text.h"
+#include "live/live.h"
+#include "meter.h"
+#include "source/source.h"
+#include "summary.h"
+
+#define PERIOD 0.45 /* seconds: every other tick */
+#define ERASE "\r\033[K"
+
+static double last_time;
+static u64 last_packets;
+static bool shown;
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+	return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+void meter_erase(void)
+{
+	if (shown)
+		dprintf(STDERR_FILENO, ERASE);
+	shown = false;
+}
+
+static ssize_t write_message(void *cookie, const char *data, size_t len)
+{
+	meter_erase();
+	return write(STDERR_FILENO, data, len);
+}
+
+bool meter_open(const struct options *o)
+{
+	const cookie_io_functions_t io = { .write = write_message };
+
+	/* Printed packets may reach the terminal through a pager too. */
+	if (o->quiet || !isatty(STDERR_FILENO) || options_print(o))
+		return false;
+	stderr = fopencookie(NULL, "w", io) ?: stderr;
+	setbuf(stderr, NULL);
+	last_time = now();
+	return true;
+}
+
+static void add_size(struct text *t, u64 bytes)
+{
+	const char *prefix = "kMGTPE";
+	double size = bytes / 1e3;
+
+	for (; size >= 1e3; prefix++)
+		size /= 1e3;
+	text_printf(t, "%.1f %cB", size, *prefix);
+}
+
+static void add_progress(struct text *t, const struct source *source)
+{
+	u64 size, done = merge_progress(source, &size);
+
+	add_size(t, done);
+	text_str(t, " read");
+	if (size)
+		text_printf(t, " (%.0f%%)", 100.0 * min(done, size) / size);
+}
+
+static void draw(struct text *t)
+{
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+	struct winsize window = {};
+
+	if (foreground > 0 && foreground != getpgrp())
+		return;
+	/* A line that wraps cannot be erased. */
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+	dprintf(STDERR_FILENO, ERASE "%.*s", (window.ws_col ?: 80) - 1,
+		text_cstr(t));
+	shown = true;
+}
+
+void meter_update(const struct options *o, const struct source *source,
+		  const struct ledger *ledger, const struct tally *tally)
+{
+	double elapsed = now() - last_time;
+	struct text t = {};
+	struct counts sum;
+
+	if (elapsed < PERIOD)
+		return;
+	text_printf(&t, "%llu packets, %.0f/s, ", tally->delivered,
+		    (tally->delivered - last_packets) / elapsed);
+	if (o->files.pattern) {
+		add_size(&t, tally->bytes);
+		text_str(&t, " written, ");
+	}
+	if (options_live(o)) {
+		sum = summary_sum(ledger);
+		text_printf(&t, "buffer %u%% full, %llu lost",
+			    live_fill(source), counts_lost(&sum));
+	} else {
+		add_progress(&t, source);
+	}
+	draw(&t);
+	text_free(&t);
+	last_time += elapsed;
+	last_packets = tally->delivered;
+}

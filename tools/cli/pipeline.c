@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	source -> trigger -> select -> edit -> tee -+-> files, or the recorder
+ *	                                            +-> printer, or the report
+ *
+ * A stage that has nothing to do is left out, but for select, which counts.
+ */
+#include <time.h>
+
+#include "live/live.h"
+#include "pipeline.h"
+#include "report/report.h"
+#include "signals.h"
+#include "source/source.h"
+
+static struct source *open_live(const struct options *o,
+				const struct filters *filters)
+{
+	struct live_config config = {
+		.names = o->adapters.at,
+		.nr_names = o->adapters.count,
+		.ring_bytes = o->ring_bytes,
+		.snaplen = o->snaplen,
+		.headers = o->headers,
+		.layout = o->layout,
+		.no_user = o->no_user,
+		.backlog = o->backlog,
+		.poll_cpu = o->poll_cpu == NO_CPU ? -1 : (int)o->poll_cpu,
+		.immediate = o->print.flush || o->recorder.command,
+		.quiet = o->quiet,
+	};
+
+	if (filters->tap)
+		config.insns = filter_program(filters->tap, &config.nr_insns);
+	return live_open(&config);
+}
+
+static s64 *find_offsets(struct merge_config config)
+{
+	struct source *source;
+	s64 *offsets;
+
+	config.trial = true;
+	source = merge_open(&config);
+	if (!source)
+		return NULL;
+	offsets = report_clock_offsets(source);
+	source->close(source);
+	return offsets;
+}
+
+struct source *pipeline_source(const struct options *o,
+			       const struct filters *filters, s64 **offsets)
+{
+	struct merge_config config = {
+		.paths = o->inputs.at,
+		.nr_paths = o->inputs.count,
+	};
+
+	if (options_live(o))
+		return open_live(o, filters);
+	if (o->align) {
+		*offsets = find_offsets(config);
+		if (!*offsets)
+			return NULL;
+		config.offsets = *offsets;
+		config.nr_offsets = port_count();
+	}
+	return merge_open(&config);
+}
+
+static u64 start_time(const struct options *o, const struct source *source)
+{
+	struct timespec now;
+
+	if (!options_live(o))
+		return merge_time(source);
+	clock_gettime(CLOCK_REALTIME, &now);
+	return erf_time_from_ns(now.tv_sec * NSEC_PER_SEC + now.tv_nsec);
+}
+
+static bool is_bounded(const struct options *o, const struct filters *filters)
+{
+	return o->snaplen || o->headers || filters->narrow || o->recording ||
+	       o->count || (o->files.size && o->files.keep);
+}
+
+static struct sink *open_files(const struct options *o,
+			       const struct filters *filters,
+			       const struct recorder_config *recorder,
+			       const struct source *source, struct tally *tally)
+{
+	struct files_config files = o->files;
+
+	files.start = start_time(o, source);
+	files.unbounded = files.live && !is_bounded(o, filters);
+	return o->recording ? recorder_open(recorder, &files, tally) :
+			      files_open(&files, tally);
+}
+
+static struct sink *open_reader(const struct options *o)
+{
+	if (o->report)
+		return report_open(o->print.json);
+	return options_print(o) ? print_open(&o->print) : NULL;
+}
+
+static struct sink *add_stages(const struct options *o,
+			       const struct filters *filters,
+			       struct tally *tally, struct sink *sink)
+{
+	const struct edit_config edit = {
+		.snaplen = options_live(o) ? 0 : o->snaplen,
+		.headers = o->headers && !options_live(o),
+		.mask = o->mask,
+	};
+	const struct select_config select = {
+		.filter = filters->keep,
+		.text = filters->text,
+		.count = o->count,
+		.duration = o->files.duration,
+	};
+
+	if (sink && (edit.snaplen || edit.headers || edit.mask))
+		sink = edit_open(&edit, sink);
+	return select_open(&select, tally, sink);
+}
+
+struct sink *pipeline_sink(const struct options *o,
+			   const struct filters *filters, struct source *source,
+			   struct tally *tally)
+{
+	/* Of a capture that goes into one file, the frame numbers are known. */
+	bool numbered = options_live(o) && !o->recording && !o->files.size &&
+			!o->files.period;
+	struct recorder_config recorder = o->recorder;
+	struct sink *files = NULL, *sink;
+
+	recorder.filter = filters->trigger;
+	recorder.signalled = &signal_trigger;
+	recorder.live = options_live(o) ? source : NULL;
+	if (o->files.pattern) {
+		files = open_files(o, filters, &recorder, source, tally);
+		if (!files)
+			return NULL;
+	}
+	sink = open_reader(o);
+	if (files)
+		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
+			      files;
+	sink = add_stages(o, filters, tally, sink);
+	return o->recording ? trigger_open(&recorder, files, sink) : sink;
+}

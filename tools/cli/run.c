@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Moves items from the source to the sinks, until either has had enough. */
+#include <err.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "live/live.h"
+#include "meter.h"
+#include "pipeline.h"
+#include "run.h"
+#include "signals.h"
+#include "summary.h"
+
+struct run {
+	const struct options *o;
+	struct filters filters;
+	struct source *source;
+	struct sink *sink;
+	struct ledger ledger; /* the ports, as the source tells of them */
+	struct tally tally;
+	bool metered;
+};
+
+static bool become(const char *name)
+{
+	const struct passwd *user = getpwnam(name);
+
+	if (!user) {
+		warnx("-Z: there is no user '%s'", name);
+		return false;
+	}
+	if (geteuid() == user->pw_uid && getuid() == user->pw_uid)
+		return true;
+	if (!initgroups(name, user->pw_gid) && !setgid(user->pw_gid) &&
+	    !setuid(user->pw_uid))
+		return true;
+	warn("cannot become %s", name);
+	return false;
+}
+
+static void show_counts(struct run *r)
+{
+	signal_counts = false;
+	for (unsigned int i = 0; options_live(r->o) && i < port_count(); i++)
+		live_counts(r->source, port_at(i),
+			    &ledger_of(&r->ledger, port_at(i))->counts);
+	summary_counts(r->o, &r->ledger, &r->tally, false);
+}
+
+/* A live source is drained even when no more is wanted, to get its counts. */
+static bool pump(struct run *r)
+{
+	bool good = true;
+	struct item item;
+	int more;
+
+	while ((more = r->source->next(r->source, &item)) > 0) {
+		int status = r->sink->put(r->sink, &item);
+
+		if (unlikely(item.kind != ITEM_PACKETS))
+			ledger_note(&r->ledger, &item);
+		if (unlikely(status)) {
+			good &= status > 0;
+			r->source->stop(r->source);
+		}
+		if (unlikely(signal_counts))
+			show_counts(r);
+		if (r->metered)
+			meter_update(r->o, r->source, &r->ledger, &r->tally);
+	}
+	meter_erase();
+	return good && !more;
+}
+
+static bool wants_summary(const struct run *r)
+{
+	if (r->o->quiet)
+		return false;
+	return options_live(r->o) ||
+	       (r->o->files.pattern && !r->tally.hung_up);
+}
+
+static bool run_pipeline(struct run *r)
+{
+	const struct options *o = r->o;
+	bool good;
+
+	if (o->user && !become(o->user))
+		return false;
+	signals_ignore_write_errors();
+	r->sink = pipeline_sink(o, &r->filters, r->source, &r->tally);
+	if (!r->sink)
+		return false;
+	signals_catch(r->source, o->vendor);
+	if (options_live(o) && !o->quiet)
+		summary_listening(o);
+	r->metered = meter_open(o);
+
+	good = pump(r);
+	good &= r->sink->close(r->sink) >= 0;
+	signals_release();
+	if (o->count_only)
+		printf("%llu\n", r->tally.delivered);
+	if (wants_summary(r) && o->mask)
+		summary_mask();
+	if (wants_summary(r))
+		summary_counts(o, &r->ledger, &r->tally, true);
+	return good;
+}
+
+static int dump_filter(const struct filter *filter)
+{
+	struct filter_error error;
+	struct filter *all = filter_compile("", &error);
+
+	filter_dump(filter ?: all, stdout);
+	filter_free(all);
+	return EXIT_SUCCESS;
+}
+
+static int run_source(struct run *r)
+{
+	s64 *offsets = NULL;
+	bool good;
+
+	r->source = pipeline_source(r->o, &r->filters, &offsets);
+	good = r->source && run_pipeline(r);
+	if (r->source)
+		r->source->close(r->source);
+	ledger_free(&r->ledger);
+	free(offsets);
+	return good ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int run(const struct options *o)
+{
+	struct run r = { .o = o };
+	int status = filters_compile(&r.filters, o);
+
+	if (!status)
+		status = o->dump_filter ? dump_filter(r.filters.keep) :
+					  run_source(&r);
+	filters_free(&r.filters);
+	return status;
+}

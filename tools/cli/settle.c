@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How options bear on each other. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "options.h"
+#include "sink/command.h"
+
+/* Below this, provenance and counts would leave no room for packets. */
+#define FILE_SIZE_MIN 1000
+#define TIME_STYLE_MAX 5
+
+/* With -r *.erf, the shell leaves all but the first file as operands. */
+static void settle_inputs(struct options *o)
+{
+	struct words *operands = &o->operands;
+	unsigned int kept = 0, pipes = 0;
+
+	for (unsigned int i = 0; i < operands->count; i++) {
+		const char *word = operands->at[i];
+
+		if (strpbrk(word, "./") && !access(word, F_OK))
+			words_add(&o->inputs, word);
+		else
+			operands->at[kept++] = word;
+	}
+	operands->count = kept;
+
+	for (unsigned int i = 0; i < o->inputs.count; i++)
+		pipes += !strcmp(o->inputs.at[i], "-");
+	if (pipes > 1)
+		usage_error("standard input can be read only once");
+}
+
+static void settle_capture(const struct options *o)
+{
+	if (o->no_user && (o->backlog || o->poll_cpu != NO_CPU))
+		usage_error("--no-user leaves out the queues that --backlog and --poll-cpu are for");
+	if (o->ring_bytes < OPASNC_MIN_RING || o->ring_bytes > OPASNC_MAX_RING)
+		usage_error("-B takes from %llu to %llu KiB",
+			    OPASNC_MIN_RING >> 10, OPASNC_MAX_RING >> 10);
+}
+
+static void settle_rotation(const struct options *o)
+{
+	const struct files_config *files = &o->files;
+	bool rotating = files->size || files->period;
+
+	if (files->keep && !rotating)
+		usage_error("-W needs -C or -G");
+	if (rotating && o->recording)
+		usage_error("-C and -G do not go with a trigger, which writes a file each time");
+	if (files->size && files->size < FILE_SIZE_MIN)
+		usage_error("-C takes at least %d bytes", FILE_SIZE_MIN);
+	if (!files_check(files) ||
+	    (files->command && !command_exists(files->command)))
+		exit(EXIT_USAGE);
+}
+
+static void settle_stdout(const struct options *o)
+{
+	const struct files_config *files = &o->files;
+
+	if (files->size || files->period || files->command || o->recording)
+		usage_error("-C, -G, -z and triggers need a file's name, not -w -");
+	if (o->also_print || o->report || o->count_only)
+		usage_error("-w - leaves no room on standard output for --print, --report or --count");
+	if (isatty(STDOUT_FILENO))
+		usage_error("standard output is a terminal; write to a file or a pipe, or leave out -w to print");
+}
+
+static void settle_files(struct options *o)
+{
+	struct files_config *files = &o->files;
+
+	files->format = o->format ? format_named(o->format) :
+				    format_of_path(files->pattern);
+	if (!files->format)
+		usage_error("--format takes erf, pcap or pcapng, not '%s'",
+			    o->format);
+	if (!strcmp(files->pattern, "-"))
+		settle_stdout(o);
+	settle_rotation(o);
+	files->live = options_live(o);
+	o->recorder.memory = o->recorder.memory ?: o->ring_bytes;
+	o->recorder.single = o->vendor;
+}
+
+void options_settle(struct options *o)
+{
+	if (options_live(o))
+		settle_capture(o);
+	else
+		settle_inputs(o);
+	if (o->snaplen >= OPA_MAX_LEN)
+		o->snaplen = 0;
+	if (o->files.pattern)
+		settle_files(o);
+
+	if (o->direction && strcmp(o->direction, "in") &&
+	    strcmp(o->direction, "out") && strcmp(o->direction, "inout"))
+		usage_error("-Q takes in, out or inout, not '%s'",
+			    o->direction);
+	if (o->report + o->count_only + o->also_print > 1)
+		usage_error("choose one of --report, --count and --print");
+	if (o->print.time_style > TIME_STYLE_MAX)
+		usage_error("-t can be given at most %d times", TIME_STYLE_MAX);
+	if (o->explain && o->operands.count > 1)
+		usage_error("--explain takes a kind and one value");
+	o->print.flush |= o->files.flush;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CLI_SIGNALS_H
+#define CLI_SIGNALS_H
+
+#include <signal.h>
+
+#include "stream.h"
+
+/* Each is set by its signal, and cleared by whoever acts on it. */
+extern volatile sig_atomic_t signal_counts, signal_trigger;
+
+/* Let a write fail with an error, not a signal. */
+void signals_ignore_write_errors(void);
+
+/* Stop @source when asked to; with @vendor, as opapacketcapture is asked. */
+void signals_catch(struct source *source, bool vendor);
+
+/* The source is about to be closed. */
+void signals_release(void);
+
+#endif /* CLI_SIGNALS_H */

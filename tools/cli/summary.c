@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+
+#include "counts.h"
+#include "decode/text.h"
+#include "summary.h"
+
+static void say(struct text *t)
+{
+	text_write(t, stderr);
+	text_free(t);
+}
+
+void summary_listening(const struct options *o)
+{
+	struct text t = {};
+
+	text_str(&t, "listening on");
+	for (unsigned int i = 0; i < port_count(); i++)
+		text_printf(&t, "%s %s", i ? " and" : "", port_at(i)->name);
+	text_str(&t, " (Omni-Path), ");
+	if (o->headers)
+		text_str(&t, "headers and management packets, ");
+	if (o->snaplen)
+		text_printf(&t, "%u bytes of each packet, ",
+			    port_at(0)->snaplen);
+	if (!o->headers && !o->snaplen)
+		text_str(&t, "whole packets, ");
+	text_printf(&t, "ring of %llu KiB%s\n", o->ring_bytes >> 10,
+		    o->recording && !o->vendor ? ", waiting for a trigger" : "");
+	say(&t);
+}
+
+struct counts summary_sum(const struct ledger *ledger)
+{
+	const struct standing *standing = NULL;
+	struct counts sum = {};
+
+	while ((standing = ledger_next(ledger, standing)))
+		counts_add(&sum, &standing->counts);
+	return sum;
+}
+
+/* Scripts read these lines, so even one is "packets". */
+static void line(struct text *t, u64 count, const char *what)
+{
+	text_printf(t, "%llu packets %s\n", count, what);
+}
+
+static void reason(struct text *t, u64 count, const char *why,
+		   const char *remedy)
+{
+	if (count)
+		text_printf(t, "  %llu: %s%s%s\n", count, why,
+			    remedy ? "; " : "", remedy ?: "");
+}
+
+static void add_loss(struct text *t, const struct counts *sum, u64 unwritten)
+{
+	static const char *const remedies[ARRAY_SIZE(sum->tap.lost)] = {
+		[OPASNC_LOST_RING_FULL] =
+			"try a larger -B, --headers, a filter or a faster disk",
+		[OPASNC_LOST_OVERRUN] = "try --poll-cpu",
+	};
+
+	line(t, counts_lost(sum) + unwritten,
+	     sum->tap.inexact ? "lost, at least" : "lost");
+	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
+		reason(t, sum->tap.lost[i], counts_loss_reason(i), remedies[i]);
+	reason(t, unwritten, "they could not be written", NULL);
+}
+
+static void add_unseen(struct text *t, const struct standing *standing)
+{
+	const u64 *unseen = standing->counts.unseen;
+	const struct port *port = standing->port;
+
+	if (!standing->counts.has_unseen)
+		return;
+	text_escaped(t, port->name, sizeof(port->name));
+	text_printf(t, ": %llu outbound and %llu inbound packets crossed the port unseen\n",
+		    unseen[SNC_OUTBOUND], unseen[SNC_INBOUND]);
+	if (unseen[SNC_OUTBOUND])
+		text_str(t, "  outbound: jobs send small messages straight to the adapter; capture on the receiving node too\n");
+	if (unseen[SNC_INBOUND] && port->user)
+		text_str(t, "  inbound: the adapter puts large messages straight into a job's memory; capture on the sending node too\n");
+	else if (unseen[SNC_INBOUND])
+		text_str(t, "  inbound: jobs' queues were not read; leave out --no-user, or give --layout if hfi1 has no BTF\n");
+}
+
+void summary_counts(const struct options *o, const struct ledger *ledger,
+		    const struct tally *tally, bool final)
+{
+	u64 kept = tally->delivered - min(tally->delivered, tally->unwritten);
+	u64 captured = final && o->files.pattern ? tally->saved : kept;
+	u64 unwritten = tally->hung_up ? 0 : tally->unwritten;
+	u64 discarded = tally->discarded + tally->delivered -
+			min(tally->delivered, captured + unwritten);
+	const struct standing *standing = NULL;
+	struct counts sum = summary_sum(ledger);
+	struct text t = {};
+
+	line(&t, captured, "captured");
+	line(&t, tally->filtered + (options_live(o) ? sum.tap.filtered : 0),
+	     "filtered out");
+	add_loss(&t, &sum, unwritten);
+	if (options_live(o) && discarded)
+		line(&t, discarded,
+		     o->recording ? "discarded outside a trigger's window" :
+				    "discarded after the end");
+	if (sum.tap.cut)
+		line(&t, sum.tap.cut, "cut short, their payload out of reach");
+	while (options_live(o) && (standing = ledger_next(ledger, standing)))
+		add_unseen(&t, standing);
+	say(&t);
+}
+
+void summary_mask(void)
+{
+	warnx("keys and application data are zeroed; what remains is headers and management data, with host names, node descriptions, GUIDs, LIDs, IP addresses, MPI tags, sizes and times");
+}

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+/* opasnc-capture: tcpdump for Omni-Path. */
+#include <err.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <opasnc/version.h>
+
+#include "cli/faces.h"
+#include "cli/run.h"
+#include "live/live.h"
+
+static void print_adapter(const char *name, const char *description)
+{
+	printf("%s\t%s\n", name, description);
+}
+
+static int list_adapters(void)
+{
+	int count = live_list(print_adapter);
+
+	if (!count)
+		warnx("there is no Omni-Path adapter; is hfi1 loaded?");
+	return count > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int act(const struct options *o)
+{
+	if (o->help)
+		options_help();
+	else if (o->version)
+		puts("opasnc-capture " OPASNC_VERSION);
+	else if (o->list)
+		return list_adapters();
+	else if (o->status)
+		return live_status(stdout) ? EXIT_FAILURE : EXIT_SUCCESS;
+	else if (o->list_fields)
+		return decode_list_fields();
+	else if (o->explain)
+		return decode_explain(o->explain,
+				      o->operands.count ? *o->operands.at : NULL);
+	else
+		return run(o);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	struct options o = {
+		.vendor = vendor_wanted(argv),
+		.quiet = extcap_wanted(argv),
+	};
+	struct words args = {};
+	int status;
+
+	words_add(&args, program_invocation_short_name);
+	if (o.vendor)
+		vendor_translate(argc, argv, &args);
+	else if (o.quiet)
+		extcap_translate(argc, argv, &args);
+	else
+		while (*++argv)
+			words_add(&args, *argv);
+	options_parse(&o, args.count, (char **)args.at);
+	free(args.at);
+
+	status = act(&o);
+	options_free(&o);
+	if (fflush(stdout) && errno != EPIPE && !status)
+		err(EXIT_FAILURE, "standard output");
+	return status;
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The user's commands, which run beside the capture. */
+#ifndef SINK_COMMAND_H
+#define SINK_COMMAND_H
+
+#include <opasnc/base.h>
+
+/* Start @command, with no shell, and with @file as its last argument. */
+void command_on_file(const char *command, const char *file);
+
+/* Start @command in a shell, with @file in $OPASNC_FILE. */
+void command_in_shell(const char *command, const char *file);
+
+/* Collect those that have ended. */
+void command_reap(void);
+
+/* Wait for those on @file, or for all if NULL. False if any has ever failed. */
+bool command_wait(const char *file);
+
+/* Is there such a program for command_on_file()? If not, say so. */
+bool command_exists(const char *command);
+
+#endif /* SINK_COMMAND_H */

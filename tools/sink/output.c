@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "output.h"
+#include "source/source.h"
+#include "uncache.h"
+
+/* A batch of this size is not worth copying to save a system call. */
+#define OUTPUT_DIRECT (16 << 10)
+
+static int refuse(struct output *out, const char *why)
+{
+	warnx("%s: %s", out->name, why);
+	close(out->fd);
+	return -1;
+}
+
+int output_open(struct output *out, const char *path)
+{
+	bool named = strcmp(path, "-");
+	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
+	struct stat st;
+
+	out->name = named ? path : "standard output";
+	out->fd = named ? open(path, flags, 0600) :
+			  fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (out->fd < 0 || fstat(out->fd, &st)) {
+		warnx("cannot write %s: %s; choose another file with -w",
+		      out->name, strerror(errno));
+		return -1;
+	}
+	out->regular = S_ISREG(st.st_mode);
+	if (isatty(out->fd))
+		return refuse(out, "is a terminal; write to a file or a pipe");
+	if (out->regular && source_reads(&st))
+		return refuse(out, "is being read; write to another file");
+	if (!out->regular || !named)
+		return 0;
+
+	/* Not every file system, or owner, lets the mode be changed. */
+	if (st.st_mode & 077)
+		fchmod(out->fd, 0600);
+	if (st.st_size && ftruncate(out->fd, 0))
+		return refuse(out, strerror(errno));
+	return 0;
+}
+
+/* Returns how many bytes were written, with errno set if that is not all. */
+static size_t write_fully(int fd, struct iovec iov[2])
+{
+	struct pollfd room = { .fd = fd, .events = POLLOUT };
+	size_t done = 0;
+
+	while (iov[0].iov_len || iov[1].iov_len) {
+		ssize_t len = writev(fd, iov, 2);
+
+		if (len < 0 && errno == EAGAIN)
+			poll(&room, 1, -1);
+		else if (len < 0 && errno != EINTR)
+			break;
+		for (int i = 0; i < 2 && len > 0; i++) {
+			size_t part = min((size_t)len, iov[i].iov_len);
+
+			iov[i].iov_base = (u8 *)iov[i].iov_base + part;
+			iov[i].iov_len -= part;
+			done += part;
+			len -= part;
+		}
+	}
+	return done;
+}
+
+/* How much of @len bytes is whole records; their packets are added up. */
+static size_t whole_records(const struct output *out, const u8 *data,
+			    size_t len, u64 *packets)
+{
+	size_t whole = 0;
+
+	while (whole < len) {
+		bool packet;
+		size_t size = out->measure(data + whole, &packet);
+
+		if (size > len - whole)
+			break;
+		whole += size;
+		*packets += packet;
+	}
+	return whole;
+}
+
+static void hang_up(struct output *out)
+{
+	out->status = 1;
+	out->tally->hung_up = true;
+}
+
+/* Cut off the torn record. Returns how many of the @done bytes stay. */
+static size_t recover(struct output *out, const u8 *data, size_t done,
+		      u64 *packets)
+{
+	size_t whole;
+
+	if (errno == EPIPE || errno == ECONNRESET) {
+		hang_up(out);
+	} else {
+		warn("%s", out->name);
+		out->status = -1;
+	}
+	whole = whole_records(out, out->buffer, min(done, out->used), packets);
+	if (done > out->used)
+		whole += whole_records(out, data, done - out->used, packets);
+	if (out->regular && whole < done &&
+	    ftruncate(out->fd, lseek(out->fd, 0, SEEK_CUR) - (done - whole)))
+		warn("%s: cannot remove a partial record", out->name);
+	return whole;
+}
+
+static void uncache_written(struct output *out, u64 least)
+{
+	if (!out->uncache || !out->regular ||
+	    out->written - out->uncached < least)
+		return;
+	if (uncache(out->fd, out->uncached, out->written))
+		out->uncached = out->written;
+}
+
+static void write_out(struct output *out, const struct batch *batch)
+{
+	struct iovec iov[2] = {
+		{ out->buffer, out->used },
+		{ (void *)batch->data, batch->size },
+	};
+	u64 packets = out->packets + batch->count, saved = 0;
+	size_t done = 0;
+
+	if (!out->status) {
+		done = write_fully(out->fd, iov);
+		if (done < out->used + batch->size)
+			done = recover(out, batch->data, done, &saved);
+		else
+			saved = packets;
+	}
+	out->tally->saved += saved;
+	out->tally->unwritten += packets - saved;
+	out->tally->bytes += done;
+	out->written += done;
+	out->packets = 0;
+	out->used = 0;
+	uncache_written(out, UNCACHE_STEP);
+}
+
+void output_flush(struct output *out)
+{
+	if (out->used)
+		write_out(out, &(const struct batch){ .data = out->buffer });
+}
+
+void output_batch(struct output *out, const struct batch *batch)
+{
+	if (batch->size >= OUTPUT_DIRECT ||
+	    batch->size > OUTPUT_BUFFER - out->used) {
+		write_out(out, batch);
+		return;
+	}
+	memcpy(out->buffer + out->used, batch->data, batch->size);
+	out->used += batch->size;
+	out->packets += batch->count;
+}
+
+void output_probe(struct output *out)
+{
+	struct pollfd reader = { .fd = out->fd };
+
+	if (!out->regular && !out->status && poll(&reader, 1, 0) > 0)
+		hang_up(out);
+}
+
+int output_close(struct output *out)
+{
+	output_flush(out);
+	if (out->tally->bytes >= UNCACHE_STEP)
+		uncache_written(out, 1);
+	if (close(out->fd) && !out->status) {
+		warn("%s", out->name);
+		out->status = -1;
+	}
+	return out->status;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the trigger stage does to the flight recorder. */
+#ifndef SINK_RECORDER_H
+#define SINK_RECORDER_H
+
+#include "sink.h"
+
+/* Would it fire at @time, or is it still writing what followed the last? */
+bool recorder_armed(struct sink *recorder, u64 time);
+
+/* Write the past. Until recorder_follow(), what it is given is the trigger. */
+void recorder_fire(struct sink *recorder, u64 time, const char *cause);
+
+/* Returns as put() does. */
+int recorder_follow(struct sink *recorder);
+
+#endif /* SINK_RECORDER_H */

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stages that packets pass, and the files that they end in. */
+#ifndef SINK_SINK_H
+#define SINK_SINK_H
+
+#include <signal.h>
+
+#include "filter/filter.h"
+#include "stream.h"
+
+/**
+ * struct tally - what has become of the packets that a source gave
+ * @filtered: rejected by a filter of the tool's own
+ * @discarded: past a count or a time limit
+ * @delivered: all the others
+ * @saved: of those, how many are in a file
+ * @unwritten: how many should be, but for a write error
+ * @bytes: written to files
+ * @frame: Wireshark's number for the last frame written
+ * @hung_up: the output was a pipe, and its reader has gone
+ */
+struct tally {
+	u64 filtered;
+	u64 discarded;
+	u64 delivered;
+	u64 saved;
+	u64 unwritten;
+	u64 bytes;
+	u64 frame;
+	bool hung_up;
+};
+
+/**
+ * struct select_config - which packets to pass on
+ * @filter: those that match, or NULL
+ * @text: what to add to each port's record of its filters, or NULL
+ * @count: no more than this many, or 0
+ * @duration: for no longer than this ERF time from the first item, or 0
+ */
+struct select_config {
+	const struct filter *filter;
+	const char *text;
+	u64 count;
+	u64 duration;
+};
+
+/* With no @next, it only counts. */
+struct sink *select_open(const struct select_config *config,
+			 struct tally *tally, struct sink *next);
+
+/**
+ * struct edit_config - how to change each packet
+ * @snaplen: packet bytes to keep, or 0
+ * @headers: keep only management packets whole
+ * @mask: zero keys and application data
+ */
+struct edit_config {
+	u32 snaplen;
+	bool headers;
+	bool mask;
+};
+
+struct sink *edit_open(const struct edit_config *config, struct sink *next);
+
+/* Feed both. With a @tally, @second sees the frame numbers of @first's file. */
+struct sink *tee_open(struct sink *first, struct sink *second,
+		      const struct tally *tally);
+
+struct format;
+
+/* NULL if there is no such format. */
+const struct format *format_named(const char *name);
+const struct format *format_of_path(const char *path);
+
+/**
+ * struct files_config - what to write
+ * @pattern: the name, as the user gave it; "-" is standard output
+ * @format: its format
+ * @size: the most bytes in one file, or 0
+ * @period: the ERF time that one file covers, or 0
+ * @keep: the most files to keep, or 0
+ * @command: run on each finished file, or NULL
+ * @start: when the stream begins
+ * @duration: how long it lasts, or 0 if that is not known
+ * @flush: write each packet at once
+ * @live: the packets come from this node's adapters
+ * @unbounded: nothing keeps the capture from feeding on its own output
+ */
+struct files_config {
+	const char *pattern;
+	const struct format *format;
+	u64 size;
+	u64 period;
+	u64 keep;
+	const char *command;
+	u64 start;
+	u64 duration;
+	bool flush;
+	bool live;
+	bool unbounded;
+};
+
+/* False, with a message, if a name would come round again and be lost. */
+bool files_check(const struct files_config *config);
+struct sink *files_open(const struct files_config *config, struct tally *tally);
+
+/* A stretch of the stream: @packets if @by_count, else @time. */
+struct extent {
+	bool by_count;
+	u64 packets;
+	u64 time;
+};
+
+/**
+ * struct recorder_config - what a flight recorder keeps, and when
+ * @memory: bytes of history
+ * @before: how much of it to write; a time of UINT64_MAX is all
+ * @after: how much of what follows
+ * @triggers: how many files to write
+ * @command: a shell command to run when it fires, or NULL
+ * @filter: fire on a packet that matches, or NULL
+ * @port: fire when a port goes down or counts an error
+ * @signalled: fire when this is set, and clear it
+ * @live: a live source, which can be asked for its counts, or NULL
+ * @single: write one file, with no number, and at the end if nothing fired
+ */
+struct recorder_config {
+	u64 memory;
+	struct extent before;
+	struct extent after;
+	u64 triggers;
+	const char *command;
+	const struct filter *filter;
+	bool port;
+	volatile sig_atomic_t *signalled;
+	struct source *live;
+	bool single;
+};
+
+struct sink *recorder_open(const struct recorder_config *config,
+			   const struct files_config *files,
+			   struct tally *tally);
+
+/* A stage that fires @recorder, which lies somewhere behind @next. */
+struct sink *trigger_open(const struct recorder_config *config,
+			  struct sink *recorder, struct sink *next);
+
+#endif /* SINK_SINK_H */

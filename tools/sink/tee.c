@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "sink.h"
+
+struct tee {
+	struct sink sink;
+	struct sink *first;
+	struct sink *second;
+	const struct tally *tally;
+};
+
+static int worse(int a, int b)
+{
+	return a < 0 || b < 0 ? -1 : a | b;
+}
+
+static int tee_put(struct sink *sink, const struct item *item)
+{
+	struct tee *tee = container_of(sink, struct tee, sink);
+	int status = tee->first->put(tee->first, item);
+	struct item copy = *item;
+
+	if (tee->tally && copy.kind == ITEM_PACKETS && !status)
+		copy.packets.frame = tee->tally->frame - copy.packets.count + 1;
+	return worse(status, tee->second->put(tee->second, &copy));
+}
+
+static int tee_close(struct sink *sink)
+{
+	struct tee *tee = container_of(sink, struct tee, sink);
+	int status = tee->first->close(tee->first);
+
+	status = worse(status, tee->second->close(tee->second));
+	free(tee);
+	return status;
+}
+
+struct sink *tee_open(struct sink *first, struct sink *second,
+		      const struct tally *tally)
+{
+	struct tee *tee = xzalloc(sizeof(*tee));
+
+	*tee = (struct tee){ { tee_put, tee_close }, first, second, tally };
+	return &tee->sink;
+}

@@ -1,0 +1,359 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "batch.h"
+#include "counts.h"
+#include "file.h"
+#include "foreign.h"
+#include "meta.h"
+
+/* What came of looking at a unit. */
+enum step {
+	STEP_FAILED = -1,
+	STEP_END,
+	STEP_ITEM, /* an item, and the unit has to be looked at again */
+	STEP_USED_ITEM,
+	STEP_USED,
+};
+
+int file_open(struct file *f, const char *path, size_t share,
+	      const struct merge_config *config)
+{
+	bool named = strcmp(path, "-");
+
+	f->config = config;
+	f->name = named ? path : "standard input";
+	f->origins.path = named ? path : "stdin";
+	f->origins.merged = share > 1;
+	if (input_open(&f->in, path, share)) {
+		warn("%s", f->name);
+		return -1;
+	}
+	if (config->trial && !(named && f->in.regular)) {
+		warnx("%s: --align reads its input twice; save it in a file",
+		      f->name);
+		return -1;
+	}
+	return 0;
+}
+
+void file_close(struct file *f)
+{
+	input_close(&f->in);
+	container_close(&f->container);
+	origins_free(&f->origins);
+	free(f->failure);
+	free(f->copies);
+	free(f->text);
+}
+
+static enum step fail(struct file *f, const char *why)
+{
+	if (input_offset(&f->in))
+		f->failure = xasprintf("%s, at byte %llu, after frame %llu", why,
+				       input_offset(&f->in), f->frames);
+	else
+		f->failure = xstrdup(why);
+	return STEP_FAILED;
+}
+
+static enum step refill(struct file *f, size_t size, struct item *item)
+{
+	switch (input_need(&f->in, size)) {
+	case INPUT_READY:
+		return STEP_USED;
+	case INPUT_IDLE:
+		*item = (struct item){ .kind = ITEM_TICK, .time = f->time };
+		return STEP_ITEM;
+	default:
+		if (f->in.problem || input_left(&f->in))
+			return fail(f, f->in.problem ?: "the file is cut short");
+		return STEP_END;
+	}
+}
+
+static u64 shifted(u64 time, s64 offset)
+{
+	return offset < 0 ? time_after(time, -(u64)offset) :
+			    time - min(time, (u64)offset);
+}
+
+static u64 time_of(const struct unit *unit, const struct origin *origin)
+{
+	const struct erf_header *erf = (const void *)unit->data;
+	bool own = unit->kind == UNIT_RECORD && !unit->time;
+
+	return shifted(own ? __le64_to_cpu(erf->time) : unit->time,
+		       origin->offset);
+}
+
+/* A port is announced with its first item, and at that item's time. */
+static enum step announce(struct file *f, const struct unit *unit,
+			  struct origin *origin, struct item *item)
+{
+	const struct merge_config *config = f->config;
+	const struct port *port;
+
+	origin_resolve(&f->origins, origin, unit->interface);
+	port = origin->port;
+	if (port->index < config->nr_offsets)
+		origin->offset = config->offsets[port->index];
+	if (f->announced && origin->offset != f->offset)
+		return fail(f, "--align needs each node in a file of its own");
+	f->announced = true;
+	f->offset = origin->offset;
+
+	origin->announced = true;
+	origin->extension = meta_host(port);
+	origin->untouched = !origin->offset &&
+			    origin->key == origin_key(&origin->extension,
+						      port->interface);
+	*item = (struct item){
+		.kind = ITEM_PORT,
+		.time = time_of(unit, origin),
+		.port = port,
+	};
+	return STEP_ITEM;
+}
+
+static void set_batch(struct file *f, const u8 *data, const struct record *last,
+		      u64 count, struct item *item)
+{
+	const struct batch whole = { .frame = 1, .file = f->origins.path };
+
+	batch_part(&whole, record_at(data), last, f->frames, count, item);
+	f->frames += count;
+}
+
+static inline bool in_our_form(const struct record *rec, size_t left)
+{
+	size_t least = sizeof(*rec) + sizeof(struct snc_header);
+
+	if (left < least || rec->erf.type != (ERF_TYPE_OPA_SNC | ERF_MORE) ||
+	    __be16_to_cpu(rec->erf.wlen) < sizeof(struct snc_header))
+		return false;
+	if (unlikely(rec->host.type != ERF_EXT_HOST)) {
+		if (rec->host.type != (ERF_EXT_HOST | ERF_MORE) ||
+		    record_marks(rec)->type != ERF_EXT_MARKS)
+			return false;
+		least += sizeof(struct erf_marks);
+	}
+	return record_size(rec) >= least && record_size(rec) <= left;
+}
+
+/* Our own ERF files are batches as they lie in the buffer. */
+static bool take_in_place(struct file *f, struct item *item)
+{
+	const struct record *rec = record_at(f->in.data), *last = NULL;
+	u64 count = 0, known = UINT64_MAX;
+	const u8 *end = f->in.end;
+
+	for (; in_our_form(rec, end - (const u8 *)rec);
+	     rec = record_next(rec)) {
+		u64 key = origin_key(&rec->host, rec->erf.flags);
+
+		if (key != known && !origin_get(&f->origins, key)->untouched)
+			break;
+		known = key;
+		last = rec;
+		count++;
+	}
+	if (!last)
+		return false;
+	set_batch(f, f->in.data, last, count, item);
+	f->in.data += item->packets.size;
+	return true;
+}
+
+/* Copy the packet in @unit, and those that follow it. */
+static void take_copies(struct file *f, struct unit *unit, size_t size,
+			  struct item *item)
+{
+	struct container *c = &f->container;
+	const struct record *last = NULL;
+	u8 *to, *data = f->in.data;
+	struct foreign rec;
+	u64 count = 0;
+
+	if (f->capacity < f->in.capacity + FOREIGN_GROWTH) {
+		f->capacity = f->in.capacity + FOREIGN_GROWTH;
+		f->copies = xreallocarray(f->copies, f->capacity, 1);
+	}
+	to = f->copies;
+	while (size <= (size_t)(f->in.end - data) &&
+	       unit->kind == UNIT_RECORD && foreign_parse(unit, &rec) &&
+	       foreign_is_packet(&rec) &&
+	       size + FOREIGN_GROWTH <= f->capacity - (to - f->copies)) {
+		const struct origin *origin = origin_get(&f->origins, rec.key);
+
+		if (unlikely(!origin->announced))
+			break;
+		last = record_at(to);
+		to = foreign_convert(&rec, origin, time_of(unit, origin), to);
+		count++;
+		data += size;
+		if (f->in.end - data < CONTAINER_PEEK)
+			break;
+		size = c->parse(c, data, f->in.end - data, unit);
+	}
+	f->in.data = data;
+	set_batch(f, f->copies, last, count, item);
+}
+
+static bool parse_comment(struct file *f, const void *data, size_t len,
+			  struct item *item, struct port *port)
+{
+	free(f->text);
+	f->text = xasprintf("%.*s", (int)len, (const char *)data);
+	return meta_parse(f->text, item, port);
+}
+
+static enum step take_event(struct file *f, const struct unit *unit,
+			    struct origin *origin, struct item *item)
+{
+	if (!origin->announced)
+		return announce(f, unit, origin, item);
+	item->port = origin->port;
+	item->time = time_of(unit, origin);
+	if (unit->kind == UNIT_RECORD)
+		item->frame = f->frames + 1;
+	if (item->kind == ITEM_COUNTS) {
+		struct counts counts = item->counts;
+		struct opasnc_counts *tap = &item->counts.tap;
+
+		counts_subtract(&item->counts, &origin->counts);
+		origin->counts = counts;
+		if (tap->last_loss) {
+			tap->first_loss = shifted(tap->first_loss, f->offset);
+			tap->last_loss = shifted(tap->last_loss, f->offset);
+		}
+	}
+	return STEP_USED_ITEM;
+}
+
+static enum step take_provenance(struct file *f, const struct unit *unit,
+				 const struct foreign *rec, struct item *item)
+{
+	struct opasnc_span comment;
+	struct port port;
+
+	if (!origin_read_tags(&f->origins, rec->key, rec->data, rec->len,
+			      &comment) ||
+	    !parse_comment(f, comment.data, comment.len, item, &port))
+		return STEP_USED;
+	if (item->kind != ITEM_PORT)
+		return take_event(f, unit, origin_get(&f->origins, rec->key),
+				  item);
+	origin_describe(&f->origins, &port);
+	return STEP_USED;
+}
+
+static enum step take_record(struct file *f, struct unit *unit, size_t size,
+			     struct item *item)
+{
+	struct origin *origin;
+	struct foreign rec;
+
+	if (!foreign_parse(unit, &rec)) {
+		f->skipped.too_short++;
+		return STEP_USED;
+	}
+	if (rec.type == ERF_TYPE_META)
+		return take_provenance(f, unit, &rec, item);
+	if (!foreign_is_packet(&rec)) {
+		f->skipped.by_type[rec.type]++;
+		return STEP_USED;
+	}
+	origin = origin_get(&f->origins, rec.key);
+	if (!origin->announced)
+		return announce(f, unit, origin, item);
+	take_copies(f, unit, size, item);
+	return STEP_ITEM;
+}
+
+/* The comment on a pcapng interface, or on its statistics. */
+static enum step take_comment(struct file *f, const struct unit *unit,
+			      struct item *item)
+{
+	struct origin *link =
+		origin_get(&f->origins, origin_link_key(unit->interface));
+	struct port port;
+	bool ours = parse_comment(f, unit->data, unit->len, item, &port);
+
+	if (unit->kind == UNIT_COMMENT)
+		return ours && item->kind != ITEM_PORT && link->described ?
+			       take_event(f, unit, link->described, item) :
+			       STEP_USED;
+	if (ours && item->kind == ITEM_PORT)
+		link->described = origin_describe(&f->origins, &port);
+	else
+		origin_name_link(&f->origins, unit->interface, unit->name,
+				 unit->name_len);
+	return STEP_USED;
+}
+
+static enum step take_unit(struct file *f, struct unit *unit, size_t size,
+			   struct item *item)
+{
+	switch (unit->kind) {
+	case UNIT_RECORD:
+		return take_record(f, unit, size, item);
+	case UNIT_INTERFACE:
+	case UNIT_COMMENT:
+		return take_comment(f, unit, item);
+	case UNIT_FOREIGN:
+		f->skipped.foreign++;
+		f->skipped.linktype = unit->interface;
+		return STEP_USED;
+	case UNIT_DAMAGED:
+		return fail(f, unit->name);
+	default:
+		return STEP_USED;
+	}
+}
+
+static enum step step(struct file *f, struct item *item)
+{
+	struct container *c = &f->container;
+	const char *problem;
+	struct unit unit;
+	enum step result;
+	size_t size;
+
+	if (c->native && take_in_place(f, item))
+		return STEP_ITEM;
+	if (input_left(&f->in) < CONTAINER_PEEK)
+		return refill(f, CONTAINER_PEEK, item);
+	problem = c->parse ? NULL : container_open(c, f->in.data);
+	if (problem)
+		return fail(f, problem);
+	size = c->parse(c, f->in.data, input_left(&f->in), &unit);
+	if (size > input_left(&f->in))
+		return refill(f, size, item);
+
+	result = take_unit(f, &unit, size, item);
+	if (result >= STEP_USED_ITEM) {
+		f->in.data += size;
+		f->frames += unit.kind == UNIT_RECORD ||
+			     unit.kind == UNIT_FOREIGN ||
+			     unit.kind == UNIT_FRAME;
+		container_advance(c, &unit);
+	}
+	return result;
+}
+
+int file_next(struct file *f, struct item *item)
+{
+	enum step result;
+
+	do
+		result = step(f, item);
+	while (result == STEP_USED);
+	if (result <= STEP_END)
+		return result;
+	f->time = item->kind == ITEM_PACKETS ? item->packets.last_time :
+					       item->time;
+	return 1;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The items of one file. */
+#ifndef SOURCE_FILE_H
+#define SOURCE_FILE_H
+
+#include "container.h"
+#include "input.h"
+#include "origin.h"
+#include "skipped.h"
+#include "source.h"
+
+/**
+ * struct file - a capture being read
+ * @config: how
+ * @name: for messages
+ * @in: its bytes
+ * @container: their framing
+ * @origins: its ports
+ * @skipped: what it has besides
+ * @frames: how many have been read
+ * @time: of the last item
+ * @announced: it has had a port
+ * @offset: what is taken off that port's times
+ * @failure: why it ended early, to be freed
+ * @copies: packets that had to be changed
+ * @capacity: of @copies
+ * @text: the last comment
+ */
+struct file {
+	const struct merge_config *config;
+	const char *name;
+	struct input in;
+	struct container container;
+	struct origins origins;
+	struct skipped skipped;
+	u64 frames;
+	u64 time;
+	bool announced;
+	s64 offset;
+	char *failure;
+	u8 *copies;
+	size_t capacity;
+	char *text;
+};
+
+/* @path must outlive the stream. @share files are read together. */
+int file_open(struct file *f, const char *path, size_t share,
+	      const struct merge_config *config);
+
+/*
+ * As a source's next(), but counts are those since the port's last, a port may
+ * come again, and a failure is left in @f->failure for the caller to report.
+ */
+int file_next(struct file *f, struct item *item);
+void file_close(struct file *f);
+
+#endif /* SOURCE_FILE_H */

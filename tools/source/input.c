@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <search.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "alloc.h"
+#include "input.h"
+#include "source.h"
+
+#define BUFFERS_TOTAL (32UL << 20)
+#define BUFFER_MIN (8UL << 10)
+#define BUFFER_MAX (128UL << 10) /* it stays in the processor's cache */
+#define MAX_OPEN 16
+#define IDLE_MS 250
+#define GZIP_HEADER 10
+
+struct gzip {
+	z_stream stream;
+	bool between; /* members, where the file may end */
+	size_t capacity;
+	u8 buffer[];
+};
+
+static void *files_read;
+
+static char *identity(const struct stat *st)
+{
+	return xasprintf("%llu:%llu", (u64)st->st_dev, (u64)st->st_ino);
+}
+
+bool source_reads(const struct stat *st)
+{
+	char *key = identity(st);
+	bool found = tfind(key, &files_read, compare_strings);
+
+	free(key);
+	return found;
+}
+
+static void release(struct input *in)
+{
+	if (in->fd >= 0)
+		close(in->fd);
+	in->fd = -1;
+}
+
+int input_open(struct input *in, const char *path, size_t share)
+{
+	bool named = strcmp(path, "-");
+	struct stat st;
+
+	*in = (struct input){ .path = path };
+	in->fd = named ? open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY) :
+			 fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (in->fd < 0 || fstat(in->fd, &st))
+		return -1;
+	if (!source_reads(&st))
+		xtsearch(identity(&st), &files_read, compare_strings);
+	in->regular = S_ISREG(st.st_mode);
+	in->size = in->regular ? st.st_size : 0;
+	in->borrow = named && in->regular && share > MAX_OPEN;
+
+	in->capacity = min(max(BUFFERS_TOTAL / share, BUFFER_MIN), BUFFER_MAX);
+	in->buffer = xreallocarray(NULL, in->capacity, 1);
+	in->data = in->buffer;
+	in->end = in->buffer;
+	return 0;
+}
+
+void input_close(struct input *in)
+{
+	release(in);
+	if (in->gzip)
+		inflateEnd(&in->gzip->stream);
+	free(in->gzip);
+	free(in->buffer);
+	in->gzip = NULL;
+	in->buffer = NULL;
+}
+
+static void finish(struct input *in, const char *problem)
+{
+	in->ended = true;
+	in->problem = in->problem ?: problem;
+}
+
+/* 0 if there is nothing for now, or nothing more. */
+static size_t fetch(struct input *in, u8 *to, size_t size)
+{
+	struct pollfd pipe = { .fd = in->fd, .events = POLLIN };
+	ssize_t len = -1;
+
+	if (!in->regular) {
+		in->idle = poll(&pipe, 1, in->idle ? IDLE_MS : 0) <= 0;
+		if (in->idle)
+			return 0;
+	}
+	if (in->fd < 0)
+		in->fd = open(in->path, O_RDONLY | O_CLOEXEC);
+	if (in->fd >= 0)
+		len = in->borrow ? pread(in->fd, to, size, in->fetched) :
+				   read(in->fd, to, size);
+	if (len <= 0)
+		finish(in, len ? strerror(errno) : NULL);
+	if (in->borrow)
+		release(in);
+	len = max(len, 0);
+	in->fetched += len;
+	return len;
+}
+
+static size_t gunzip(struct input *in, u8 *to, size_t size)
+{
+	struct gzip *gzip = in->gzip;
+	z_stream *z = &gzip->stream;
+	int status;
+
+	/* Tape and block devices leave zeros after the last member. */
+	for (; gzip->between && z->avail_in && !*z->next_in; z->avail_in--)
+		z->next_in++;
+	gzip->between &= !z->avail_in;
+
+	z->next_out = to;
+	z->avail_out = size;
+	status = inflate(z, Z_NO_FLUSH);
+	if (status == Z_STREAM_END) {
+		gzip->between = true;
+		inflateReset(z);
+	} else if (status == Z_BUF_ERROR) {
+		z->next_in = gzip->buffer;
+		z->avail_in = fetch(in, gzip->buffer, gzip->capacity);
+		if (in->ended && !gzip->between)
+			finish(in, "the compressed data is cut short");
+	} else if (status != Z_OK) {
+		finish(in, "the compressed data is damaged");
+	}
+	return size - z->avail_out;
+}
+
+/* An ERF file may begin with gzip's magic, but then its type gives it away. */
+static bool is_gzip(const struct input *in)
+{
+	return input_left(in) >= GZIP_HEADER &&
+	       !memcmp(in->data, "\x1f\x8b\x08", 3) && in->data[8] <= 4;
+}
+
+static void start_gunzip(struct input *in)
+{
+	struct gzip *gzip = xzalloc(sizeof(*gzip) + in->capacity);
+
+	gzip->capacity = in->capacity;
+	gzip->stream.avail_in = input_left(in);
+	gzip->stream.next_in = memcpy(gzip->buffer, in->data, input_left(in));
+	if (inflateInit2(&gzip->stream, 16 + MAX_WBITS) != Z_OK)
+		errx(1, "out of memory");
+	in->gzip = gzip;
+	in->end = in->data;
+}
+
+static void make_room(struct input *in, size_t size)
+{
+	size_t left = input_left(in);
+
+	in->base = input_offset(in);
+	memmove(in->buffer, in->data, left);
+	if (size > in->capacity) {
+		in->capacity = size;
+		in->buffer = xreallocarray(in->buffer, size, 1);
+	}
+	in->data = in->buffer;
+	in->end = in->buffer + left;
+}
+
+enum input_result input_need(struct input *in, size_t size)
+{
+	make_room(in, size);
+	while (input_left(in) < size) {
+		size_t room = in->capacity - input_left(in);
+
+		if (in->ended)
+			return INPUT_END;
+		in->end += in->gzip ? gunzip(in, in->end, room) :
+				      fetch(in, in->end, room);
+		if (!in->gzip && !in->base && is_gzip(in))
+			start_gunzip(in);
+		if (in->idle)
+			return INPUT_IDLE;
+	}
+	return INPUT_READY;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The bytes of a file or a pipe, gunzipped if need be. */
+#ifndef SOURCE_INPUT_H
+#define SOURCE_INPUT_H
+
+#include <opasnc/base.h>
+
+/**
+ * struct input - buffered reading
+ * @path: where to open it again
+ * @fd: -1 while it is closed
+ * @borrow: keep it closed between reads, since there are many
+ * @idle: a pipe had nothing to give at the last try
+ * @ended: there is no more to read
+ * @problem: why, if that is not the end of a good file
+ * @size: of a regular file; else 0
+ * @regular: it is one
+ * @fetched: bytes read from it
+ * @base: the offset of @buffer in the stream, gunzipped
+ * @data: the first byte that has not been used, in @buffer
+ * @end: the end of those that follow
+ * @buffer: grows to hold the largest record
+ * @capacity: its size
+ * @gzip: NULL unless it is gzipped
+ */
+struct input {
+	const char *path;
+	int fd;
+	bool borrow;
+	bool idle;
+	bool ended;
+	const char *problem;
+	u64 size;
+	bool regular;
+	u64 fetched;
+	u64 base;
+	u8 *data;
+	u8 *end;
+	u8 *buffer;
+	size_t capacity;
+	struct gzip *gzip;
+};
+
+enum input_result { INPUT_END, INPUT_READY, INPUT_IDLE };
+
+/* @share: how many inputs are open at once. */
+int input_open(struct input *in, const char *path, size_t share);
+void input_close(struct input *in);
+
+/*
+ * Get @size bytes at @in->data, moving what is there. INPUT_IDLE comes as soon
+ * as a pipe runs dry, and then a few times a second.
+ */
+enum input_result input_need(struct input *in, size_t size);
+
+static inline size_t input_left(const struct input *in)
+{
+	return in->end - in->data;
+}
+
+static inline u64 input_offset(const struct input *in)
+{
+	return in->base + (in->data - in->buffer);
+}
+
+#endif /* SOURCE_INPUT_H */

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <err.h>
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "paths.h"
+
+static void add(struct path **paths, int *count, const char *name, bool listed)
+{
+	*paths = xreallocarray(*paths, *count + 1, sizeof(**paths));
+	(*paths)[(*count)++] = (struct path){ intern(name), listed };
+}
+
+static int is_visible(const struct dirent *entry)
+{
+	return entry->d_name[0] != '.';
+}
+
+static int add_folder(struct path **paths, int *count, const char *folder)
+{
+	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+	struct dirent **entries;
+	int found = scandir(folder, &entries, is_visible, versionsort);
+	int before = *count;
+
+	if (found < 0) {
+		warn("%s", folder);
+		return -1;
+	}
+	for (int i = 0; i < found; i++) {
+		char *name =
+			xasprintf("%s%s%s", folder, slash, entries[i]->d_name);
+		struct stat st;
+
+		if (stat(name, &st) || S_ISREG(st.st_mode))
+			add(paths, count, name, true);
+		free(name);
+		free(entries[i]);
+	}
+	free(entries);
+	if (*count > before)
+		return 0;
+	warnx("%s: there is no file in this folder", folder);
+	return -1;
+}
+
+int paths_expand(const struct merge_config *config, struct path **paths)
+{
+	int count = 0;
+
+	*paths = NULL;
+	for (unsigned int i = 0; i < config->nr_paths; i++) {
+		const char *name = config->paths[i];
+		struct stat st;
+
+		if (!strcmp(name, "-") || stat(name, &st) ||
+		    !S_ISDIR(st.st_mode))
+			add(paths, &count, name, false);
+		else if (add_folder(paths, &count, name))
+			return -1;
+	}
+	return count;
+}

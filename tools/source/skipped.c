@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <pcap/pcap.h>
+
+#include "skipped.h"
+
+static const char *const type_names[ERF_MORE] = {
+	[1] = "HDLC",
+	[2] = "Ethernet",
+	[3] = "ATM",
+	[4] = "AAL5",
+	[5] = "multichannel HDLC",
+	[6] = "multichannel raw",
+	[7] = "multichannel ATM",
+	[8] = "multichannel raw channel",
+	[9] = "multichannel AAL5",
+	[10] = "coloured HDLC",
+	[11] = "coloured Ethernet",
+	[12] = "multichannel AAL2",
+	[13] = "IP counters",
+	[14] = "TCP flow counters",
+	[15] = "DSM HDLC",
+	[16] = "DSM Ethernet",
+	[17] = "coloured multichannel HDLC",
+	[18] = "AAL2",
+	[19] = "hashed HDLC",
+	[20] = "hashed Ethernet",
+	[21] = "InfiniBand",
+	[22] = "IPv4",
+	[23] = "IPv6",
+	[24] = "raw link",
+	[25] = "InfiniBand link",
+	[ERF_TYPE_PAD] = "padding",
+};
+
+static const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+void skipped_report(const struct skipped *skipped, const char *file)
+{
+	for (size_t type = 0; type < ARRAY_SIZE(skipped->by_type); type++) {
+		u64 count = skipped->by_type[type];
+
+		if (count)
+			warnx("%s: skipped %llu record%s of ERF type %zu (%s), not Omni-Path",
+			      file, count, plural(count), type,
+			      type_names[type] ?: "unknown");
+	}
+	if (skipped->foreign)
+		warnx("%s: skipped %llu packet%s of a link type other than ERF (%s)",
+		      file, skipped->foreign, plural(skipped->foreign),
+		      pcap_datalink_val_to_description_or_dlt(
+			      skipped->linktype));
+	if (skipped->too_short)
+		warnx("%s: skipped %llu record%s too short for the ERF and SnC headers",
+		      file, skipped->too_short, plural(skipped->too_short));
+}

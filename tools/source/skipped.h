@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The records of a file that are no Omni-Path packets. */
+#ifndef SOURCE_SKIPPED_H
+#define SOURCE_SKIPPED_H
+
+#include <opasnc/erf.h>
+
+/**
+ * struct skipped - how many of each kind
+ * @by_type: ERF records, by type without ERF_MORE
+ * @too_short: those that end inside their own headers
+ * @foreign: packets of other link types
+ * @linktype: that of the last of them
+ */
+struct skipped {
+	u64 by_type[ERF_MORE];
+	u64 too_short;
+	u64 foreign;
+	u16 linktype;
+};
+
+void skipped_report(const struct skipped *skipped, const char *file);
+
+#endif /* SOURCE_SKIPPED_H */

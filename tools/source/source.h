@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Capture files as a source. */
+#ifndef SOURCE_SOURCE_H
+#define SOURCE_SOURCE_H
+
+#include <sys/stat.h>
+
+#include "stream.h"
+
+/**
+ * struct merge_config - what to read
+ * @paths: files, folders of them, or "-" for standard input
+ * @nr_paths: how many
+ * @offsets: ERF time to take off each port's times, by its index, or NULL
+ * @nr_offsets: how many
+ * @trial: the files will be read again, so refuse a pipe, and leave it to the
+ *	next time to say what is amiss inside them
+ */
+struct merge_config {
+	const char *const *paths;
+	unsigned int nr_paths;
+	const s64 *offsets;
+	unsigned int nr_offsets;
+	bool trial;
+};
+
+/* The items of all the files, by time. On return each is known to be a capture. */
+struct source *merge_open(const struct merge_config *config);
+
+/* The time of the item that comes next, or 0. */
+u64 merge_time(const struct source *source);
+
+/* Bytes read so far, and in @size, of how many; 0 if that is not known. */
+u64 merge_progress(const struct source *source, u64 *size);
+
+/* Is this one of the files that have been opened for reading? */
+bool source_reads(const struct stat *st);
+
+#endif /* SOURCE_SOURCE_H */
