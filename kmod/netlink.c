@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The generic netlink family. <linux/opasnc.h> is its manual. */
 #include <linux/module.h>
+#include <linux/pid_namespace.h>
 #include <net/genetlink.h>
 #include <opasnc/version.h>
 
@@ -20,6 +21,12 @@ static int check_privilege(const struct sk_buff *request,
 		return 0;
 	NL_SET_ERR_MSG(extack, "this needs CAP_NET_RAW");
 	return -EPERM;
+}
+
+/* A container's root may hold CAP_NET_RAW, for the sake of its own network. */
+static bool sees_all_processes(void)
+{
+	return task_active_pid_ns(current) == &init_pid_ns;
 }
 
 /* Close a message whose attributes all fitted, or take it back. */
@@ -165,7 +172,8 @@ static int dump_contexts(struct sk_buff *skb, struct netlink_callback *cb,
 		void *header = dump_header(skb, cb, OPASNC_CMD_GET_CONTEXT);
 		bool full = !header ||
 			    put_adapter(skb, adapter, context.number) ||
-			    put_process(skb, context.pid, context.comm);
+			    (sees_all_processes() &&
+			     put_process(skb, context.pid, context.comm));
 
 		if (message_end(skb, header, full))
 			return -EMSGSIZE;
@@ -205,7 +213,8 @@ static void dump_locked(struct sk_buff *skb, struct netlink_callback *cb)
 
 	if (request->cmd == OPASNC_CMD_GET_CAPTURE) {
 		list_for_each_entry(capture, &opasnc_captures, node)
-			if (dump_reach(cb, capture->id) &&
+			if (pid_vnr(capture->pid) &&
+			    dump_reach(cb, capture->id) &&
 			    dump_taps(skb, cb, capture))
 				return;
 		return;

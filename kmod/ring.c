@@ -183,8 +183,7 @@ static int ring_alloc_data(struct opasnc_ring *ring)
 {
 	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
 
-	ring->pages =
-		kvcalloc(nr_pages, sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
+	ring->pages = kvcalloc(nr_pages, sizeof(*ring->pages), RING_GFP);
 	if (!ring->pages)
 		return -ENOMEM;
 	for (i = 0; i < nr_pages; i++) {
@@ -201,7 +200,7 @@ static int ring_alloc_data(struct opasnc_ring *ring)
 
 int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes)
 {
-	const gfp_t gfp = GFP_KERNEL_ACCOUNT;
+	const gfp_t gfp = RING_GFP;
 	u32 n;
 
 	raw_spin_lock_init(&ring->lock);

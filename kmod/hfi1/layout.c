@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/netlink.h>
 #include <linux/sizes.h>
+#include <rdma/ib_verbs.h>
 
 #include "layout.h"
 
@@ -86,11 +87,25 @@ bool hfi1_read(void *to, const void *from, size_t len)
 	return is_ram(from) && !copy_from_kernel_nofault(to, from, len);
 }
 
+/* Hooks also run for an adapter that is still coming, or already going. */
+static bool is_ib_device(const struct ib_device *ibdev)
+{
+	const struct opasnc_adapter *known;
+	const void *class;
+
+	if (!hfi1_read(&class, &ibdev->dev.class, sizeof(class)))
+		return false;
+	hlist_for_each_entry_rcu_notrace(known, &opasnc_adapters, node)
+		if (class == known->ibdev->dev.class)
+			return true;
+	return false;
+}
+
 struct opasnc_adapter *hfi1_prove_adapter(const void *dd, const char *what)
 {
 	struct opasnc_adapter *adapter = opasnc_adapter_find(dd);
 
-	if (!adapter)
+	if (!adapter && !is_ib_device(dd))
 		hfi1_layout_failed(what);
 	return adapter;
 }

@@ -12,6 +12,7 @@
  *	mmap			the whole ring, read-only and shared
  *	poll			POLLIN: a quarter of the ring waits to be read
  *				POLLHUP: the capture has ended
+ *				POLLERR: it has not started
  *	OPASNC_IOC_EXCHANGE	give blocks back, and take the filled ones
  *	OPASNC_IOC_COUNTS	account for one adapter's packets
  *	OPASNC_IOC_STOP		end the capture; one more exchange drains it
@@ -61,7 +62,8 @@
  *	cannot be tapped.
  * OPASNC_CMD_GET_CAPTURE (dump)
  *	Returns ID, NAME (of the adapter), PID, COMM, RING_BYTES and COUNTS for
- *	each adapter of each running capture.
+ *	each adapter of each running capture. A caller in a PID namespace gets
+ *	only the captures that were started there.
  * OPASNC_CMD_GET_CONTEXT (dump)
  *	Returns NAME (of the adapter) and ID for each user context, with PID and
  *	COMM if a running capture saw it opened. It needs a supplied layout.
