@@ -66,6 +66,7 @@ struct item {
 	u64 time; /* of the first packet, in a batch */
 	const struct port *port; /* NULL for packets and ticks */
 	u64 frame; /* of the record that an event was read from, or 0 */
+	const char *file; /* which holds that record, or NULL */
 	union {
 		struct batch packets;
 		struct counts counts;

@@ -132,16 +132,19 @@ int live_counts(struct source *source, const struct port *port,
 	return read_counts(live, slot, counts);
 }
 
-static int look_at_counts(struct live *live, u32 slot)
+static int look_at_counts(struct live *live)
 {
-	struct live_port *port = &live->ports[slot];
-	struct counts counts;
+	for (u32 slot = 0; slot < live->nr_ports; slot++) {
+		struct live_port *port = &live->ports[slot];
+		struct counts now;
 
-	if (read_counts(live, slot, &counts))
-		return -1;
-	if (counts.final || counts_lost(&counts) != port->lost)
-		add_event(live, ITEM_COUNTS, port->watch.port)->counts = counts;
-	port->lost = counts_lost(&counts);
+		if (read_counts(live, slot, &now))
+			return -1;
+		if (now.final || counts_lost(&now) != port->lost)
+			add_event(live, ITEM_COUNTS, port->watch.port)->counts =
+				now;
+		port->lost = counts_lost(&now);
+	}
 	return 0;
 }
 
@@ -187,9 +190,12 @@ static bool is_due(const struct live *live, u64 *last, u64 period)
 	return true;
 }
 
+/* Loss comes first, to land in the same file as the packets around it. */
 static int end_round(struct live *live)
 {
 	live->in_round = false;
+	if (!live->ended && look_at_counts(live))
+		return -1;
 	if (live->ended && *capture_reason(&live->capture, &live->note)) {
 		warnx("the capture ended: %s", live->note.text);
 		live->failed = true;
@@ -201,9 +207,8 @@ static int end_round(struct live *live)
 		look_at_states(live);
 	if (is_due(live, &live->counter_time, COUNTER_PERIOD))
 		look_at_counters(live);
-	for (u32 slot = 0; slot < live->nr_ports; slot++)
-		if (look_at_counts(live, slot))
-			return -1;
+	if (live->ended && look_at_counts(live))
+		return -1;
 	add_event(live, ITEM_TICK, NULL);
 	return 0;
 }
@@ -305,7 +310,6 @@ static void add_port(struct live *live, const struct live_config *config)
 	watch_open(watch, &capture->adapters[slot], port);
 	adapter_describe(&capture->adapters[slot], port);
 	memcpy(port->name, capture->names[slot], sizeof(port->name));
-	port->filter = config->filter;
 	port->snaplen = config->snaplen ? round_up(config->snaplen, 8) : 0;
 	port->headers = config->headers;
 	port->user = capture->args.flags & OPASNC_F_USER;

@@ -17,7 +17,6 @@
  * @headers: keep only management packets whole
  * @insns: the filter, or NULL
  * @nr_insns: its length
- * @filter: its text, for the record
  * @layout: a BTF file that describes hfi1, or NULL to use the kernel's
  * @no_user: leave out user contexts' receive queues
  * @backlog: begin with what those queues still hold
@@ -33,7 +32,6 @@ struct live_config {
 	bool headers;
 	const struct sock_filter *insns;
 	unsigned int nr_insns;
-	const char *filter;
 	const char *layout;
 	bool no_user;
 	bool backlog;
