@@ -140,6 +140,12 @@ capture_count() {
 	sed -En "s/^([0-9]+) packets? $2.*/\\1/p" "$TMP/$1.err" | tail -n 1
 }
 
+# capture_unseen NAME: how many packets crossed its port unseen, out and in.
+capture_unseen() {
+	sed -En 's/.*: ([0-9]+) outbound and ([0-9]+) inbound .* unseen$/\1 \2/p' \
+		"$TMP/$1.err"
+}
+
 # path_count ADAPTER PATH: how often a way through the driver was taken.
 path_count() {
 	"$OPASNC" --status | awk -v adapter="$1" -v path="$2" '
