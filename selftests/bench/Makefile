@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# The benchmark's own programs. ./run builds them, into O.
+
+TOP := ../..
+O ?= $(TOP)/build/bench/bin
+CFLAGS := -std=gnu11 -O2 -g -Wall -D_GNU_SOURCE
+
+guest: $(addprefix $(O)/,feed_verbs feed_ether fentry fentry.bpf.o)
+
+$(O)/feed_verbs: LDLIBS := -libverbs
+$(O)/fentry: LDLIBS := -lbpf
+
+$(O)/%: guest/%.c guest/bursts.h
+	$(CC) $(CFLAGS) -o $@ $< $(LDLIBS)
+
+$(O)/%.bpf.o: guest/%.bpf.c
+	clang -target bpf -mcpu=v3 -O2 -g -Wall -D__TARGET_ARCH_x86 \
+		-I/usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
+
+.PHONY: guest
