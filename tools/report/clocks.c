@@ -118,17 +118,18 @@ static struct edge link_edge(const struct link *link)
 }
 
 /* Join a port to the nearest before it of the same host. */
-static bool host_edge(const struct watches *watches, u32 to, struct edge *edge)
+static bool host_edge(const struct vantages *vantages, u32 to,
+		      struct edge *edge)
 {
-	const struct watch *watch = watches->at[to];
+	const struct vantage *vantage = vantages->at[to];
 
 	for (u32 from = to; from--;) {
-		const struct watch *other = watches->at[from];
+		const struct vantage *other = vantages->at[from];
 
-		if (other->port->host_id != watch->port->host_id)
+		if (other->port->host_id != vantage->port->host_id)
 			continue;
 		*edge = (struct edge){ SAME_HOST, from, to };
-		if (other->file == watch->file)
+		if (other->file == vantage->file)
 			edge->basis = SAME_FILE;
 		return true;
 	}
@@ -167,16 +168,16 @@ static void join(struct clock *clocks, u32 count, const struct edge *edge)
 }
 
 struct clock *clocks_solve(const struct table *links,
-			   const struct watches *watches)
+			   const struct vantages *vantages)
 {
-	u32 count = watches->count, nr_edges = 0;
+	u32 count = vantages->count, nr_edges = 0;
 	struct clock *clocks = xzalloc((count + 1) * sizeof(*clocks));
 	struct edge *edges =
 		xreallocarray(NULL, links->count + count + 1, sizeof(*edges));
 
 	for (u32 i = 0; i < count; i++) {
 		clocks[i].reference = i;
-		nr_edges += host_edge(watches, i, &edges[nr_edges]);
+		nr_edges += host_edge(vantages, i, &edges[nr_edges]);
 	}
 	for (u32 i = 0; i < links->count; i++) {
 		const struct link *link = table_at(links, i);

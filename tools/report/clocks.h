@@ -3,7 +3,7 @@
 #ifndef REPORT_CLOCKS_H
 #define REPORT_CLOCKS_H
 
-#include "watch.h"
+#include "vantage.h"
 
 /**
  * struct delays - arrival less departure, each by its own port's clock
@@ -64,8 +64,8 @@ void delays_add(struct delays *delays, u64 sent, u64 arrived);
 struct period link_arrival(struct link *link, u32 from, u32 to,
 			   struct period sent);
 
-/* One for each watch, to be freed. */
+/* One for each vantage, to be freed. */
 struct clock *clocks_solve(const struct table *links,
-			   const struct watches *watches);
+			   const struct vantages *vantages);
 
 #endif /* REPORT_CLOCKS_H */

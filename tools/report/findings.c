@@ -155,8 +155,9 @@ static void add_claim(struct findings *all, struct view *view,
 	bool first = !view->count++;
 
 	view->port = first || view->port == claim->port ? claim->port : NULL;
-	view->witness =
-		first || view->witness == claim->witness ? claim->witness : NULL;
+	view->witness = first || view->witness == claim->witness ?
+				claim->witness :
+				NULL;
 	view->amount += claim->amount;
 	period_cover(&view->when, (struct period){ claim->time, claim->time });
 	period_cover(&view->watched, claim->watched);
@@ -233,13 +234,13 @@ static int worst_first(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-void findings_sort(struct findings *all, const struct watches *watches)
+void findings_sort(struct findings *all, const struct vantages *vantages)
 {
 	u32 count = all->table.count;
 	struct period late = { 0 };
 
-	for (unsigned int i = 0; i < watches->count; i++)
-		period_cover(&late, watches->at[i]->late);
+	for (unsigned int i = 0; i < vantages->count; i++)
+		period_cover(&late, vantages->at[i]->late);
 	all->sorted = xreallocarray(NULL, count + 1, sizeof(struct finding *));
 	for (u32 i = 0; i < count; i++) {
 		all->sorted[i] = table_at(&all->table, i);

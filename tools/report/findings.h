@@ -4,7 +4,7 @@
 #define REPORT_FINDINGS_H
 
 #include "decode/text.h"
-#include "watch.h"
+#include "vantage.h"
 
 /* Worst first. */
 enum finding_kind {
@@ -58,7 +58,7 @@ struct claim {
 	u64 place;
 	u64 time;
 	u64 amount;
-	const struct watch *witness;
+	const struct vantage *witness;
 	struct period watched;
 };
 
@@ -72,7 +72,7 @@ struct view {
 	u64 count;
 	u64 amount;
 	struct period when;
-	const struct watch *witness; /* NULL if several */
+	const struct vantage *witness; /* NULL if several */
 	struct period watched;
 	u64 *places;
 	u32 nr_places;
@@ -103,15 +103,15 @@ struct view *findings_add(struct findings *all, const struct claim *claim);
 __printf(2, 3) void view_describe(struct view *view, const char *format, ...);
 
 /* The words are only worked out for the first of a finding's claims. */
-#define findings_note(all, claim, ...)                          \
-	do {                                                    \
-		struct view *_view = findings_add(all, claim);  \
-								\
-		if (_view)                                      \
-			view_describe(_view, __VA_ARGS__);      \
+#define findings_note(all, claim, ...)                         \
+	do {                                                   \
+		struct view *_view = findings_add(all, claim); \
+                                                               \
+		if (_view)                                     \
+			view_describe(_view, __VA_ARGS__);     \
 	} while (0)
 
-void findings_sort(struct findings *all, const struct watches *watches);
+void findings_sort(struct findings *all, const struct vantages *vantages);
 
 /* How many of a sorted view's places, from @first on, lie in one file. */
 u32 view_same_file(const struct view *view, u32 first);

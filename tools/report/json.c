@@ -80,7 +80,7 @@ static void files(struct text *out, const struct summary *summary,
 		n = view_same_file(view, i);
 		begin(out, NULL, '{');
 		string(out, "name",
-		       place_file(&summary->watches, view->places[i]));
+		       place_file(&summary->vantages, view->places[i]));
 		frames(out, view->places + i, n);
 		text_char(out, '}');
 	}
@@ -141,18 +141,19 @@ static void clock_object(struct text *out, const struct clock *clock)
 static void ports_array(struct text *out, const struct summary *summary)
 {
 	begin(out, "ports", '[');
-	for (unsigned int i = 0; i < summary->watches.count; i++) {
-		const struct watch *watch = summary->watches.at[i];
+	for (unsigned int i = 0; i < summary->vantages.count; i++) {
+		const struct vantage *vantage = summary->vantages.at[i];
 
 		begin(out, NULL, '{');
-		port_members(out, watch->port);
-		number(out, "packets", watch->packets);
-		number(out, "capture_lost", watch_lost(watch));
-		if (watch->counts.has_unseen) {
-			number(out, "unseen_sent", watch->counts.unseen[0]);
-			number(out, "unseen_received", watch->counts.unseen[1]);
+		port_members(out, vantage->port);
+		number(out, "packets", vantage->packets);
+		number(out, "capture_lost", vantage_lost(vantage));
+		if (vantage->counts.has_unseen) {
+			number(out, "unseen_sent", vantage->counts.unseen[0]);
+			number(out, "unseen_received",
+			       vantage->counts.unseen[1]);
 		}
-		string(out, "filter", watch->port->filter);
+		string(out, "filter", vantage->port->filter);
 		clock_object(out, &summary->clocks[i]);
 		text_char(out, '}');
 	}
@@ -247,7 +248,7 @@ static void latency_object(struct text *out, const struct summary *summary,
 	nanoseconds(out, "worst", latency->worst);
 	number(out, "worst_frame", place_frame(latency->worst_place));
 	string(out, "worst_file",
-	       place_file(&summary->watches, latency->worst_place));
+	       place_file(&summary->vantages, latency->worst_place));
 	begin(out, "histogram", '[');
 	for (unsigned int i = 0; i < LATENCY_DECADES; i++)
 		number(out, NULL, latency->decades[i]);

@@ -19,8 +19,8 @@ void latencies_free(struct latencies *all)
 	table_free(&all->table);
 }
 
-struct latency *latency_of(struct latencies *all, u8 class,
-			   u16 attribute, bool served)
+struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
+			   bool served)
 {
 	const struct table_key key = { class, pair(attribute, served) };
 	struct latency *latency = table_get(&all->table, key);

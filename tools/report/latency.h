@@ -48,8 +48,8 @@ void latencies_init(struct latencies *all);
 void latencies_free(struct latencies *all);
 
 /* NULL if there is no room, which is counted. */
-struct latency *latency_of(struct latencies *all, u8 class,
-			   u16 attribute, bool served);
+struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
+			   bool served);
 void latency_add(struct latency *latency, u64 ns, u64 place);
 u64 latency_percentile(const struct latency *latency, unsigned int percent);
 void latencies_sort(struct latencies *all);

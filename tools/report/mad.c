@@ -38,18 +38,18 @@ enum {
  * struct request - one transaction, as one port saw it
  * @entry: by its id, then the port, the class and who asked
  * @subject: what was asked
- * @watch: where
+ * @vantage: where
  * @asked: from the first try to the latest packet of either side
  * @place: the first try
  * @modifier: its attribute modifier
- * @epoch: the watch's, at the latest try
+ * @epoch: the vantage's, at the latest try
  * @state: how far it has got. RESENT is a repeat of one that was answered.
  * @inbound: it arrived here
  */
 struct request {
 	struct table_entry entry;
 	struct subject subject;
-	struct watch *watch;
+	struct vantage *vantage;
 	struct period asked;
 	u64 place;
 	u32 modifier;
@@ -74,7 +74,7 @@ static bool judge(void *owner, void *entry)
 		.inbound = request->inbound,
 		.place = request->place,
 		.time = request->asked.from,
-		.witness = request->watch,
+		.witness = request->vantage,
 		.watched = request->asked,
 	};
 
@@ -82,10 +82,11 @@ static bool judge(void *owner, void *entry)
 		return true;
 	if (request->state == ANSWERING)
 		claim.watched.from = claim.watched.to;
-	claim.port = request->watch->port;
-	claim.doubt = watch_answer(request->watch, &claim.watched, ANSWER_TIME);
+	claim.port = request->vantage->port;
+	claim.doubt =
+		vantage_answer(request->vantage, &claim.watched, ANSWER_TIME);
 	if (!claim.doubt && request->state == ANSWERING)
-		claim.doubt = watch_doubt(request->watch, request->asked);
+		claim.doubt = vantage_doubt(request->vantage, request->asked);
 	subject_note(mads->findings, &request->subject, &claim, "got %s",
 		     request->state == OPEN ? "no answer" :
 					      "only part of its answer");
@@ -122,28 +123,28 @@ static struct table_key key_of(const struct sighting *s, u8 class, u64 id,
 	if (class == CLASS_SM_DIRECTED)
 		asker = s->packet.view.direction <= SNC_INBOUND &&
 			s->inbound != answer;
-	return (struct table_key){ id, pair(s->watch->port->index,
-					    (u32)class << 24 | asker) };
+	return (struct table_key){ id, pair(s->vantage->port->index,
+					    (u32) class << 24 | asker) };
 }
 
 static void ask(struct mads *mads, struct sighting *s,
 		const struct subject *subject, u64 id)
 {
-	struct request *request =
-		table_get(&mads->requests, key_of(s, subject->class, id, false));
+	struct request *request = table_get(
+		&mads->requests, key_of(s, subject->class, id, false));
 	u32 modifier = sighting_field(s, FIELD_MAD_MODIFIER);
 	u64 quiet = s->time - request->asked.to;
-	bool same = request->watch && modifier == request->modifier &&
+	bool same = request->vantage && modifier == request->modifier &&
 		    !memcmp(subject, &request->subject, sizeof(*subject));
 	bool open = request->state == OPEN || request->state == ANSWERING;
 	struct claim claim = sighting_claim(s, FINDING_RETRIED, 0);
 
 	/* The same packet: come back in, or from two captures at once. */
-	if (same && (s->inbound != request->inbound ||
-		     (request->epoch != s->watch->epoch &&
-		      quiet < ERF_MILLISECOND)))
+	if (same &&
+	    (s->inbound != request->inbound ||
+	     (request->epoch != s->vantage->epoch && quiet < ERF_MILLISECOND)))
 		return;
-	request->epoch = s->watch->epoch;
+	request->epoch = s->vantage->epoch;
 	/* An answer that left here may not have arrived. */
 	if (same && (open || (s->inbound && quiet < RETRY_TIME)))
 		subject_note(mads->findings, subject, &claim, "was sent again");
@@ -153,7 +154,7 @@ static void ask(struct mads *mads, struct sighting *s,
 	}
 	judge(mads, request);
 	request->subject = *subject;
-	request->watch = s->watch;
+	request->vantage = s->vantage;
 	request->asked = (struct period){ s->time, s->time };
 	request->place = s->place;
 	request->modifier = modifier;
@@ -191,9 +192,10 @@ static void answer(struct mads *mads, struct sighting *s, u8 class, u64 id)
 	latency = latency_of(mads->latencies, class, request->subject.attribute,
 			     request->inbound);
 	if (latency)
-		latency_add(latency,
-			    erf_time_to_ns(request->asked.to - request->asked.from),
-			    request->place);
+		latency_add(
+			latency,
+			erf_time_to_ns(request->asked.to - request->asked.from),
+			request->place);
 }
 
 static void note_code(struct mads *mads, struct sighting *s,
@@ -231,8 +233,8 @@ static void connection(struct mads *mads, struct sighting *s,
 		drop(heard_of(mads, s, CLASS_CM, pair(CM_REQ, remote), true));
 		break;
 	case CM_REJ:
-		note_code(mads, s, subject, FINDING_REFUSED, FIELD_CM_REJ_REASON,
-			  "refused a connection");
+		note_code(mads, s, subject, FINDING_REFUSED,
+			  FIELD_CM_REJ_REASON, "refused a connection");
 		fallthrough;
 	case CM_REP:
 		answer(mads, s, CLASS_CM, pair(CM_REQ, remote));
@@ -299,7 +301,8 @@ static void rmpp(struct mads *mads, struct sighting *s,
 	case RMPP_STOP:
 	case RMPP_ABORT:
 		note_code(mads, s, subject, FINDING_MAD_STATUS,
-			  FIELD_RMPP_STATUS, "broke off a multi-packet transfer");
+			  FIELD_RMPP_STATUS,
+			  "broke off a multi-packet transfer");
 		drop(heard_of(mads, s, subject->class, id,
 			      subject->method & METHOD_RESPONSE));
 		break;

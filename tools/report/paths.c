@@ -34,11 +34,11 @@ static bool has_no_suspect(void *owner, void *entry)
 }
 
 void paths_init(struct paths *paths, struct findings *findings,
-		const struct watches *watches)
+		const struct vantages *vantages)
 {
 	*paths = (struct paths){
 		.findings = findings,
-		.watches = watches,
+		.vantages = vantages,
 		.table = { sizeof(struct path), BIT(PATH_BITS) },
 		.flows = { sizeof(struct flow), MAX_FLOWS, has_no_suspect },
 		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
@@ -48,7 +48,7 @@ void paths_init(struct paths *paths, struct findings *findings,
 	links_init(&paths->links);
 }
 
-static struct path *path_from(struct paths *paths, struct watch *from,
+static struct path *path_from(struct paths *paths, struct vantage *from,
 			      u32 route, u64 lids)
 {
 	const struct table_key key = { pair(from->port->index, route), lids };
@@ -61,10 +61,10 @@ static struct path *path_from(struct paths *paths, struct watch *from,
 
 struct path *path_of(struct paths *paths, const struct sighting *s, u32 route)
 {
-	struct path *path = path_from(paths, s->watch, route,
+	struct path *path = path_from(paths, s->vantage, route,
 				      pair(s->lids.source, s->lids.dest));
 
-	if (unlikely(!path) && paths->watches->count > 1) {
+	if (unlikely(!path) && paths->vantages->count > 1) {
 		struct claim claim = sighting_claim(s, FINDING_LOST, 0);
 
 		claim.doubt = DOUBT_LIMIT;
@@ -78,7 +78,7 @@ static bool is_directed(const struct path *path)
 	return (u32)path->entry.key.a;
 }
 
-static void lead_to(struct path *path, struct watch *to, struct link *link)
+static void lead_to(struct path *path, struct vantage *to, struct link *link)
 {
 	path->ambiguous |= path->to && path->to != to;
 	path->to = to;
@@ -86,7 +86,7 @@ static void lead_to(struct path *path, struct watch *to, struct link *link)
 }
 
 void path_crossed(struct paths *paths, struct path *path, u64 sent,
-		  struct watch *to, u64 arrived)
+		  struct vantage *to, u64 arrived)
 {
 	u32 from_index = path->from->port->index, to_index = to->port->index;
 	u64 lids = path->entry.key.b;
@@ -167,7 +167,7 @@ static enum doubt doubt_of(const struct suspect *suspect, struct period *due)
 		due->to = min(due->to, between.to ?: UINT64_MAX);
 		due->from = min(max(due->from, between.from), due->to);
 	}
-	doubt = watch_doubt(path->to, *due);
+	doubt = vantage_doubt(path->to, *due);
 	if (doubt)
 		return doubt;
 	if (sent->user && !(between.from && between.to))
@@ -200,8 +200,8 @@ static void judge(struct paths *paths, const struct suspect *suspect)
 	if (!view)
 		return;
 	if (!is_directed(path))
-		snprintf(way, sizeof(way), "LID %u to LID %u", claim.lids.source,
-			 claim.lids.dest);
+		snprintf(way, sizeof(way), "LID %u to LID %u",
+			 claim.lids.source, claim.lids.dest);
 	view_describe(view,
 		      PORT_FORMAT " sent packets that " PORT_FORMAT
 				  " never received (%s)",
@@ -241,7 +241,7 @@ void paths_missing(struct paths *paths, const struct sent *sent)
 
 struct clock *paths_finish(struct paths *paths)
 {
-	struct clock *clocks = clocks_solve(&paths->links, paths->watches);
+	struct clock *clocks = clocks_solve(&paths->links, paths->vantages);
 
 	while (paths->oldest != paths->newest)
 		judge_oldest(paths);

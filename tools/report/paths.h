@@ -19,8 +19,8 @@
  */
 struct path {
 	struct table_entry entry;
-	struct watch *from;
-	struct watch *to;
+	struct vantage *from;
+	struct vantage *to;
 	struct link *link;
 	bool ambiguous;
 };
@@ -51,7 +51,7 @@ struct sent {
 
 struct paths {
 	struct findings *findings;
-	const struct watches *watches;
+	const struct vantages *vantages;
 	struct table table;
 	struct table links;
 	struct table flows;
@@ -61,14 +61,14 @@ struct paths {
 };
 
 void paths_init(struct paths *paths, struct findings *findings,
-		const struct watches *watches);
+		const struct vantages *vantages);
 
 /* An outbound packet's; NULL if there is no room, which is noted. */
 struct path *path_of(struct paths *paths, const struct sighting *s, u32 route);
 
 /* A packet that is like no other has been seen at both ends. */
 void path_crossed(struct paths *paths, struct path *path, u64 sent,
-		  struct watch *to, u64 arrived);
+		  struct vantage *to, u64 arrived);
 
 /* The least time that the path's packets have lately taken, or NULL. */
 const s64 *path_delay(const struct path *path);

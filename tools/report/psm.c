@@ -63,7 +63,7 @@ struct own_lid {
 
 struct psm {
 	struct findings *findings;
-	const struct watches *watches;
+	const struct vantages *vantages;
 	struct table peers;
 	struct table flows;
 	struct per_port own_lids;
@@ -78,25 +78,25 @@ static const char *when(struct text *text, struct moment moment)
 	return text_cstr(text);
 }
 
-static struct claim silence(struct watch *watch, struct lids lids,
+static struct claim silence(struct vantage *vantage, struct lids lids,
 			    struct moment moment)
 {
 	return (struct claim){
 		.kind = FINDING_SILENT_PEER,
 		.lids = lids,
-		.port = watch->port,
+		.port = vantage->port,
 		.place = moment.place,
 		.time = moment.time,
 	};
 }
 
 /* Why the ACK might have come, and not show as from this peer. */
-static enum doubt ack_doubt(struct psm *psm, const struct watch *watch,
+static enum doubt ack_doubt(struct psm *psm, const struct vantage *vantage,
 			    const struct peer *peer)
 {
-	if (!watch->port->user && !peer->latest[true].time)
+	if (!vantage->port->user && !peer->latest[true].time)
 		return DOUBT_UNSEEN;
-	if (per_port(&psm->own_lids, watch->port, struct own_lid)->several)
+	if (per_port(&psm->own_lids, vantage->port, struct own_lid)->several)
 		return DOUBT_AMBIGUOUS;
 	return DOUBT_NONE;
 }
@@ -105,60 +105,62 @@ static bool judge_peer(void *owner, void *entry)
 {
 	const struct peer *peer = entry;
 	struct psm *psm = owner;
-	struct watch *watch = psm->watches->at[peer->entry.key.a];
+	struct vantage *vantage = psm->vantages->at[peer->entry.key.a];
 	const struct lids lids = { peer->lid, peer->entry.key.b };
 	const struct moment heard = peer->latest[true];
 	struct text text = { 0 };
 	struct claim claim;
 
 	if (peer->asked.time) {
-		claim = silence(watch, lids, peer->asked);
-		claim.witness = watch;
-		claim.watched = (struct period){ claim.time, watch->last };
-		claim.doubt = ack_doubt(psm, watch, peer) ?:
-				      watch_answer(watch, &claim.watched, SILENCE);
+		claim = silence(vantage, lids, peer->asked);
+		claim.witness = vantage;
+		claim.watched = (struct period){ claim.time, vantage->last };
+		claim.doubt = ack_doubt(psm, vantage, peer) ?:
+				      vantage_answer(vantage, &claim.watched,
+						     SILENCE);
 		findings_note(psm->findings, &claim,
 			      "LID %u went silent %s: nothing more came from "
 			      "it, and PSM2 data from LID %u is unacknowledged",
 			      lids.dest, when(&text, peer->asked), lids.source);
 	} else if (heard.time && peer->psm2 && !peer->parted &&
-		   (heard.backlog || watch->last - heard.time >= SILENCE)) {
-		claim = silence(watch, lids, heard);
+		   (heard.backlog || vantage->last - heard.time >= SILENCE)) {
+		claim = silence(vantage, lids, heard);
 		claim.doubt = DOUBT_IDLE;
-		findings_note(psm->findings, &claim,
-			      "why LID %u had its last PSM2 packet from LID %u %s",
-			      lids.source, lids.dest, when(&text, heard));
+		findings_note(
+			psm->findings, &claim,
+			"why LID %u had its last PSM2 packet from LID %u %s",
+			lids.source, lids.dest, when(&text, heard));
 	}
 	text_free(&text);
 	return true;
 }
 
 /* The probes have ceased, and something shows that they were answered. */
-static bool recovered(struct psm *psm, const struct watch *watch,
+static bool recovered(struct psm *psm, const struct vantage *vantage,
 		      const struct flow *flow, bool inbound)
 {
 	u32 lid = inbound ? flow->lids.source : flow->lids.dest;
 	const struct peer *peer = table_find(
-		&psm->peers, (struct table_key){ watch->port->index, lid });
+		&psm->peers, (struct table_key){ vantage->port->index, lid });
 
 	return !peer || peer->parted ||
 	       (peer->latest[!inbound].time > flow->last_probe &&
-		watch->last - flow->last_probe > PROBE_TIME);
+		vantage->last - flow->last_probe > PROBE_TIME);
 }
 
 static bool judge_flow(void *owner, void *entry)
 {
 	const struct flow *flow = entry;
 	struct psm *psm = owner;
-	struct watch *watch = psm->watches->at[flow->entry.key.a >> 33];
-	struct claim claim = silence(watch, flow->lids, flow->first_probe);
+	struct vantage *vantage = psm->vantages->at[flow->entry.key.a >> 33];
+	struct claim claim = silence(vantage, flow->lids, flow->first_probe);
 	struct text text = { 0 };
 
 	claim.inbound = flow->entry.key.a >> 32 & 1;
 	if (flow->probes < MANY_PROBES ||
 	    (flow->last_probe - claim.time < PROBE_TIME &&
 	     !flow->first_probe.backlog) ||
-	    recovered(psm, watch, flow, claim.inbound))
+	    recovered(psm, vantage, flow, claim.inbound))
 		return true;
 	findings_note(psm->findings, &claim,
 		      "LID %u context %u went silent %s: LID %u asked it %u "
@@ -170,13 +172,14 @@ static bool judge_flow(void *owner, void *entry)
 	return true;
 }
 
-struct psm *psm_create(struct findings *findings, const struct watches *watches)
+struct psm *psm_create(struct findings *findings,
+		       const struct vantages *vantages)
 {
 	struct psm *psm = xzalloc(sizeof(*psm));
 
 	*psm = (struct psm){
 		.findings = findings,
-		.watches = watches,
+		.vantages = vantages,
 		.peers = { sizeof(struct peer), MAX_PEERS, judge_peer, psm },
 		.flows = { sizeof(struct flow), MAX_FLOWS, judge_flow, psm },
 	};
@@ -204,10 +207,10 @@ static struct moment moment_of(const struct sighting *s)
 
 static struct peer *update_peer(struct psm *psm, struct sighting *s)
 {
-	const struct port *port = s->watch->port;
-	const struct table_key key = {
-		port->index, s->inbound ? s->lids.source : s->lids.dest
-	};
+	const struct port *port = s->vantage->port;
+	const struct table_key key = { port->index, s->inbound ?
+							    s->lids.source :
+							    s->lids.dest };
 	struct own_lid *own = per_port(&psm->own_lids, port, struct own_lid);
 	struct peer *peer = table_get(&psm->peers, key);
 
@@ -216,7 +219,8 @@ static struct peer *update_peer(struct psm *psm, struct sighting *s)
 	own->several |= own->lid && own->lid != peer->lid;
 	own->lid = peer->lid;
 
-	peer->psm2 |= s->opcode >= OP_PSM_EXPTID && s->opcode <= OP_PSM_AM_REPLY;
+	peer->psm2 |= s->opcode >= OP_PSM_EXPTID &&
+		      s->opcode <= OP_PSM_AM_REPLY;
 	peer->opx |= packet_has(&s->packet, PART_OPX);
 	peer->latest[s->inbound] = moment_of(s);
 	if (s->inbound)
@@ -227,7 +231,7 @@ static struct peer *update_peer(struct psm *psm, struct sighting *s)
 static struct flow *flow_of(struct psm *psm, struct sighting *s)
 {
 	const struct table_key key = {
-		pair(s->watch->port->index << 1 | s->inbound, s->qp),
+		pair(s->vantage->port->index << 1 | s->inbound, s->qp),
 		stir2(pair(s->lids.source, s->lids.dest),
 		      sighting_field(s, FIELD_PSM_CONNIDX)),
 	};

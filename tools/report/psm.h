@@ -8,7 +8,7 @@
 struct psm;
 
 struct psm *psm_create(struct findings *findings,
-		       const struct watches *watches);
+		       const struct vantages *vantages);
 void psm_packet(struct psm *psm, struct sighting *s);
 
 /* Judge the peers that have stopped, and free @psm. */

@@ -48,7 +48,7 @@ LIST_HEAD(stream_list, stream);
 
 struct rc {
 	struct findings *findings;
-	const struct watches *watches;
+	const struct vantages *vantages;
 	struct table streams;
 	struct stream_list waiting[WAIT_BUCKETS];
 };
@@ -56,7 +56,7 @@ struct rc {
 static struct table_key key_of(const struct sighting *s, u32 qp)
 {
 	return (struct table_key){
-		pair(s->watch->port->index << 1 | s->inbound, qp),
+		pair(s->vantage->port->index << 1 | s->inbound, qp),
 		pair(s->lids.source, s->lids.dest),
 	};
 }
@@ -77,9 +77,9 @@ static void set_state(struct rc *rc, struct stream *stream, int state)
 		LIST_REMOVE(stream, waiting);
 	stream->state = state;
 	if (state == WAITING) {
-		struct stream_list *list =
-			waiters(rc, port_index(stream), stream->entry.key.b,
-				stream->psn & PSN_MASK);
+		struct stream_list *list = waiters(rc, port_index(stream),
+						   stream->entry.key.b,
+						   stream->psn & PSN_MASK);
 
 		LIST_INSERT_HEAD(list, stream, waiting);
 	}
@@ -88,24 +88,25 @@ static void set_state(struct rc *rc, struct stream *stream, int state)
 static void judge(struct rc *rc, struct stream *stream)
 {
 	const struct table_key key = stream->entry.key;
-	struct watch *watch = rc->watches->at[port_index(stream)];
+	struct vantage *vantage = rc->vantages->at[port_index(stream)];
 	struct claim claim = {
 		.kind = FINDING_STALLED,
 		.lids = { key.b >> 32, key.b },
 		.qp = key.a,
-		.port = watch->port,
+		.port = vantage->port,
 		.inbound = key.a >> 32 & 1,
 		.place = stream->place,
 		.time = stream->time,
-		.witness = watch,
+		.witness = vantage,
 		.watched = { stream->time, stream->sequence.last },
 	};
 
-	claim.doubt = watch_answer(watch, &claim.watched, ACK_TIME);
+	claim.doubt = vantage_answer(vantage, &claim.watched, ACK_TIME);
 	findings_note(rc->findings, &claim,
 		      "RC from LID %u to LID %u QP %#x stopped with PSN %u "
 		      "unacknowledged",
-		      claim.lids.source, claim.lids.dest, claim.qp, stream->psn);
+		      claim.lids.source, claim.lids.dest, claim.qp,
+		      stream->psn);
 }
 
 static bool forget(void *owner, void *entry)
@@ -118,14 +119,14 @@ static bool forget(void *owner, void *entry)
 	return true;
 }
 
-struct rc *rc_create(struct findings *findings, const struct watches *watches)
+struct rc *rc_create(struct findings *findings, const struct vantages *vantages)
 {
 	struct rc *rc = xzalloc(sizeof(*rc));
 
 	rc->findings = findings;
-	rc->watches = watches;
-	rc->streams =
-		(struct table){ sizeof(struct stream), MAX_STREAMS, forget, rc };
+	rc->vantages = vantages;
+	rc->streams = (struct table){ sizeof(struct stream), MAX_STREAMS,
+				      forget, rc };
 	table_init(&rc->streams);
 	return rc;
 }
@@ -194,7 +195,7 @@ static void learn_mtu(struct stream *stream, struct sighting *s)
 
 static void settle(struct rc *rc, struct sighting *s)
 {
-	u32 port = s->watch->port->index, psn = s->psn & PSN_MASK, count = 0;
+	u32 port = s->vantage->port->index, psn = s->psn & PSN_MASK, count = 0;
 	u64 lids = pair(s->lids.dest, s->lids.source);
 	struct stream *next = LIST_FIRST(waiters(rc, port, lids, psn));
 	struct stream *settled = NULL;

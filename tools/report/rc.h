@@ -7,7 +7,8 @@
 
 struct rc;
 
-struct rc *rc_create(struct findings *findings, const struct watches *watches);
+struct rc *rc_create(struct findings *findings,
+		     const struct vantages *vantages);
 
 /* For RC and TID RDMA. */
 void rc_packet(struct rc *rc, struct sighting *s);

@@ -37,8 +37,9 @@ static void analyse(struct report *report, struct sighting *s)
 	if (unlikely(s->cut || s->damaged)) {
 		/* It may be the very packet that something waits for. */
 		if (!s->damaged && s->packet.view.known < s->packet.view.len)
-			watch_gap(s->watch, (struct period){ s->time, s->time },
-				  DOUBT_SNAP);
+			vantage_gap(s->vantage,
+				    (struct period){ s->time, s->time },
+				    DOUBT_SNAP);
 		return;
 	}
 	if (s->protocol == PROTOCOL_RC || s->protocol == PROTOCOL_TID_RDMA)
@@ -51,18 +52,19 @@ static void analyse(struct report *report, struct sighting *s)
 
 static void put_packets(struct report *report, const struct batch *batch)
 {
-	struct watches *watches = &report->summary.watches;
+	struct vantages *vantages = &report->summary.vantages;
 	u64 frame = batch->frame ?: report->frames + 1;
 
 	report->frames += batch->count;
-	batch_for_each(rec, batch) {
-		struct watch *watch = watch_of(watches, port_of(rec));
+	batch_for_each(rec, batch)
+	{
+		struct vantage *vantage = vantage_of(vantages, port_of(rec));
 		u64 number = place_frame(frame++);
 		struct sighting s;
 
-		if (!watch_packet(watches, watch, rec, batch->file))
+		if (!vantage_packet(vantages, vantage, rec, batch->file))
 			continue;
-		sighting_init(&s, rec, watch, watch->file_place | number);
+		sighting_init(&s, rec, vantage, vantage->file_place | number);
 		window_packet(report->window, &s);
 		if (!report->clocks_only)
 			analyse(report, &s);
@@ -72,15 +74,16 @@ static void put_packets(struct report *report, const struct batch *batch)
 static int report_put(struct sink *sink, const struct item *item)
 {
 	struct report *report = container_of(sink, struct report, sink);
-	struct watches *watches = &report->summary.watches;
-	struct watch *watch = item->port ? watch_of(watches, item->port) : NULL;
+	struct vantages *vantages = &report->summary.vantages;
+	struct vantage *vantage =
+		item->port ? vantage_of(vantages, item->port) : NULL;
 
 	if (item->kind == ITEM_PACKETS) {
 		put_packets(report, &item->packets);
-	} else if (watch && item->kind != ITEM_PORT && item->time) {
+	} else if (vantage && item->kind != ITEM_PORT && item->time) {
 		traffic_time(&report->summary.traffic, item->time);
-		signs_event(&report->signs, watch, item,
-			    watch_event(watch, item));
+		signs_event(&report->signs, vantage, item,
+			    vantage_event(vantage, item));
 	}
 	return 0;
 }
@@ -94,8 +97,8 @@ static void conclude(struct report *report)
 	mads_finish(report->mads);
 	rc_finish(report->rc);
 	psm_finish(report->psm);
-	signs_finish(&report->signs, &summary->watches);
-	findings_sort(&summary->findings, &summary->watches);
+	signs_finish(&report->signs, &summary->vantages);
+	findings_sort(&summary->findings, &summary->vantages);
 	traffic_finish(&summary->traffic);
 	latencies_sort(&summary->latencies);
 }
@@ -108,7 +111,7 @@ static void report_free(struct report *report)
 	latencies_free(&summary->latencies);
 	traffic_free(&summary->traffic);
 	findings_free(&summary->findings);
-	watches_free(&summary->watches);
+	vantages_free(&summary->vantages);
 	free(report);
 }
 
@@ -139,15 +142,15 @@ static struct report *report_create(void)
 	struct findings *findings = &summary->findings;
 
 	report->sink = (struct sink){ report_put, report_close };
-	watches_init(&summary->watches);
+	vantages_init(&summary->vantages);
 	findings_init(findings);
 	traffic_init(&summary->traffic);
 	latencies_init(&summary->latencies);
-	paths_init(&report->paths, findings, &summary->watches);
+	paths_init(&report->paths, findings, &summary->vantages);
 	report->signs.findings = findings;
 	report->mads = mads_create(findings, &summary->latencies);
-	report->rc = rc_create(findings, &summary->watches);
-	report->psm = psm_create(findings, &summary->watches);
+	report->rc = rc_create(findings, &summary->vantages);
+	report->psm = psm_create(findings, &summary->vantages);
 	report->window = window_create(&report->paths);
 	return report;
 }
@@ -174,7 +177,7 @@ s64 *report_clock_offsets(struct source *source)
 	conclude(report);
 	if (!status) {
 		offsets = xzalloc((port_count() + 1) * sizeof(*offsets));
-		for (unsigned int i = 0; i < summary->watches.count; i++)
+		for (unsigned int i = 0; i < summary->vantages.count; i++)
 			offsets[i] = summary->clocks[i].offset;
 	}
 	report_free(report);

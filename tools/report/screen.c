@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report on one screen. What does not fit is counted, and is in the JSON. */
-#include "layout.h"
+#include "columns.h"
 #include "subject.h"
 #include "summary.h"
 
@@ -34,7 +34,7 @@ static void show_more(struct screen *screen, u32 count)
 
 static void words_for_frames(struct screen *screen, const struct view *view)
 {
-	const struct watches *watches = &screen->summary->watches;
+	const struct vantages *vantages = &screen->summary->vantages;
 	struct text *words = &screen->words;
 	const char *file;
 	u32 count;
@@ -47,8 +47,8 @@ static void words_for_frames(struct screen *screen, const struct view *view)
 		text_printf(words, " %llu", place_frame(view->places[i]));
 	if (count < view->count)
 		text_str(words, " ...");
-	file = place_file(watches, view->places[0]);
-	if (file && watches_have_many_files(watches))
+	file = place_file(vantages, view->places[0]);
+	if (file && vantages_have_many_files(vantages))
 		text_printf(words, " in %s", file);
 }
 
@@ -66,7 +66,8 @@ static void show_finding(struct screen *screen, const struct finding *finding)
 		text_str(words, " at ");
 		text_time(words, view->when.from);
 	} else if (finding->kind == FINDING_PORT_DOWN) {
-		text_str(words, view->count > 1 ? "; first seen at " : "; seen at ");
+		text_str(words,
+			 view->count > 1 ? "; first seen at " : "; seen at ");
 		text_time(words, view->when.from);
 	}
 	if (finding->doubt)
@@ -103,7 +104,8 @@ static void show_findings(struct screen *screen)
 	const struct findings *all = &screen->summary->findings;
 	u32 doubts = all->table.count - all->nr_certain;
 
-	text_str(screen->out, all->nr_certain ? "Findings\n" : "Findings: none\n");
+	text_str(screen->out,
+		 all->nr_certain ? "Findings\n" : "Findings: none\n");
 	show_list(screen, all->sorted, all->nr_certain, SHOWN_FINDINGS);
 	if (doubts)
 		text_str(screen->out, "\nCannot tell\n");
@@ -118,8 +120,10 @@ static void show_clock(struct screen *screen, u32 index)
 
 	text_printf(words, PORT_FORMAT, PORT_WORDS(port_at(index)));
 	if (clock->reference == index) {
-		text_printf(words, ": cannot tell; it shares no packet with "
-			    PORT_FORMAT, PORT_WORDS(port_at(0)));
+		text_printf(
+			words,
+			": cannot tell; it shares no packet with " PORT_FORMAT,
+			PORT_WORDS(port_at(0)));
 	} else {
 		text_printf(words, " is %.6f s %s " PORT_FORMAT,
 			    offset < 0 ? -offset : offset,
@@ -128,8 +132,9 @@ static void show_clock(struct screen *screen, u32 index)
 		if (clock->one_way)
 			text_str(words, ", by packets that went one way only");
 		else
-			text_printf(words, ", within %s",
-				    figure(time_seconds(clock->error), "s").text);
+			text_printf(
+				words, ", within %s",
+				figure(time_seconds(clock->error), "s").text);
 	}
 	text_str(screen->out, "  ");
 	text_wrapped(screen->out, 2, words);
@@ -141,9 +146,9 @@ static u64 clock_rank(const struct summary *summary, u32 index)
 	const struct clock *clock = &summary->clocks[index];
 	u64 size = clock->offset < 0 ? -(u64)clock->offset : (u64)clock->offset;
 
-	if (!index || (clock->reference != index && !size &&
-		       port_at(index)->host_id ==
-			       port_at(clock->reference)->host_id))
+	if (!index ||
+	    (clock->reference != index && !size &&
+	     port_at(index)->host_id == port_at(clock->reference)->host_id))
 		return 0;
 	return (size >> 20) + 1 + (clock->reference != index);
 }
@@ -153,7 +158,7 @@ static void show_clocks(struct screen *screen)
 	const struct summary *summary = screen->summary;
 	u32 worst[SHOWN_CLOCKS + 1] = { 0 }, count = 0;
 
-	for (u32 i = 0; i < summary->watches.count; i++) {
+	for (u32 i = 0; i < summary->vantages.count; i++) {
 		u32 at = min(count, (u32)SHOWN_CLOCKS);
 		u64 rank = clock_rank(summary, i);
 
@@ -173,23 +178,24 @@ static void show_clocks(struct screen *screen)
 
 static void words_for_loss(struct screen *screen, bool inbound)
 {
-	const struct watches *watches = &screen->summary->watches;
+	const struct vantages *vantages = &screen->summary->vantages;
 	u64 lost = summary_lost(screen->summary), unseen = 0;
 	bool filtered = false, inexact = false;
 
-	for (unsigned int i = 0; i < watches->count; i++) {
-		const struct watch *watch = watches->at[i];
+	for (unsigned int i = 0; i < vantages->count; i++) {
+		const struct vantage *vantage = vantages->at[i];
 
-		filtered |= watch_is_filtered(watch);
-		inexact |= !!watch->counts.tap.inexact;
-		unseen += watch->counts.unseen[inbound];
+		filtered |= vantage_is_filtered(vantage);
+		inexact |= !!vantage->counts.tap.inexact;
+		unseen += vantage->counts.unseen[inbound];
 	}
 	text_printf(&screen->words, "; capture lost %s%llu",
 		    inexact ? "at least " : "", lost);
 	if (lost)
 		text_printf(&screen->words, " (%.3g%%) in all",
 			    100.0 * lost /
-				    ((double)lost + summary_packets(screen->summary)));
+				    ((double)lost +
+				     summary_packets(screen->summary)));
 	if (unseen)
 		text_printf(&screen->words, "; %llu unseen", unseen);
 	if (filtered)
@@ -236,7 +242,8 @@ static void show_mix(struct screen *screen, const struct volume *volumes,
 			text_printf(words, "SC%u", most);
 		else
 			text_str(words, protocol_name(most));
-		text_printf(words, " %.1f%%", 100.0 * volumes[most].packets / all);
+		text_printf(words, " %.1f%%",
+			    100.0 * volumes[most].packets / all);
 	}
 	text_printf(screen->out, "  %-11s", lanes ? "lanes" : "protocols");
 	text_wrapped(screen->out, TRAFFIC_INDENT, words);
@@ -252,8 +259,9 @@ static void show_conversation(struct screen *screen,
 		text_printf(words, " QP %#x", c->qp);
 	text_printf(screen->out, "  %-11s%-32s %-8s %7s %8llu packet%s\n",
 		    first ? "busiest" : "", text_cstr(words),
-		    protocol_name(c->protocol), figure(c->ends->bytes, "B").text,
-		    c->ends->packets, plural(c->ends->packets));
+		    protocol_name(c->protocol),
+		    figure(c->ends->bytes, "B").text, c->ends->packets,
+		    plural(c->ends->packets));
 	words->len = 0;
 }
 
@@ -267,10 +275,10 @@ static void show_traffic(struct screen *screen)
 	text_printf(words, "Traffic: %llu packet%s in %s",
 		    summary_packets(summary), plural(summary_packets(summary)),
 		    figure((double)span / ERF_SECOND, "s").text);
-	if (summary->watches.count == 1)
+	if (summary->vantages.count == 1)
 		text_printf(words, " on " PORT_FORMAT, PORT_WORDS(port_at(0)));
-	else if (summary->watches.count)
-		text_printf(words, " on %u ports", summary->watches.count);
+	else if (summary->vantages.count)
+		text_printf(words, " on %u ports", summary->vantages.count);
 	if (!summary_packets(summary))
 		words_for_loss(screen, false);
 	text_char(screen->out, '\n');
@@ -293,8 +301,8 @@ static void show_latency(struct screen *screen, const struct latency *latency)
 	text_char(words, ' ');
 	text_attribute(words, latency->class, latency->attribute);
 	text_str(words, latency->served ? " (served)" : "");
-	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ", text_cstr(words),
-		    latency->count,
+	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ",
+		    text_cstr(words), latency->count,
 		    figure(latency_percentile(latency, 50) / 1e9, "s").text,
 		    figure(latency_percentile(latency, 99) / 1e9, "s").text,
 		    figure(latency->worst / 1e9, "s").text);

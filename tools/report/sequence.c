@@ -16,10 +16,10 @@ enum step sequence_step(struct sequence *seq, const struct sighting *s,
 	u32 behind = (seq->next - s->psn) & PSN_MASK;
 	u32 ahead = -behind & PSN_MASK;
 
-	if (s->time - seq->last > idle || seq->epoch != s->watch->epoch)
+	if (s->time - seq->last > idle || seq->epoch != s->vantage->epoch)
 		seq->run = 0;
 	seq->last = s->time;
-	seq->epoch = s->watch->epoch;
+	seq->epoch = s->vantage->epoch;
 	if (seq->run && behind && behind <= seq->run + MAX_LATE)
 		return behind <= seq->run ? STEP_AGAIN : STEP_LATE;
 

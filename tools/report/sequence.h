@@ -14,7 +14,7 @@
  * @next: the first PSN that is not known to be used
  * @spare: how many more an RDMA read may have used
  * @run: how many before @next have been seen without a gap
- * @epoch: the watch's, at the latest packet
+ * @epoch: the vantage's, at the latest packet
  */
 struct sequence {
 	u64 last;

@@ -55,13 +55,13 @@ static bool headers_are_whole(struct packet *p)
 }
 
 void sighting_init(struct sighting *s, const struct record *rec,
-		   struct watch *watch, u64 place)
+		   struct vantage *vantage, u64 place)
 {
 	const struct erf_marks *marks = record_marks(rec);
 	struct packet *p = &s->packet;
 
 	packet_init(p, rec);
-	s->watch = watch;
+	s->vantage = vantage;
 	s->time = record_time(rec);
 	s->place = place;
 	s->lids.source = field_value(p, FIELD_SLID);

@@ -41,7 +41,7 @@ enum {
 /**
  * struct sighting - do not copy it
  * @packet: for further fields
- * @watch: where it was seen
+ * @vantage: where it was seen
  * @time: when; if it was polled, it came earlier
  * @place: its frame
  * @lids: from and to
@@ -56,7 +56,7 @@ enum {
  */
 struct sighting {
 	struct packet packet;
-	struct watch *watch;
+	struct vantage *vantage;
 	u64 time;
 	u64 place;
 	struct lids lids;
@@ -85,7 +85,7 @@ struct identity {
 };
 
 void sighting_init(struct sighting *s, const struct record *rec,
-		   struct watch *watch, u64 place);
+		   struct vantage *vantage, u64 place);
 
 /* False unless it goes to one port, and can be told from other packets. */
 bool sighting_identify(struct sighting *s, struct identity *identity);
@@ -109,7 +109,7 @@ static inline struct claim sighting_claim(const struct sighting *s,
 		.kind = kind,
 		.lids = s->lids,
 		.what = what,
-		.port = s->watch->port,
+		.port = s->vantage->port,
 		.inbound = s->inbound,
 		.place = s->place,
 		.time = s->time,

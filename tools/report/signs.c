@@ -33,7 +33,7 @@ static void describe_errors(struct view *view, struct sighting *s)
 			text_printf(&errors, "%s %llu", fields[id].name, value);
 	}
 	view_describe(view, PORT_FORMAT " received damaged packets: %s",
-		      PORT_WORDS(s->watch->port),
+		      PORT_WORDS(s->vantage->port),
 		      errors.len ? text_cstr(&errors) : "no reason given");
 	text_free(&errors);
 }
@@ -41,7 +41,7 @@ static void describe_errors(struct view *view, struct sighting *s)
 /* Nothing in a damaged packet can be trusted, not even its LIDs. */
 static void note_errors(struct signs *signs, struct sighting *s)
 {
-	u64 what = (s->packet.view.word & RHF_ERRORS) | s->watch->port->index;
+	u64 what = (s->packet.view.word & RHF_ERRORS) | s->vantage->port->index;
 	struct claim claim = sighting_claim(s, FINDING_RECEIVE_ERROR, what);
 	struct view *view;
 
@@ -116,12 +116,12 @@ static void note_state(struct signs *signs, struct claim *claim,
 			      PORT_WORDS(claim->port));
 }
 
-void signs_event(struct signs *signs, const struct watch *watch,
+void signs_event(struct signs *signs, const struct vantage *vantage,
 		 const struct item *item, u64 place)
 {
 	struct claim claim = {
-		.what = stir(0, watch->port->index),
-		.port = watch->port,
+		.what = stir(0, vantage->port->index),
+		.port = vantage->port,
 		.place = place,
 		.time = item->time,
 	};
@@ -132,35 +132,36 @@ void signs_event(struct signs *signs, const struct watch *watch,
 		note_state(signs, &claim, item);
 }
 
-static void judge_state(struct signs *signs, const struct watch *watch)
+static void judge_state(struct signs *signs, const struct vantage *vantage)
 {
 	const struct port_state *state =
-		per_port(&signs->states, watch->port, struct port_state);
+		per_port(&signs->states, vantage->port, struct port_state);
 	struct claim claim = state->since;
-	u64 span = watch->last - claim.time;
+	u64 span = vantage->last - claim.time;
 
 	if (state->logical == STATE_DOWN && !state->changed) {
 		claim.kind = FINDING_PORT_DOWN;
 		findings_note(signs->findings, &claim,
 			      PORT_FORMAT " was down throughout (%s)",
-			      PORT_WORDS(watch->port),
+			      PORT_WORDS(vantage->port),
 			      physical_name(state->physical));
 	} else if (state->logical == STATE_INIT ||
 		   state->logical == STATE_ARMED) {
 		claim.kind = FINDING_PORT_INIT;
 		claim.doubt = span < ACTIVATION_TIME ? DOUBT_EDGE : DOUBT_NONE;
 		findings_note(signs->findings, &claim,
-			      PORT_FORMAT " was still in %s after %.1f s: "
-					  "no subnet manager had made it Active",
-			      PORT_WORDS(watch->port),
+			      PORT_FORMAT
+			      " was still in %s after %.1f s: "
+			      "no subnet manager had made it Active",
+			      PORT_WORDS(vantage->port),
 			      name_of(&port_state_names, state->logical),
 			      time_seconds(span));
 	}
 }
 
-void signs_finish(struct signs *signs, const struct watches *watches)
+void signs_finish(struct signs *signs, const struct vantages *vantages)
 {
-	for (unsigned int i = 0; i < watches->count; i++)
-		judge_state(signs, watches->at[i]);
+	for (unsigned int i = 0; i < vantages->count; i++)
+		judge_state(signs, vantages->at[i]);
 	free(signs->states.slots);
 }

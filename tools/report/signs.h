@@ -12,10 +12,10 @@ struct signs {
 };
 
 void signs_packet(struct signs *signs, struct sighting *s);
-void signs_event(struct signs *signs, const struct watch *watch,
+void signs_event(struct signs *signs, const struct vantage *vantage,
 		 const struct item *item, u64 place);
 
 /* Judge the state that each port was left in, and free @signs. */
-void signs_finish(struct signs *signs, const struct watches *watches);
+void signs_finish(struct signs *signs, const struct vantages *vantages);
 
 #endif /* REPORT_SIGNS_H */

@@ -8,7 +8,7 @@
 #include "traffic.h"
 
 struct summary {
-	struct watches watches;
+	struct vantages vantages;
 	struct findings findings;
 	struct traffic traffic;
 	struct latencies latencies;
@@ -23,8 +23,8 @@ static inline u64 summary_lost(const struct summary *summary)
 {
 	u64 lost = 0;
 
-	for (unsigned int i = 0; i < summary->watches.count; i++)
-		lost += watch_lost(summary->watches.at[i]);
+	for (unsigned int i = 0; i < summary->vantages.count; i++)
+		lost += vantage_lost(summary->vantages.at[i]);
 	return lost;
 }
 

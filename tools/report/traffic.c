@@ -22,9 +22,9 @@ static bool is_small(void *owner, void *entry)
 void traffic_init(struct traffic *traffic)
 {
 	traffic->bin_shift = FIRST_BIN_SHIFT;
-	traffic->conversations = (struct table){
-		sizeof(struct conversation), MAX_CONVERSATIONS, is_small, traffic
-	};
+	traffic->conversations = (struct table){ sizeof(struct conversation),
+						 MAX_CONVERSATIONS, is_small,
+						 traffic };
 	table_init(&traffic->conversations);
 }
 
@@ -36,7 +36,8 @@ void traffic_free(struct traffic *traffic)
 static void halve(u64 *bins)
 {
 	for (unsigned int i = 0; i < TRAFFIC_BINS; i++)
-		bins[i] = i < TRAFFIC_BINS / 2 ? bins[2 * i] + bins[2 * i + 1] : 0;
+		bins[i] = i < TRAFFIC_BINS / 2 ? bins[2 * i] + bins[2 * i + 1] :
+						 0;
 }
 
 unsigned int traffic_time(struct traffic *traffic, u64 time)
@@ -83,7 +84,8 @@ void traffic_packet(struct traffic *traffic, struct sighting *s)
 		traffic->bins[s->inbound][bin] += len;
 	count(&traffic->total[s->inbound], len);
 	count(&traffic->protocols[s->protocol], len);
-	count(&traffic->lanes[sighting_field(s, FIELD_SC) % TRAFFIC_LANES], len);
+	count(&traffic->lanes[sighting_field(s, FIELD_SC) % TRAFFIC_LANES],
+	      len);
 	if (!s->damaged)
 		converse(traffic, s, len);
 }
@@ -92,7 +94,8 @@ static void rank(struct traffic *traffic, const struct conversation *c)
 {
 	unsigned int at = traffic->nr_busiest;
 
-	for (; at && traffic->busiest[at - 1]->ends->bytes < c->ends->bytes; at--)
+	for (; at && traffic->busiest[at - 1]->ends->bytes < c->ends->bytes;
+	     at--)
 		if (at < TRAFFIC_BUSIEST)
 			traffic->busiest[at] = traffic->busiest[at - 1];
 	if (at < TRAFFIC_BUSIEST)

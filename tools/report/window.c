@@ -107,7 +107,7 @@ static void crossed(struct window *window, const struct mark *send,
 
 	if (!arrival->backlog)
 		path_crossed(paths, table_at(&paths->table, send->index),
-			     send->time, paths->watches->at[arrival->index],
+			     send->time, paths->vantages->at[arrival->index],
 			     arrival->time);
 }
 
@@ -275,12 +275,12 @@ static void advance_tail(struct window *window)
 
 static bool has_one_port(const struct window *window)
 {
-	return window->paths->watches->count < 2;
+	return window->paths->vantages->count < 2;
 }
 
 void window_packet(struct window *window, struct sighting *s)
 {
-	u32 index = s->watch->port->index, *bucket;
+	u32 index = s->vantage->port->index, *bucket;
 	struct identity identity;
 
 	if (has_one_port(window) && window->head >= LONE_PORT_SIZE) {

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * When each port was watched, and where its capture has gaps. Whatever rests on
- * a packet's absence must first ask watch_doubt().
+ * a packet's absence must first ask vantage_doubt().
  */
-#ifndef REPORT_WATCH_H
-#define REPORT_WATCH_H
+#ifndef REPORT_VANTAGE_H
+#define REPORT_VANTAGE_H
 
 #include "batch.h"
 #include "table.h"
@@ -38,7 +38,7 @@ struct gap {
 };
 
 /**
- * struct watch - one port's capture
+ * struct vantage - one port's capture
  * @port: the port
  * @first: the time of its first packet
  * @last: of its latest item
@@ -51,12 +51,12 @@ struct gap {
  * @file_place: that file, as a place with no frame
  * @closed: nothing has come since final counts
  * @epoch: rises with every change of file
- * @vouched: the latest time for which watch_doubt() saw no doubt
+ * @vouched: the latest time for which vantage_doubt() saw no doubt
  * @late: the gaps that came to light after that
  * @nr_gaps: entries in @gaps
  * @gaps: in order, and apart. When they are too many, neighbours are joined.
  */
-struct watch {
+struct vantage {
 	const struct port *port;
 	u64 first;
 	u64 last;
@@ -75,8 +75,8 @@ struct watch {
 	struct gap gaps[256];
 };
 
-struct watches {
-	struct watch **at; /* by port index */
+struct vantages {
+	struct vantage **at; /* by port index */
 	unsigned int count;
 	struct table files;
 };
@@ -90,44 +90,43 @@ static inline u64 place_frame(u64 place)
 }
 
 /* NULL for a live capture. */
-const char *place_file(const struct watches *all, u64 place);
+const char *place_file(const struct vantages *all, u64 place);
 
-void watches_init(struct watches *all);
-void watches_free(struct watches *all);
-struct watch *watch_of(struct watches *all, const struct port *port);
+void vantages_init(struct vantages *all);
+void vantages_free(struct vantages *all);
+struct vantage *vantage_of(struct vantages *all, const struct port *port);
 
 /* Returns false for a packet that another file has already given. */
-bool watch_packet(struct watches *all, struct watch *watch,
-		  const struct record *rec, const char *file);
+bool vantage_packet(struct vantages *all, struct vantage *vantage,
+		    const struct record *rec, const char *file);
 
 /* Returns the event's place. */
-u64 watch_event(struct watch *watch,
-		const struct item *item);
-void watch_gap(struct watch *watch, struct period period, enum doubt why);
+u64 vantage_event(struct vantage *vantage, const struct item *item);
+void vantage_gap(struct vantage *vantage, struct period period, enum doubt why);
 
 /* Why a packet that crossed the port in @period might not be in the capture. */
-enum doubt watch_doubt(struct watch *watch, struct period period);
+enum doubt vantage_doubt(struct vantage *vantage, struct period period);
 
 /* The same, for an answer that has been given @patience since each request. */
-enum doubt watch_answer(struct watch *watch, struct period *asked,
-			u64 patience);
+enum doubt vantage_answer(struct vantage *vantage, struct period *asked,
+			  u64 patience);
 
-u64 watch_lost(const struct watch *watch);
+u64 vantage_lost(const struct vantage *vantage);
 
-static inline bool watch_is_filtered(const struct watch *watch)
+static inline bool vantage_is_filtered(const struct vantage *vantage)
 {
-	return watch->port->filter || watch->counts.tap.filtered;
+	return vantage->port->filter || vantage->counts.tap.filtered;
 }
 
 /* The first entry stands for no file. */
-static inline bool watches_have_many_files(const struct watches *all)
+static inline bool vantages_have_many_files(const struct vantages *all)
 {
 	return all->files.count > 2;
 }
 
 /* "node1 hfi1_0", or "node1" if the adapter has no name. */
 #define PORT_FORMAT "%s%s%s"
-#define PORT_WORDS(p) (p)->host, *(p)->host && *(p)->name ? " " : "", (p)->name
+#define PORT_WORDS(p) (p)->host, *(p)->host &&*(p)->name ? " " : "", (p)->name
 
 static inline bool periods_overlap(struct period a, struct period b)
 {
@@ -152,4 +151,4 @@ static inline double time_seconds(s64 span)
 	return (double)span / ERF_SECOND;
 }
 
-#endif /* REPORT_WATCH_H */
+#endif /* REPORT_VANTAGE_H */

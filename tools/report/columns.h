@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Fitting numbers and words into 80 columns. */
-#ifndef REPORT_LAYOUT_H
-#define REPORT_LAYOUT_H
+#ifndef REPORT_COLUMNS_H
+#define REPORT_COLUMNS_H
 
 #include "decode/text.h"
 
@@ -21,4 +21,4 @@ void text_sparkline(struct text *out, const u64 *values, unsigned int count);
  */
 void text_wrapped(struct text *out, unsigned int indent, struct text *words);
 
-#endif /* REPORT_LAYOUT_H */
+#endif /* REPORT_COLUMNS_H */

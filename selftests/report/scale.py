@@ -1,0 +1,49 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: GPL-2.0
+"""More packets and connections than the report's tables hold."""
+import resource
+
+from captures import *
+
+LIMIT = 256 << 10  # KiB
+
+
+def flood(*args):
+    """Returns the frames that were dropped."""
+    output = subprocess.check_output([HERE + "/flood", *map(str, args)])
+    return [int(frame) for frame in output.split()]
+
+
+def memory_is_bounded():
+    with open(subprocess.check_output(["which", OPASNC]).strip(), "rb") as program:
+        if b"__asan_init" not in program.read():
+            assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < LIMIT
+
+
+def lost_frames(report):
+    return sorted(frame for finding in report["findings"] for frame in finding["frames"]
+                  if finding["kind"] == "lost-in-fabric")
+
+
+@case
+def seven_lost_among_millions():
+    dropped = flood("-n", 1200000, "-c", 100000, "-r", 100000, "-d", 7, "-o", 5, "a", "b")
+    report = Report("a", "b")
+    same((len(dropped), lost_frames(report)), (7, dropped))
+    near(report.offsets()["b"], 5, 1e-6)
+    same({finding["kind"] for finding in report["findings"]}, {"lost-in-fabric", "retransmission"})
+    memory_is_bounded()
+
+
+@case
+def clocks_too_far_apart_for_one_pass():
+    dropped = flood("-n", 2200000, "-c", 700000, "-d", 7, "-o", 3600, "a", "b")
+    report = Report("a", "b")
+    same((lost_frames(report), "clocks" in {doubt["reason"] for doubt in report["cannot_tell"]}),
+         ([], True))
+    near(report.offsets()["b"], 3600, 1e-6)
+    same(lost_frames(Report("a", "b", args=["--align"])), dropped)
+    memory_is_bounded()
+
+
+run()
