@@ -104,7 +104,7 @@ def offsets_carry_over_through_other_nodes():
     report = Report(a, b, c, d).shows()
     near(report.offsets()["c"], -2, 2 * TRIP)
     same({p["host"]: p["clock"]["reference"]["host"] for p in report["ports"]},
-         {"a": "c", "b": "c", "c": "c", "d": "d"})
+         {"a": "a", "b": "a", "c": "a", "d": "d"})
     assert "d hfi1_0: cannot tell" in screen(a, b, c, d)
 
 

@@ -87,7 +87,7 @@ struct period link_arrival(struct link *link, u32 from, u32 to,
 {
 	const struct delays *forth = link_way(link, from, to);
 	const struct delays *back = link_way(link, to, from);
-	s64 soonest = sum(forth->least, -LONGEST_TRIP / 8);
+	s64 soonest = sum(forth->least, negated(LONGEST_TRIP / 8));
 	s64 latest = forth->most;
 
 	/* Nothing arrives before it leaves, which packets coming back date. */
@@ -95,7 +95,7 @@ struct period link_arrival(struct link *link, u32 from, u32 to,
 		s64 offset = negated(back->least);
 
 		soonest = forth->count ? min(offset, forth->least) : offset;
-		soonest = sum(soonest, -ERF_MILLISECOND);
+		soonest = sum(soonest, negated(ERF_MILLISECOND));
 		latest = forth->count ? max(offset, latest) : offset;
 	}
 	return (struct period){ sent.from + soonest,

@@ -44,8 +44,8 @@ static const struct {
 	[DOUBT_BREAK] = { "between-files", "it fell between two files" },
 	[DOUBT_UNSEEN] = { "unseen", "the tap cannot see all such packets" },
 	[DOUBT_AMBIGUOUS] = { "ambiguous", "too many packets look alike" },
-	[DOUBT_CLOCKS] = { "clocks", "too much traffic came between the two "
-				     "ends' records; try --align" },
+	[DOUBT_CLOCKS] = { "clocks",
+			   "too much traffic came between the two ends' records; try --align" },
 	[DOUBT_LIMIT] = { "limit", "there was too much to keep in memory" },
 	[DOUBT_IDLE] = { "idle", "it may have had nothing to send" },
 };

@@ -103,13 +103,11 @@ struct view *findings_add(struct findings *all, const struct claim *claim);
 __printf(2, 3) void view_describe(struct view *view, const char *format, ...);
 
 /* The words are only worked out for the first of a finding's claims. */
-#define findings_note(all, claim, ...)                         \
-	do {                                                   \
-		struct view *_view = findings_add(all, claim); \
-                                                               \
-		if (_view)                                     \
-			view_describe(_view, __VA_ARGS__);     \
-	} while (0)
+#define findings_note(all, claim, ...)                               \
+	({                                                           \
+		struct view *_view = findings_add(all, claim);       \
+		_view ? view_describe(_view, __VA_ARGS__) : (void)0; \
+	})
 
 void findings_sort(struct findings *all, const struct vantages *vantages);
 

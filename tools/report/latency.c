@@ -19,11 +19,16 @@ void latencies_free(struct latencies *all)
 	table_free(&all->table);
 }
 
+static struct table_key key_of(u8 class, u16 attribute, bool served)
+{
+	return (struct table_key){ class, pair(attribute, served) };
+}
+
 struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
 			   bool served)
 {
-	const struct table_key key = { class, pair(attribute, served) };
-	struct latency *latency = table_get(&all->table, key);
+	struct latency *latency =
+		table_get(&all->table, key_of(class, attribute, served));
 
 	if (!latency) {
 		all->left_out++;
@@ -75,6 +80,14 @@ u64 latency_percentile(const struct latency *latency, unsigned int percent)
 			return latency->steps[step].slowest;
 	}
 	return latency->worst;
+}
+
+bool latency_is_echo(const struct latencies *all, const struct latency *latency)
+{
+	const struct latency *asked = table_find(
+		&all->table, key_of(latency->class, latency->attribute, false));
+
+	return latency->served && asked && asked->count >= latency->count;
 }
 
 static int slowest_first(const void *a, const void *b)

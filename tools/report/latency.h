@@ -52,6 +52,10 @@ struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
 			   bool served);
 void latency_add(struct latency *latency, u64 ns, u64 place);
 u64 latency_percentile(const struct latency *latency, unsigned int percent);
+
+/* Served, and as many were timed where they were asked, which says more. */
+bool latency_is_echo(const struct latencies *all,
+		     const struct latency *latency);
 void latencies_sort(struct latencies *all);
 
 #endif /* REPORT_LATENCY_H */

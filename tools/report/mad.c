@@ -124,7 +124,7 @@ static struct table_key key_of(const struct sighting *s, u8 class, u64 id,
 		asker = s->packet.view.direction <= SNC_INBOUND &&
 			s->inbound != answer;
 	return (struct table_key){ id, pair(s->vantage->port->index,
-					    (u32) class << 24 | asker) };
+					    asker << 8 | class) };
 }
 
 static void ask(struct mads *mads, struct sighting *s,
@@ -134,7 +134,7 @@ static void ask(struct mads *mads, struct sighting *s,
 		&mads->requests, key_of(s, subject->class, id, false));
 	u32 modifier = sighting_field(s, FIELD_MAD_MODIFIER);
 	u64 quiet = s->time - request->asked.to;
-	bool same = request->vantage && modifier == request->modifier &&
+	bool same = request->asked.to && modifier == request->modifier &&
 		    !memcmp(subject, &request->subject, sizeof(*subject));
 	bool open = request->state == OPEN || request->state == ANSWERING;
 	struct claim claim = sighting_claim(s, FINDING_RETRIED, 0);
@@ -217,7 +217,7 @@ static void note_code(struct mads *mads, struct sighting *s,
 }
 
 /* All its messages are Sends, which name each other by communication id. */
-static void connection(struct mads *mads, struct sighting *s,
+static void cm_message(struct mads *mads, struct sighting *s,
 		       const struct subject *subject)
 {
 	u32 local = sighting_field(s, FIELD_CM_LOCAL_ID);
@@ -318,7 +318,7 @@ void mads_packet(struct mads *mads, struct sighting *s)
 		return;
 	subject_init(&subject, s);
 	if (subject.class == CLASS_CM && subject.method == METHOD_SEND)
-		connection(mads, s, &subject);
+		cm_message(mads, s, &subject);
 	else if (sighting_field(s, FIELD_RMPP_ACTIVE))
 		rmpp(mads, s, &subject);
 	else

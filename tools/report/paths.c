@@ -10,7 +10,8 @@
 #include "paths.h"
 
 #define MAX_FLOWS BIT(18)
-#define MAX_SUSPECTS BIT(17) /* fewer, so that some flow can be evicted */
+#define MAX_SUSPECTS BIT(17) /* fewer, so that tables always have room */
+#define MAX_STRAYS 1024
 
 /* The latest packet of a flow that arrived, and its suspects since. */
 struct flow {
@@ -21,8 +22,16 @@ struct flow {
 	struct suspect *last;
 };
 
+/* The identity of some suspects, and when a packet with it next arrived. */
+struct wanted {
+	struct table_entry entry;
+	u64 arrived;
+	u32 suspects;
+};
+
 struct suspect {
 	struct sent sent;
+	struct wanted *wanted;
 	struct period between; /* its neighbours' arrivals; either may be 0 */
 	struct flow *flow; /* while it waits for the later one */
 	struct suspect *next;
@@ -33,6 +42,11 @@ static bool has_no_suspect(void *owner, void *entry)
 	return !((const struct flow *)entry)->first;
 }
 
+static bool is_unwanted(void *owner, void *entry)
+{
+	return !((const struct wanted *)entry)->suspects;
+}
+
 void paths_init(struct paths *paths, struct findings *findings,
 		const struct vantages *vantages)
 {
@@ -41,10 +55,12 @@ void paths_init(struct paths *paths, struct findings *findings,
 		.vantages = vantages,
 		.table = { sizeof(struct path), BIT(PATH_BITS) },
 		.flows = { sizeof(struct flow), MAX_FLOWS, has_no_suspect },
+		.wanted = { sizeof(struct wanted), MAX_FLOWS, is_unwanted },
 		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
 	};
 	table_init(&paths->table);
 	table_init(&paths->flows);
+	table_init(&paths->wanted);
 	links_init(&paths->links);
 }
 
@@ -124,7 +140,7 @@ const s64 *path_delay(const struct path *path)
 static struct flow *flow_of(struct paths *paths, const struct sent *sent)
 {
 	const struct table_key key = { table_index(&paths->table, sent->path),
-				       sent->flow };
+				       sent->id >> 32 };
 
 	return table_get(&paths->flows, key);
 }
@@ -165,8 +181,10 @@ static enum doubt doubt_of(const struct suspect *suspect, struct period *due)
 			    path->to->port->index, sent->copies);
 	if (sent->ordered) {
 		due->to = min(due->to, between.to ?: UINT64_MAX);
-		due->from = min(max(due->from, between.from), due->to);
+		due->from = max(due->from, between.from);
 	}
+	if (due->from > due->to)
+		*due = (struct period){ due->to, due->from };
 	doubt = vantage_doubt(path->to, *due);
 	if (doubt)
 		return doubt;
@@ -202,17 +220,18 @@ static void judge(struct paths *paths, const struct suspect *suspect)
 	if (!is_directed(path))
 		snprintf(way, sizeof(way), "LID %u to LID %u",
 			 claim.lids.source, claim.lids.dest);
-	view_describe(view,
-		      PORT_FORMAT " sent packets that " PORT_FORMAT
-				  " never received (%s)",
-		      PORT_WORDS(from), PORT_WORDS(to), way);
+	view_describe(view, "%s sent packets that %s never received (%s)",
+		      vantage_label(path->from), vantage_label(path->to), way);
 }
 
 static void judge_oldest(struct paths *paths)
 {
-	const struct suspect *suspect =
+	struct suspect *suspect =
 		&paths->suspects[paths->oldest++ % MAX_SUSPECTS];
+	u64 absent = time_before(suspect->wanted->arrived ?: paths->now, 1);
 
+	suspect->wanted->suspects--;
+	suspect->sent.searched.to = max(suspect->sent.searched.to, absent);
 	if (suspect->flow)
 		release_first(suspect->flow);
 	/* Otherwise it went to a node that was not captured. */
@@ -225,11 +244,23 @@ void paths_missing(struct paths *paths, const struct sent *sent)
 	struct suspect *suspect;
 	struct flow *flow;
 
+	/* These two can come in floods, which would hurry other verdicts. */
+	if (!sent->path->to && sent->path->strays == MAX_STRAYS)
+		return;
+	sent->path->strays += !sent->path->to;
+	if (sent->path->to && sent->doubt) {
+		judge(paths, &(struct suspect){ *sent });
+		return;
+	}
 	if (paths->newest - paths->oldest == MAX_SUSPECTS)
 		judge_oldest(paths);
 	flow = flow_of(paths, sent);
 	suspect = &paths->suspects[paths->newest++ % MAX_SUSPECTS];
 	*suspect = (struct suspect){ .sent = *sent, .flow = flow };
+	suspect->wanted =
+		table_get(&paths->wanted, (struct table_key){ sent->id });
+	if (!suspect->wanted->suspects++)
+		suspect->wanted->arrived = 0;
 	if (flow->left <= sent->copies.from)
 		suspect->between.from = flow->arrived;
 	if (flow->first)
@@ -239,15 +270,28 @@ void paths_missing(struct paths *paths, const struct sent *sent)
 	flow->last = suspect;
 }
 
+void paths_arrival(struct paths *paths, u64 id, u64 time)
+{
+	struct wanted *wanted = NULL;
+
+	paths->now = time;
+	if (paths->oldest != paths->newest)
+		wanted = table_find(&paths->wanted, (struct table_key){ id });
+	if (wanted && !wanted->arrived)
+		wanted->arrived = time;
+}
+
 struct clock *paths_finish(struct paths *paths)
 {
 	struct clock *clocks = clocks_solve(&paths->links, paths->vantages);
 
+	paths->now = UINT64_MAX;
 	while (paths->oldest != paths->newest)
 		judge_oldest(paths);
 	free(paths->suspects);
 	table_free(&paths->table);
 	table_free(&paths->links);
 	table_free(&paths->flows);
+	table_free(&paths->wanted);
 	return clocks;
 }

@@ -16,6 +16,7 @@
  *	not say: it may be on another fabric, or move.
  * @link: between the two; NULL if there was no room
  * @ambiguous: more than one port has
+ * @strays: packets that went missing while there was no @to
  */
 struct path {
 	struct table_entry entry;
@@ -23,12 +24,13 @@ struct path {
 	struct vantage *to;
 	struct link *link;
 	bool ambiguous;
+	u32 strays;
 };
 
 /**
  * struct sent - a packet that left a port
  * @path: its path
- * @flow: its flow on that path
+ * @id: see struct identity
  * @place: its frame
  * @time: when it left
  * @copies: when those left that it could have been mistaken for, and itself
@@ -39,7 +41,7 @@ struct path {
  */
 struct sent {
 	struct path *path;
-	u32 flow;
+	u64 id;
 	u64 place;
 	u64 time;
 	struct period copies;
@@ -55,6 +57,8 @@ struct paths {
 	struct table table;
 	struct table links;
 	struct table flows;
+	struct table wanted;
+	u64 now; /* of the latest arrival, or the end of time */
 	struct suspect *suspects; /* a ring */
 	u64 oldest;
 	u64 newest;
@@ -76,6 +80,9 @@ const s64 *path_delay(const struct path *path);
 /* These two are called for packets in the order in which they left. */
 void paths_arrived(struct paths *paths, const struct sent *sent, u64 arrived);
 void paths_missing(struct paths *paths, const struct sent *sent);
+
+/* Every arrival, as it comes: it may be that of a packet given up as missing. */
+void paths_arrival(struct paths *paths, u64 id, u64 time);
 
 /* Judge the missing packets. Returns the clocks, and frees the rest. */
 struct clock *paths_finish(struct paths *paths);

@@ -3,7 +3,7 @@
  * The tap sees all that a job receives, but of what it sends only the large
  * messages, and never an ACK. So only the lack of an inbound packet means
  * anything. At the silent node itself, the evidence is the sender's ERR_CHK,
- * which it repeats for as long as it has no acknowledgement.
+ * which it repeats for as long as it has no acknowledgment.
  */
 #include <stdlib.h>
 
@@ -118,10 +118,10 @@ static bool judge_peer(void *owner, void *entry)
 		claim.doubt = ack_doubt(psm, vantage, peer) ?:
 				      vantage_answer(vantage, &claim.watched,
 						     SILENCE);
-		findings_note(psm->findings, &claim,
-			      "LID %u went silent %s: nothing more came from "
-			      "it, and PSM2 data from LID %u is unacknowledged",
-			      lids.dest, when(&text, peer->asked), lids.source);
+		findings_note(
+			psm->findings, &claim,
+			"LID %u went silent %s: nothing more came from it, and PSM2 data from LID %u is unacknowledged",
+			lids.dest, when(&text, peer->asked), lids.source);
 	} else if (heard.time && peer->psm2 && !peer->parted &&
 		   (heard.backlog || vantage->last - heard.time >= SILENCE)) {
 		claim = silence(vantage, lids, heard);
@@ -162,12 +162,11 @@ static bool judge_flow(void *owner, void *entry)
 	     !flow->first_probe.backlog) ||
 	    recovered(psm, vantage, flow, claim.inbound))
 		return true;
-	findings_note(psm->findings, &claim,
-		      "LID %u context %u went silent %s: LID %u asked it %u "
-		      "times to acknowledge PSM2 data",
-		      flow->lids.dest, flow->context,
-		      when(&text, flow->first_probe), flow->lids.source,
-		      flow->probes);
+	findings_note(
+		psm->findings, &claim,
+		"LID %u context %u went silent %s: LID %u asked it %u times to acknowledge PSM2 data",
+		flow->lids.dest, flow->context, when(&text, flow->first_probe),
+		flow->lids.source, flow->probes);
 	text_free(&text);
 	return true;
 }

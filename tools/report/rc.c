@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A packet names only the QP that it goes to, so nothing says which requests an
- * acknowledgement is for. It is therefore credited to every connection between
+ * acknowledgment is for. It is therefore credited to every connection between
  * its two LIDs that waits for its PSN, which can hide a stall but not make one.
  */
 #include <stdlib.h>
@@ -36,12 +36,13 @@
 struct stream {
 	struct table_entry entry;
 	struct sequence sequence;
-	LIST_ENTRY(stream) waiting;
 	u64 time;
 	u64 place;
 	u32 psn;
 	u32 read_len;
 	enum { SETTLED, UNASKED, WAITING } state;
+
+	LIST_ENTRY(stream) waiting;
 };
 
 LIST_HEAD(stream_list, stream);
@@ -102,11 +103,10 @@ static void judge(struct rc *rc, struct stream *stream)
 	};
 
 	claim.doubt = vantage_answer(vantage, &claim.watched, ACK_TIME);
-	findings_note(rc->findings, &claim,
-		      "RC from LID %u to LID %u QP %#x stopped with PSN %u "
-		      "unacknowledged",
-		      claim.lids.source, claim.lids.dest, claim.qp,
-		      stream->psn);
+	findings_note(
+		rc->findings, &claim,
+		"RC from LID %u to LID %u QP %#x stopped with PSN %u unacknowledged",
+		claim.lids.source, claim.lids.dest, claim.qp, stream->psn);
 }
 
 static bool forget(void *owner, void *entry)
@@ -225,11 +225,11 @@ static bool check_syndrome(struct rc *rc, struct sighting *s, u32 qp)
 	claim.qp = qp;
 	if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR) {
 		claim.kind = FINDING_RNR;
-		findings_note(rc->findings, &claim,
-			      "LID %u had no receive buffer, and told LID %u "
-			      "QP %#x to wait %g ms",
-			      s->lids.source, s->lids.dest, qp,
-			      rnr_timer_us(syndrome) / 1e3);
+		findings_note(
+			rc->findings, &claim,
+			"LID %u had no receive buffer, and told LID %u QP %#x to wait %g ms",
+			s->lids.source, s->lids.dest, qp,
+			rnr_timer_us(syndrome) / 1e3);
 		return false;
 	}
 	findings_note(rc->findings, &claim,

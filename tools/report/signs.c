@@ -32,8 +32,8 @@ static void describe_errors(struct view *view, struct sighting *s)
 		else
 			text_printf(&errors, "%s %llu", fields[id].name, value);
 	}
-	view_describe(view, PORT_FORMAT " received damaged packets: %s",
-		      PORT_WORDS(s->vantage->port),
+	view_describe(view, "%s received damaged packets: %s",
+		      vantage_label(s->vantage),
 		      errors.len ? text_cstr(&errors) : "no reason given");
 	text_free(&errors);
 }
@@ -75,8 +75,8 @@ void signs_packet(struct signs *signs, struct sighting *s)
 	}
 }
 
-static void note_counter(struct signs *signs, struct claim *claim,
-			 const struct item *item)
+static void note_counter(struct signs *signs, struct vantage *vantage,
+			 struct claim *claim, const struct item *item)
 {
 	const char *name = item->counter.name;
 	bool waited = !strcmp(name, "port_xmit_wait");
@@ -85,8 +85,8 @@ static void note_counter(struct signs *signs, struct claim *claim,
 	claim->amount = item->counter.rise;
 	for (const char *c = name; *c; c++)
 		claim->what = stir(claim->what, *c);
-	findings_note(signs->findings, claim, PORT_FORMAT "%s: %s rose",
-		      PORT_WORDS(claim->port), waited ? " waited to send" : "",
+	findings_note(signs->findings, claim, "%s%s: %s rose",
+		      vantage_label(vantage), waited ? " waited to send" : "",
 		      name);
 }
 
@@ -95,8 +95,8 @@ static const char *physical_name(u8 state)
 	return name_of(&physical_state_names, state) ?: "unknown";
 }
 
-static void note_state(struct signs *signs, struct claim *claim,
-		       const struct item *item)
+static void note_state(struct signs *signs, struct vantage *vantage,
+		       struct claim *claim, const struct item *item)
 {
 	struct port_state *state =
 		per_port(&signs->states, claim->port, struct port_state);
@@ -112,11 +112,11 @@ static void note_state(struct signs *signs, struct claim *claim,
 	/* States are sampled, and only a new link leads back to Init. */
 	claim->kind = FINDING_PORT_DOWN;
 	if (now && now < was && now <= STATE_INIT)
-		findings_note(signs->findings, claim, PORT_FORMAT " went down",
-			      PORT_WORDS(claim->port));
+		findings_note(signs->findings, claim, "%s went down",
+			      vantage_label(vantage));
 }
 
-void signs_event(struct signs *signs, const struct vantage *vantage,
+void signs_event(struct signs *signs, struct vantage *vantage,
 		 const struct item *item, u64 place)
 {
 	struct claim claim = {
@@ -127,12 +127,12 @@ void signs_event(struct signs *signs, const struct vantage *vantage,
 	};
 
 	if (item->kind == ITEM_COUNTER && item->counter.rise)
-		note_counter(signs, &claim, item);
+		note_counter(signs, vantage, &claim, item);
 	else if (item->kind == ITEM_STATE)
-		note_state(signs, &claim, item);
+		note_state(signs, vantage, &claim, item);
 }
 
-static void judge_state(struct signs *signs, const struct vantage *vantage)
+static void judge_state(struct signs *signs, struct vantage *vantage)
 {
 	const struct port_state *state =
 		per_port(&signs->states, vantage->port, struct port_state);
@@ -142,20 +142,19 @@ static void judge_state(struct signs *signs, const struct vantage *vantage)
 	if (state->logical == STATE_DOWN && !state->changed) {
 		claim.kind = FINDING_PORT_DOWN;
 		findings_note(signs->findings, &claim,
-			      PORT_FORMAT " was down throughout (%s)",
-			      PORT_WORDS(vantage->port),
+			      "%s was down throughout (%s)",
+			      vantage_label(vantage),
 			      physical_name(state->physical));
 	} else if (state->logical == STATE_INIT ||
 		   state->logical == STATE_ARMED) {
 		claim.kind = FINDING_PORT_INIT;
 		claim.doubt = span < ACTIVATION_TIME ? DOUBT_EDGE : DOUBT_NONE;
-		findings_note(signs->findings, &claim,
-			      PORT_FORMAT
-			      " was still in %s after %.1f s: "
-			      "no subnet manager had made it Active",
-			      PORT_WORDS(vantage->port),
-			      name_of(&port_state_names, state->logical),
-			      time_seconds(span));
+		findings_note(
+			signs->findings, &claim,
+			"%s was still in %s after %.1f s: no subnet manager had made it Active",
+			vantage_label(vantage),
+			name_of(&port_state_names, state->logical),
+			time_seconds(span));
 	}
 }
 

@@ -12,7 +12,7 @@ struct signs {
 };
 
 void signs_packet(struct signs *signs, struct sighting *s);
-void signs_event(struct signs *signs, const struct vantage *vantage,
+void signs_event(struct signs *signs, struct vantage *vantage,
 		 const struct item *item, u64 place);
 
 /* Judge the state that each port was left in, and free @signs. */

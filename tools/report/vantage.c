@@ -22,8 +22,10 @@ void vantages_init(struct vantages *all)
 
 void vantages_free(struct vantages *all)
 {
-	for (unsigned int i = 0; i < all->count; i++)
+	for (unsigned int i = 0; i < all->count; i++) {
+		free(all->at[i]->label);
 		free(all->at[i]);
+	}
 	free(all->at);
 	table_free(&all->files);
 }
@@ -39,6 +41,22 @@ struct vantage *vantage_of(struct vantages *all, const struct port *port)
 		all->at[all->count++] = vantage;
 	}
 	return all->at[port->index];
+}
+
+const char *vantage_label(struct vantage *vantage)
+{
+	const struct port *port = vantage->port;
+
+	if (vantage->label)
+		return vantage->label;
+	if (*port->name)
+		vantage->label = xasprintf("%s %s", port->host, port->name);
+	else if (port->interface)
+		vantage->label =
+			xasprintf("%s:%u", port->host, port->interface);
+	else
+		vantage->label = xstrdup(port->host);
+	return vantage->label;
 }
 
 const char *place_file(const struct vantages *all, u64 place)

@@ -40,6 +40,7 @@ struct gap {
 /**
  * struct vantage - one port's capture
  * @port: the port
+ * @label: as in "node1 hfi1_0"
  * @first: the time of its first packet
  * @last: of its latest item
  * @last_packet: of its latest packet
@@ -58,6 +59,7 @@ struct gap {
  */
 struct vantage {
 	const struct port *port;
+	char *label;
 	u64 first;
 	u64 last;
 	u64 last_packet;
@@ -113,6 +115,9 @@ enum doubt vantage_answer(struct vantage *vantage, struct period *asked,
 
 u64 vantage_lost(const struct vantage *vantage);
 
+/* Provenance may come late, so this is worked out at first use. */
+const char *vantage_label(struct vantage *vantage);
+
 static inline bool vantage_is_filtered(const struct vantage *vantage)
 {
 	return vantage->port->filter || vantage->counts.tap.filtered;
@@ -123,10 +128,6 @@ static inline bool vantages_have_many_files(const struct vantages *all)
 {
 	return all->files.count > 2;
 }
-
-/* "node1 hfi1_0", or "node1" if the adapter has no name. */
-#define PORT_FORMAT "%s%s%s"
-#define PORT_WORDS(p) (p)->host, *(p)->host &&*(p)->name ? " " : "", (p)->name
 
 static inline bool periods_overlap(struct period a, struct period b)
 {

@@ -214,7 +214,7 @@ static struct sent sent_of(struct window *window, const struct mark *send)
 
 	return (struct sent){
 		.path = table_at(&window->paths->table, send->index),
-		.flow = send->id >> 32,
+		.id = send->id,
 		.place = send->place,
 		.time = send->time,
 		.copies = { send->time, send->time },
@@ -315,6 +315,8 @@ void window_packet(struct window *window, struct sighting *s)
 		.user = s->protocol == PROTOCOL_USER,
 	};
 	*bucket = window->head++;
+	if (s->inbound)
+		paths_arrival(window->paths, identity.id, s->time);
 }
 
 void window_finish(struct window *window)

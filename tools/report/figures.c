@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The lower half of the screen: traffic, and management latency. */
+#include "screen.h"
+#include "subject.h"
+
+#define SHOWN_CONVERSATIONS 4U
+#define SHOWN_LATENCIES 5U
+#define TRAFFIC_INDENT 13
+
+static void words_for_loss(struct screen *screen, bool inbound)
+{
+	const struct vantages *vantages = &screen->summary->vantages;
+	u64 lost = summary_lost(screen->summary), unseen = 0;
+	bool filtered = false, inexact = false;
+
+	for (unsigned int i = 0; i < vantages->count; i++) {
+		const struct vantage *vantage = vantages->at[i];
+
+		filtered |= vantage_is_filtered(vantage);
+		inexact |= !!vantage->counts.tap.inexact;
+		unseen += vantage->counts.unseen[inbound];
+	}
+	text_printf(&screen->words, "; capture lost %s%llu",
+		    inexact ? "at least " : "", lost);
+	if (lost)
+		text_printf(&screen->words, " (%.3g%%) in all",
+			    100.0 * lost /
+				    ((double)lost +
+				     summary_packets(screen->summary)));
+	if (unseen)
+		text_printf(&screen->words, "; %llu unseen", unseen);
+	if (filtered)
+		text_str(&screen->words, "; filtered");
+}
+
+static void show_direction(struct screen *screen, bool inbound)
+{
+	const struct traffic *traffic = &screen->summary->traffic;
+	u64 packets = traffic->total[inbound].packets;
+
+	text_printf(screen->out, "  %-11s", inbound ? "received" : "sent");
+	text_sparkline(screen->out, traffic->bins[inbound],
+		       traffic_nr_bins(traffic));
+	text_printf(screen->out, "\n%*s", TRAFFIC_INDENT, "");
+	text_printf(&screen->words, "%llu packet%s, %s, peak %s", packets,
+		    plural(packets),
+		    figure(traffic_rate(traffic, inbound), "b/s").text,
+		    figure(traffic_peak(traffic, inbound), "b/s").text);
+	words_for_loss(screen, inbound);
+	text_wrapped(screen->out, TRAFFIC_INDENT, &screen->words);
+}
+
+/* By packets, the most first. */
+static void show_mix(struct screen *screen, const struct volume *volumes,
+		     u32 count, bool lanes)
+{
+	double all = summary_packets(screen->summary);
+	struct text *words = &screen->words;
+	u64 done = 0;
+
+	for (u32 turn = 0; turn < count; turn++) {
+		u32 most = __builtin_ctzll(~done);
+
+		for (u32 i = most; i < count; i++)
+			if (!(done >> i & 1) &&
+			    volumes[i].packets > volumes[most].packets)
+				most = i;
+		done |= BIT_ULL(most);
+		if (!volumes[most].packets)
+			break;
+		text_str(words, turn ? ", " : "");
+		if (lanes)
+			text_printf(words, "SC%u", most);
+		else
+			text_str(words, protocol_name(most));
+		text_printf(words, " %.1f%%",
+			    100.0 * volumes[most].packets / all);
+	}
+	text_printf(screen->out, "  %-11s", lanes ? "lanes" : "protocols");
+	text_wrapped(screen->out, TRAFFIC_INDENT, words);
+}
+
+static void show_conversation(struct screen *screen,
+			      const struct conversation *c, bool first)
+{
+	struct text *words = &screen->words;
+
+	text_printf(words, "LID %u > LID %u", c->lids.source, c->lids.dest);
+	if (conversation_has_qp(c))
+		text_printf(words, " QP %#x", c->qp);
+	text_printf(screen->out, "  %-11s%-32s %-8s %7s %8llu packet%s\n",
+		    first ? "busiest" : "", text_cstr(words),
+		    protocol_name(c->protocol),
+		    figure(c->ends->bytes, "B").text, c->ends->packets,
+		    plural(c->ends->packets));
+	words->len = 0;
+}
+
+void show_traffic(struct screen *screen)
+{
+	const struct summary *summary = screen->summary;
+	const struct traffic *traffic = &summary->traffic;
+	u64 span = traffic->period.to - traffic->period.from;
+	struct text *words = &screen->words;
+
+	text_printf(words, "Traffic: %llu packet%s in %s",
+		    summary_packets(summary), plural(summary_packets(summary)),
+		    figure((double)span / ERF_SECOND, "s").text);
+	if (summary->vantages.count == 1)
+		text_printf(words, " on %s", label(screen, 0));
+	else if (summary->vantages.count)
+		text_printf(words, " on %u ports", summary->vantages.count);
+	if (!summary_packets(summary))
+		words_for_loss(screen, false);
+	text_char(screen->out, '\n');
+	text_wrapped(screen->out, 0, words);
+	if (!summary_packets(summary))
+		return;
+	show_direction(screen, false);
+	show_direction(screen, true);
+	show_mix(screen, traffic->protocols, NR_PROTOCOLS, false);
+	show_mix(screen, traffic->lanes, TRAFFIC_LANES, true);
+	for (u32 i = 0; i < traffic->nr_busiest && i < SHOWN_CONVERSATIONS; i++)
+		show_conversation(screen, traffic->busiest[i], !i);
+}
+
+static void show_latency(struct screen *screen, const struct latency *latency)
+{
+	struct text *words = &screen->words;
+
+	text_class(words, latency->class);
+	text_char(words, ' ');
+	text_attribute(words, latency->class, latency->attribute);
+	text_str(words, latency->served ? " (served)" : "");
+	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ",
+		    text_cstr(words), latency->count,
+		    figure(latency_percentile(latency, 50) / 1e9, "s").text,
+		    figure(latency_percentile(latency, 99) / 1e9, "s").text,
+		    figure(latency->worst / 1e9, "s").text);
+	text_sparkline(screen->out, latency->decades, LATENCY_DECADES);
+	text_char(screen->out, '\n');
+	words->len = 0;
+}
+
+void show_latencies(struct screen *screen)
+{
+	const struct latencies *all = &screen->summary->latencies;
+	u32 count = 0;
+
+	if (all->table.count)
+		text_printf(screen->out, "\n%-37s %7s %7s %7s %7s  %s\n",
+			    "Management latency", "answers", "median", "99%",
+			    "worst", "1us..1s");
+	for (u32 i = 0; i < all->table.count && count < SHOWN_LATENCIES; i++) {
+		if (latency_is_echo(all, all->sorted[i]))
+			continue;
+		show_latency(screen, all->sorted[i]);
+		count++;
+	}
+	show_more(screen, all->table.count - count);
+}

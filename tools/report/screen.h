@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the parts of the report's screen share. */
+#ifndef REPORT_SCREEN_H
+#define REPORT_SCREEN_H
+
+#include "columns.h"
+#include "summary.h"
+
+struct screen {
+	const struct summary *summary;
+	struct text *out;
+	struct text words; /* for text_wrapped() */
+};
+
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+static inline void show_more(struct screen *screen, u32 count)
+{
+	if (count)
+		text_printf(screen->out, "  and %u more, which --json lists\n",
+			    count);
+}
+
+static inline const char *label(const struct screen *screen, u32 port_index)
+{
+	return vantage_label(screen->summary->vantages.at[port_index]);
+}
+
+void show_traffic(struct screen *screen);
+void show_latencies(struct screen *screen);
+
+#endif /* REPORT_SCREEN_H */
