@@ -57,7 +57,10 @@ static void end_open(struct end *end, const char *name, enum ibv_qp_type type,
 	end->cq = MUST(ibv_create_cq(context, BURST, NULL, NULL, 0));
 	init.send_cq = end->cq;
 	init.recv_cq = end->cq;
-	end->qp = MUST(ibv_create_qp(end->pd, &init));
+	/* The number picks the SDMA engine, which must not differ by run. */
+	do
+		end->qp = MUST(ibv_create_qp(end->pd, &init));
+	while (end->qp->qp_num % 32);
 }
 
 static struct ibv_ah_attr address_of(const struct end *end)
