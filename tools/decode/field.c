@@ -14,6 +14,8 @@ u32 field_widest(enum field_id id)
 	return width;
 }
 
+_Static_assert(NR_PARTS <= 64, "a packet has a bit for each part");
+
 void packet_init(struct packet *p, const struct record *rec)
 {
 	p->rec = rec;
@@ -102,7 +104,7 @@ bool packet_seek(struct packet *p, enum part_id part)
 	if (!place)
 		return found_at(p, part, opasnc_layer_offset(&p->layers, part));
 	for (; place->tests[0].bits.width; place++)
-		if (packet_has(p, place->parent) &&
+		if (packet_has(p, place->parent) && !place->ahead &&
 		    all_pass(p, p->at[place->parent], place->tests,
 			     ARRAY_SIZE(place->tests)))
 			return found_at(p, part,

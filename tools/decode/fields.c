@@ -35,7 +35,9 @@
 #define PRIVATE .secrecy = SECRECY_PRIVATE
 #define SECRET .secrecy = SECRECY_SECRET
 #define WHEN(...) .when = { { __VA_ARGS__ } }
-#define UNLESS(...) WHEN(__VA_ARGS__, .negated = true)
+#define BOTH(one, other) .when = { { one }, { other } }
+#define NOT(...) __VA_ARGS__, .negated = true
+#define UNLESS(...) WHEN(NOT(__VA_ARGS__))
 #define OPA WHEN(IF_OPA)
 #define IB WHEN(IF_IB)
 #define ON(opcode) WHEN(IF_OPCODE(opcode))

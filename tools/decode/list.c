@@ -31,10 +31,24 @@ static void put_bits(struct text *t, const struct field *row, struct bits bits)
 	text_printf(t, "[%u:%u]", low + bits.width - 1, low);
 }
 
+/* A part with no name of its own is told by the nearest that has one. */
+static void put_part(struct text *t, enum part_id part)
+{
+	const struct place *place = parts[part].places;
+
+	if (parts[part].name) {
+		text_str(t, parts[part].name);
+		return;
+	}
+	put_part(t, place->parent);
+	if (place->offset)
+		text_printf(t, "+%u", place->offset);
+}
+
 /* As in bth+4[23:0]: a part, a word's offset in it, and that word's bits. */
 static void put_place(struct text *t, const struct field *row)
 {
-	text_str(t, parts[row->part].name ?: "data");
+	put_part(t, row->part);
 	if (row->size)
 		text_printf(t, "+%u", row->offset);
 	for (size_t i = 0; i < ARRAY_SIZE(row->bits) && row->bits[i].width; i++)

@@ -7,6 +7,7 @@
 #define PLACES(...) ((const struct place[]){ __VA_ARGS__, {} })
 
 #define NOT_GET { IF_MAD(0, 7, 0, 0x01), .negated = true, .soft = true }
+#define REPLY { IF_MAD(0, 7, 7, 1), .soft = true }
 #define SUCCESS { IF_MAD(4, 30, 16, 0), .soft = true }
 
 /* An attribute of an SMP, alone or as a part of an Aggregate. */
@@ -16,6 +17,15 @@
 	   { IF_OWN(0, 15, 15, 0), .soft = true }, __VA_ARGS__)
 #define IN_SA(attr, offset, ...) \
 	AT(SA_RECORD, offset, { IF_ATTR(attr) }, __VA_ARGS__)
+
+/* A request for one of these holds little but zeros. */
+#define IN_REPLY(attr, offset, ...) IN_SA(attr, offset, REPLY, __VA_ARGS__)
+#define IN_REPLIES(low, high) AT(SA_RECORD, 0, { IF_ATTRS(low, high) }, REPLY)
+
+/* The fabric manager's sweep asks for a NodeDescription, then this. */
+#define AFTER_NODEDESC(attr) \
+	{ PART_AGGREGATE, 80, { { IF_OWN(0, 31, 0, 0x00100008) }, \
+	  { IF_OWN(72, 31, 15, (attr) << 1) }, NOT_GET, { IF_OPA } }, true }
 
 const struct part parts[NR_PARTS] = {
 	[PART_9B] = { "9b" },
@@ -51,6 +61,8 @@ const struct part parts[NR_PARTS] = {
 		AT(IPOIB, 4, { IF_OWN(0, 31, 16, 0x0806) })) },
 	/* The two classes of subnet management differ in their top bit. */
 	[PART_SMP] = { "smp", PLACES(AT(MAD, 0, { IF_MAD(0, 22, 16, CLASS_SM) })) },
+	[PART_BY_LID] = { NULL, PLACES(
+		AT(MAD, 0, { IF_CLASS(CLASS_SM_DIRECTED), .negated = true })) },
 	[PART_DR] = { "sm.dr", PLACES(
 		AT(MAD, 0, { IF_CLASS(CLASS_SM_DIRECTED) })) },
 	[PART_SMP_DATA] = { NULL, PLACES(
@@ -80,6 +92,11 @@ const struct part parts[NR_PARTS] = {
 		AT(SA, SA_HEADERS_LEN, { IF_MAD(24, 9, 8, 3) }, SUCCESS,
 		   { IF_RMPP_TYPES(1, 1), .soft = true },
 		   { MAD_BITS(32, 31, 0), 1, 20, true, true })) },
+	/* The records that begin with a LID */
+	[PART_SA_LID] = { NULL, PLACES(
+		IN_REPLIES(0x11, 0x18), IN_REPLIES(0x33, 0x33),
+		IN_REPLIES(0x36, 0x36), IN_REPLIES(0x80, 0x85),
+		IN_REPLIES(0x8b, 0x8c), IN_REPLIES(0x91, 0x95)) },
 	[PART_CLASSPORTINFO] = { "classportinfo", PLACES(
 		IN_SA(0x01, 0, NOT_GET),
 		AT(PA, SA_HEADERS_LEN, { IF_ATTR(0x01) }, NOT_GET),
@@ -94,22 +111,23 @@ const struct part parts[NR_PARTS] = {
 		IN_SA(0xf3, 24, { IF_IB })) },
 	[PART_NODEINFO] = { "nodeinfo", PLACES(
 		IN_SMP(0x11),
-		IN_SA(0x11, 8, { IF_OPA }),
-		IN_SA(0x11, 4, { IF_IB })) },
+		IN_REPLY(0x11, 8, { IF_OPA }),
+		IN_REPLY(0x11, 4, { IF_IB })) },
 	[PART_NODEDESC] = { "nodedescription", PLACES(
 		IN_SMP(0x10),
-		IN_SA(0x11, 52, { IF_OPA }),
-		IN_SA(0x11, 44, { IF_IB })) },
+		IN_REPLY(0x11, 52, { IF_OPA }),
+		IN_REPLY(0x11, 44, { IF_IB })) },
 	[PART_PORTINFO] = { "portinfo", PLACES(
-		IN_SMP(0x15, { IF_OPA }), IN_SA(0x12, 8, { IF_OPA })) },
+		IN_SMP(0x15, { IF_OPA }), AFTER_NODEDESC(0x15),
+		IN_REPLY(0x12, 8, { IF_OPA })) },
 	[PART_PORTINFO_IB] = { "portinfo", PLACES(
-		IN_SMP(0x15, { IF_IB }), IN_SA(0x12, 4, { IF_IB })) },
+		IN_SMP(0x15, { IF_IB }), IN_REPLY(0x12, 4, { IF_IB })) },
 	[PART_PORTSTATES] = { "portstates", PLACES(
 		AT(PORTINFO, 16, { IF_OPA }), IN_SMP(0x87)) },
 	[PART_SMINFO] = { "sminfo", PLACES(
 		IN_SMP(0x20),
-		IN_SA(0x18, 8, { IF_OPA }),
-		IN_SA(0x18, 4, { IF_IB })) },
+		IN_REPLY(0x18, 8, { IF_OPA }),
+		IN_REPLY(0x18, 4, { IF_IB })) },
 	/* A request for a trace holds a path record. */
 	[PART_PATH] = { "pathrecord", PLACES(
 		IN_SA(0x35, 0), IN_SA(0x39, 0, { IF_MAD(0, 7, 0, 0x13) })) },

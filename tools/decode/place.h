@@ -64,6 +64,7 @@ enum part_id {
 	PART_IPV6,
 	PART_ARP,
 	PART_SMP,
+	PART_BY_LID,
 	PART_DR,
 	PART_SMP_DATA,
 	PART_SMP_ATTR,
@@ -79,6 +80,7 @@ enum part_id {
 	/* These two repeat, and may hold the ones below. */
 	PART_AGGREGATE,
 	PART_SA_RECORD,
+	PART_SA_LID,
 	PART_CLASSPORTINFO,
 	PART_NOTICE,
 	PART_INFORMINFO,
@@ -94,11 +96,16 @@ enum part_id {
 	NR_PARTS
 };
 
-/* A part lies at @offset in @parent if the @tests, on the parent, all pass. */
+/*
+ * A part lies at @offset in @parent if the @tests, on the parent, all pass. A
+ * place that is @ahead is in a later record: it is for filters, which cannot
+ * step from one record to the next.
+ */
 struct place {
 	enum part_id parent;
 	u32 offset;
 	struct test tests[5];
+	bool ahead;
 };
 
 /* At most one of a part's places fits a packet. The last has no test. */

@@ -148,10 +148,12 @@ static void put_sa(struct text *t, struct packet *p)
 {
 	u64 method = field_value(p, FIELD_MAD_METHOD);
 
-	if (query_is_asked(p))
+	if (query_is_asked(p)) {
+		p->lax = true; /* for the LID that is asked about */
 		put_query(t, p, query_input(p));
-	else if (packet_has(p, PART_SA_RECORD))
+	} else if (packet_has(p, PART_SA_RECORD)) {
 		put_record(t, p, method);
+	}
 }
 
 /* The first segment has the length of all, which counts each one's SA header. */

@@ -58,7 +58,8 @@ static bool mask_is_bracketed(struct lexer ahead)
 	return lexer_take(&ahead, TOKEN_WORD) &&
 	       lexer_take(&ahead, TOKEN_MASK) &&
 	       lexer_take(&ahead, TOKEN_WORD) &&
-	       lexer_take(&ahead, TOKEN_CLOSE) && ahead.token >= TOKEN_IN;
+	       lexer_take(&ahead, TOKEN_CLOSE) &&
+	       (ahead.token >= TOKEN_IN || ahead.token == TOKEN_NOT);
 }
 
 static const struct node *parse_brackets(struct lexer *lexer, u32 depth)
