@@ -6,6 +6,19 @@ O ?= $(TOP)/build/bench/bin
 CFLAGS := -std=gnu11 -O2 -g -Wall -D_GNU_SOURCE
 
 guest: $(addprefix $(O)/,feed_verbs feed_ether fentry fentry.bpf.o)
+native: $(O)/ring
+files: $(O)/flood
+
+OUTPUT := $(O)/..
+include ../ring/shim/shim.mk
+
+$(O)/ring: ring.c $(SHIM_DEPS) $(TOP)/tools/libopasnc.a
+	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -I$(TOP)/include -I$(TOP)/include/uapi \
+		-I$(TOP)/tools -o $@ $(filter %.c %.a,$^) \
+		$(shell $(MAKE) -s -C $(TOP)/tools print-TOOL_LIBS)
+
+$(O)/flood: ../report/flood.c
+	$(CC) $(CFLAGS) -o $@ $<
 
 $(O)/feed_verbs: LDLIBS := -libverbs
 $(O)/fentry: LDLIBS := -lbpf
@@ -17,4 +30,4 @@ $(O)/%.bpf.o: guest/%.bpf.c
 	clang -target bpf -mcpu=v3 -O2 -g -Wall -D__TARGET_ARCH_x86 \
 		-I/usr/include/$(shell $(CC) -print-multiarch) -c -o $@ $<
 
-.PHONY: guest
+.PHONY: guest native files

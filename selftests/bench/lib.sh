@@ -3,9 +3,10 @@
 #
 # What the scripts that measure share. run gives them:
 #
-#   BENCH        a folder for their results, with the programs in bin/
-#   BENCH_CASES  the cases to measure
-#   BENCH_PEERS  empty if the peers are to be left out
+#   BENCH          a folder for their results, with the programs in bin/
+#   BENCH_CASES    the cases to measure
+#   BENCH_PEERS    empty if the peers are to be left out
+#   BENCH_PACKETS  how many a large file has
 
 set -euo pipefail
 shopt -s inherit_errexit

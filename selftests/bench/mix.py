@@ -1,0 +1,91 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A seeded mix of small Omni-Path packets, and Ethernet ones of the same sizes.
+
+The filters take the same packets of each, by the same number of terms.
+"""
+import random
+import struct
+
+import packets as p
+
+FILTER = "ud and dlid 7 and len > 100"
+WIRESHARK_FILTER = "opa.bth.opcode == 0x64 and opa.lrh.dlid == 7 and frame.len > 116"
+ETHERNET_FILTER = "udp and dst host 10.0.0.7 and len > 100"
+PER_SECOND = 10000
+
+
+def omni_path(rng, src, dst):
+    data = rng.randbytes(rng.choice([16, 32, 40, 64, 96, 128, 256]))
+    link = dict(slid=src, dlid=dst, qp=rng.randrange(2, 500), psn=rng.getrandbits(24))
+    word = rng.getrandbits(32)
+    return rng.choices([
+        lambda: p.packet(0x04, b"", data + data, **link),
+        lambda: p.packet(0x11, p.aeth(msn=word >> 8), **link),
+        lambda: p.packet(0x0a, p.reth(word << 12, word, len(data)), data, **link),
+        lambda: p.packet(0x0c, p.reth(word << 12, word, 4096), **link),
+        lambda: p.packet(0x04, b"", data, bypass=True, **link),
+        lambda: p.packet(0xc2, p.psm2((word, 1, 2)), data, **link),
+        lambda: p.packet(0x64, p.deth(0xb1b, 9),
+                         p.ipv4(17, f"10.0.0.{src}", f"10.0.0.{dst}", data), **link),
+        lambda: p.mad_packet(p.sa(p.GET, 0x35, p.path_record(), mask=0x180c, tid=word),
+                             slid=src, dlid=dst),
+        lambda: p.mad_packet(p.smp(p.GET, 0x15, tid=word), slid=src, dlid=dst),
+    ], [20, 30, 10, 5, 5, 15, 11, 2, 2])[0]()
+
+
+def is_ud(pkt):
+    return not pkt.bypass and pkt.data[8] == 0x64
+
+
+def ethernet(rng, pkt, src, dst):
+    """An acknowledgement is shorter than any TCP segment, so its twin is longer."""
+    size = len(pkt.data)
+    ports = rng.randrange(40000, 40500), 40000
+    if is_ud(pkt):
+        protocol, transport = 17, struct.pack(">4H", *ports, size - 34, 0)
+    else:
+        protocol, transport = 6, struct.pack(">HHIIHHI", *ports, rng.getrandbits(32),
+                                             1, 0x5010, 512, 0)
+    frame = struct.pack(">12xHHHIBBH8B", 0x800, 0x4500, max(size, 54) - 14, 0, 64,
+                        protocol, 0, 10, 0, 0, src, 10, 0, 0, dst) + transport
+    return frame.ljust(size, b"\0")
+
+
+def one_second():
+    """For each packet: its ERF record, its pcap record, and whether it matches."""
+    rng = random.Random(1)
+    for n in range(PER_SECOND):
+        src, dst = rng.sample(range(1, 17), 2)
+        pkt = omni_path(rng, src, dst)
+        frame = ethernet(rng, pkt, src, dst)
+        yield (p.record(pkt, rng.randrange(2), time=n / PER_SECOND),
+               struct.pack("<4I", 0, n * 10**6 // PER_SECOND, len(frame), len(frame)) + frame,
+               is_ud(pkt) and dst == 7 and len(pkt.data) > 100)
+
+
+ERF, PCAP, MATCHES = zip(*one_second())
+
+
+def repeat(file, records, at, count):
+    """Every second has the same packets. Its number is at this offset in each."""
+    for second, done in enumerate(range(0, count, PER_SECOND), p.EPOCH):
+        part = records[:count - done]
+        if not done or len(part) < PER_SECOND:
+            pieces = [before[at + 4:] + after[:at]
+                      for before, after in zip((b"", *part), (*part, b""))]
+        file.write(struct.pack("<I", second).join(pieces))
+
+
+def write_erf(path, count):
+    with open(path, "wb") as file:
+        repeat(file, ERF, 4, count)
+
+
+def write_pcap(path, count):
+    with open(path, "wb") as file:
+        file.write(struct.pack("<IHH4I", 0xa1b2c3d4, 2, 4, 0, 0, 65535, 1))
+        repeat(file, PCAP, 0, count)
+
+
+def matches(count):
+    return count // PER_SECOND * sum(MATCHES) + sum(MATCHES[:count % PER_SECOND])
