@@ -5,3 +5,5 @@ TEST_GEN_FILES := $(basename $(wildcard *.c))
 TEST_FILES := $(wildcard *.sh *.py)
 
 include ../common.mk
+
+$(OUTPUT)/exchange: LDLIBS += -libverbs

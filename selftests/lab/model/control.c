@@ -21,16 +21,11 @@ static const struct {
 	size_t offset;
 	long min, max;
 } known[] = {
-	OPTION(from, 0, ADAPTERS - 1),
-	OPTION(opcode, 0, 0xff),
-	OPTION(qp, 0, 0xffffff),
-	OPTION(skip, 0, INT_MAX),
-	OPTION(every, 1, INT_MAX),
-	OPTION(count, 1, INT_MAX),
-	OPTION(type, TYPE_ERROR, 7),
-	OPTION(rte, 0, 7),
-	OPTION(claim, 4, 4 * 0xfff),
-	OPTION(by, 1, LONG_MAX),
+	OPTION(from, 0, ADAPTERS - 1), OPTION(opcode, 0, 0xff),
+	OPTION(qp, 0, 0xffffff),       OPTION(skip, 0, INT_MAX),
+	OPTION(every, 1, INT_MAX),     OPTION(count, 1, INT_MAX),
+	OPTION(type, TYPE_ERROR, 7),   OPTION(rte, 0, 7),
+	OPTION(claim, 4, 4 * 0xfff),   OPTION(by, 1, LONG_MAX),
 	OPTION(id, 1, UINT32_MAX),
 };
 
