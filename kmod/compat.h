@@ -13,6 +13,10 @@
 
 #include "probes.h"
 
+#ifndef HAVE_HEADERS
+#error "the probes cannot be compiled: is this the kernel's own compiler?"
+#endif
+
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) || \
 	!defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_KALLSYMS)
 #error "opasnc needs x86-64, dynamic ftrace, tracepoints and kallsyms"

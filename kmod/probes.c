@@ -4,6 +4,19 @@
  * says little about its interfaces. This file is never linked.
  */
 
+/* The control: every header below, so that no probe fails unnoticed on one. */
+#ifdef PROBE_HEADERS
+#include <linux/filter.h>
+#include <linux/ftrace.h>
+#include <linux/mm.h>
+#include <linux/rcupdate.h>
+#include <linux/security.h>
+#include <linux/tracepoint.h>
+#include <linux/uaccess.h>
+#include <net/genetlink.h>
+#include <rdma/ib_verbs.h>
+#endif
+
 #ifdef PROBE_FTRACE_REGS
 #include <linux/ftrace.h>
 static void __used probe(ftrace_func_t func, struct ftrace_regs *regs)
@@ -22,7 +35,10 @@ static unsigned long __used probe(struct ftrace_regs *regs)
 
 #ifdef PROBE_COPY_NOFAULT
 #include <linux/uaccess.h>
-static void *probe __used = copy_from_kernel_nofault;
+static long __used probe(void *to, const void *from)
+{
+	return copy_from_kernel_nofault(to, from, 1);
+}
 #endif
 
 #ifdef PROBE_SYNCHRONIZE_SCHED

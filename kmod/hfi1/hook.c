@@ -31,7 +31,7 @@ const char *hfi1_function_name(enum hfi1_function function)
 }
 
 /* The first symbol that is @name, or with @prefix, that begins with it. */
-static unsigned long find_symbol(const struct module *mod, const char *name,
+static unsigned long symbol_value(const struct module *mod, const char *name,
 				 bool prefix)
 {
 	const struct mod_kallsyms *syms = &mod->core_kallsyms;
@@ -48,9 +48,9 @@ static unsigned long find_symbol(const struct module *mod, const char *name,
 static bool is_needed(const struct module *mod, int function)
 {
 	if (function == OPASNC_PATH_RX_VNIC)
-		return find_symbol(mod, "hfi1_vnic_", true);
+		return symbol_value(mod, "hfi1_vnic_", true);
 	if (function == OPASNC_PATH_RX_IPOIB)
-		return find_symbol(mod, "hfi1_ipoib_", true);
+		return symbol_value(mod, "hfi1_ipoib_", true);
 	return true;
 }
 
@@ -59,7 +59,7 @@ int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 	int i;
 
 	for (i = 0; i < HFI1_NR_FUNCTIONS; i++) {
-		hfi1_address[i] = find_symbol(mod, function_names[i], false);
+		hfi1_address[i] = symbol_value(mod, function_names[i], false);
 		if (!hfi1_address[i] && is_needed(mod, i))
 			return opasnc_refuse(why, -EOPNOTSUPP,
 					     "this hfi1 has no function %s",
