@@ -8,7 +8,7 @@ KERNELS ?= 6.1 6.1-rt 6.12 newest
 BUILD_PACKAGES := build-essential pkg-config libnl-genl-3-dev libmnl-dev \
 	libbpf-dev libkmod-dev libpcap-dev zlib1g-dev
 TEST_PACKAGES := git rsync python3 python3-docutils tshark tcpdump sparse \
-	shellcheck clang-format clang-tidy libibverbs-dev
+	shellcheck clang-format clang-tidy libibverbs-dev systemd
 
 all: module tool ## build opasnc_tap.ko and tools/opasnc-capture [KDIR=]
 

@@ -42,27 +42,6 @@ static int check_args(const struct opasnc_start *args,
 	return 0;
 }
 
-static int tap_init(struct opasnc_capture *capture,
-		    const struct opasnc_start *args, u32 slot)
-{
-	struct opasnc_tap *tap = &capture->taps[slot];
-	__be64 host_id = cpu_to_be64(args->host_id << 16);
-	u32 snaplen = min_not_zero(args->snaplen, (u32)OPA_MAX_LEN);
-
-	tap->ring = &capture->ring;
-	tap->filter = capture->filter;
-	tap->needs = tap->filter ? tap->filter->needs : U32_MAX;
-	tap->headers = args->flags & OPASNC_F_HEADERS;
-	tap->selects = tap->filter || tap->headers;
-	tap->snaplen = round_up(snaplen, 8);
-	tap->erf_flags = ERF_FLAG_VARYING | erf_slot_interface(slot);
-	tap->host.type = ERF_EXT_HOST;
-	tap->host.source = erf_slot_source(slot);
-	memcpy(tap->host.id, &host_id, sizeof(tap->host.id));
-	tap->tally = alloc_percpu_gfp(struct opasnc_tally, GFP_KERNEL_ACCOUNT);
-	return tap->tally ? 0 : -ENOMEM;
-}
-
 static int capture_build(struct opasnc_capture *capture,
 			 const struct opasnc_start *args,
 			 struct opasnc_reason *why)
@@ -84,8 +63,12 @@ static int capture_build(struct opasnc_capture *capture,
 				     "the filter was refused");
 	capture->filter = filter;
 
-	while (!err && capture->nr_taps < args->nr_adapters)
-		err = tap_init(capture, args, capture->nr_taps++);
+	while (!err && capture->nr_taps < args->nr_adapters) {
+		u32 slot = capture->nr_taps++;
+
+		err = opasnc_tap_init(&capture->taps[slot], &capture->ring,
+				      filter, args, slot);
+	}
 	capture->pid = get_pid(task_tgid(current));
 	get_task_comm(capture->comm, current);
 	return err;
@@ -236,7 +219,7 @@ void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
 void opasnc_capture_destroy(struct opasnc_capture *capture)
 {
 	while (capture->nr_taps--)
-		free_percpu(capture->taps[capture->nr_taps].tally);
+		opasnc_tap_destroy(&capture->taps[capture->nr_taps]);
 	put_pid(capture->pid);
 	opasnc_filter_destroy(capture->filter);
 	opasnc_ring_destroy(&capture->ring);

@@ -229,12 +229,14 @@ static void dump_locked(struct sk_buff *skb, struct netlink_callback *cb)
 	}
 }
 
+/* A refusal from dump() itself would look like an empty list to libnl. */
+static int dump_start(struct netlink_callback *cb)
+{
+	return check_privilege(cb->skb, NULL);
+}
+
 static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	int err = check_privilege(cb->skb, NULL);
-
-	if (err)
-		return err;
 	mutex_lock(&opasnc_lock);
 	dump_locked(skb, cb);
 	mutex_unlock(&opasnc_lock);
@@ -264,9 +266,9 @@ static const struct nla_policy opasnc_policy[OPASNC_NR_ATTRS] = {
 static const struct genl_ops opasnc_ops[] = {
 	{ .cmd = OPASNC_CMD_GET_DRIVER, .doit = get_driver },
 	{ .cmd = OPASNC_CMD_SET_LAYOUT, .doit = set_layout },
-	{ .cmd = OPASNC_CMD_GET_ADAPTER, .dumpit = dump },
-	{ .cmd = OPASNC_CMD_GET_CAPTURE, .dumpit = dump },
-	{ .cmd = OPASNC_CMD_GET_CONTEXT, .dumpit = dump },
+	{ .cmd = OPASNC_CMD_GET_ADAPTER, .start = dump_start, .dumpit = dump },
+	{ .cmd = OPASNC_CMD_GET_CAPTURE, .start = dump_start, .dumpit = dump },
+	{ .cmd = OPASNC_CMD_GET_CONTEXT, .start = dump_start, .dumpit = dump },
 };
 
 static const struct genl_multicast_group opasnc_groups[] = {

@@ -61,42 +61,50 @@ record_extensions(const struct opasnc_tap *tap, struct erf_host *host,
 	return (struct snc_header *)after;
 }
 
-/* As opasnc_tap_record(). */
-static __always_inline void __opasnc_tap_record(struct opasnc_tap *tap,
-						const struct opasnc_packet *pkt,
-						u32 want,
-						const struct erf_marks *marks)
+/* As one store, the ERF header's type, flags, rlen, lctr and wlen. */
+static __always_inline void record_header(const struct opasnc_tap *tap,
+					  struct erf_header *erf, u32 rlen,
+					  u32 wlen)
 {
-	u32 keep = pkt->len, size = round_up(keep, 8);
-	bool is_short = false;
+	__be64 word = cpu_to_be64(tap->erf_kind | (u64)rlen << 32 | wlen);
+
+	__builtin_memcpy((u8 *)erf + offsetof(struct erf_header, type), &word,
+			 sizeof(word));
+}
+
+/*
+ * As opasnc_tap_record(). A caller that reads the clock for @time before it
+ * makes the view need not save the view across that call.
+ */
+static __always_inline void
+__opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		    u32 want, const struct erf_marks *marks, u64 time)
+{
+	const u32 headers =
+		sizeof(struct erf_header) + sizeof(struct erf_host) +
+		(marks ? sizeof(*marks) : 0) + sizeof(struct snc_header);
+	u32 keep = pkt->len, size = (headers + keep + 7) & ~7;
 	struct erf_header *erf;
 	struct snc_header *snc;
 
 	if (unlikely(want < keep || pkt->known < keep)) {
-		is_short = pkt->known < want;
 		keep = min(want, pkt->known);
-		size = keep;
+		size = headers + keep;
 	}
-	size += sizeof(*erf) + sizeof(struct erf_host) +
-		(marks ? sizeof(*marks) : 0) + sizeof(*snc);
-	erf = opasnc_ring_append(tap->ring, size);
-	if (unlikely(!erf)) {
+	if (unlikely(!opasnc_ring_reserve(tap->ring, size, &time))) {
 		opasnc_tap_lose(tap, pkt->direction, OPASNC_LOST_RING_FULL, 1);
 		return;
 	}
+	erf = opasnc_ring_append(tap->ring, size, time);
 	__this_cpu_inc(tap->tally->captured[pkt->direction]);
-	if (unlikely(is_short))
+	if (unlikely(keep < pkt->len && keep < want))
 		__this_cpu_inc(tap->tally->cut);
 
 	/* First, since in a very short record it overlaps the SnC header. */
 	__builtin_memset((u8 *)erf + size - 8, 0, 8);
-	erf->type = ERF_TYPE_OPA_SNC | ERF_MORE;
-	erf->flags = tap->erf_flags;
+	record_header(tap, erf, size, sizeof(*snc) + pkt->len);
 	if (unlikely(pkt->direction == SNC_INBOUND && pkt->word & RHF_ERRORS))
 		erf->flags |= ERF_FLAG_RX_ERROR;
-	erf->rlen = cpu_to_be16(size);
-	erf->lctr = 0;
-	erf->wlen = cpu_to_be16(sizeof(*snc) + pkt->len);
 	snc = record_extensions(tap, (struct erf_host *)(erf + 1), marks);
 	*snc = (struct snc_header){
 		.port = SNC_PORT,

@@ -15,10 +15,10 @@
 
 #include <linux/cpumask.h>
 #include <linux/irq_work.h>
+#include <linux/ktime.h>
 #include <linux/opasnc.h>
 #include <linux/percpu.h>
 #include <linux/spinlock.h>
-#include <linux/timekeeping.h>
 #include <linux/wait.h>
 #include <opasnc/erf.h>
 
@@ -102,31 +102,40 @@ static __always_inline u64 opasnc_ring_now(const struct opasnc_ring *ring)
 }
 
 /**
- * opasnc_ring_append() - make room for a record, and stamp it
+ * opasnc_ring_reserve() - make sure that a record will fit
  * @ring: the ring
  * @size: the record's length, at most that of the smallest block
+ * @time: opasnc_ring_now(), read since interrupts went off. It is read again if
+ *	a block has to be opened: see opasnc_ring_take().
  *
- * Interrupts are off, and stay off until the record is written: that is what
- * keeps a flush from handing over half of it.
+ * Interrupts stay off until the record is written: that is what keeps a flush
+ * from handing over half of it.
  *
- * Return: the record with its time filled in, or NULL if the ring is full.
+ * Return: false if the ring is full.
  */
+static __always_inline bool opasnc_ring_reserve(struct opasnc_ring *ring,
+						u32 size, u64 *time)
+{
+	if (likely(size <= this_cpu_ptr(ring->cpu)->room))
+		return true;
+	if (!opasnc_ring_next_block(ring))
+		return false;
+	*time = opasnc_ring_now(ring);
+	return true;
+}
+
+/* Take the reserved room, and return the record with its time filled in. */
 static __always_inline struct erf_header *
-opasnc_ring_append(struct opasnc_ring *ring, u32 size)
+opasnc_ring_append(struct opasnc_ring *ring, u32 size, u64 time)
 {
 	struct opasnc_ring_cpu *rc = this_cpu_ptr(ring->cpu);
-	struct erf_header *record;
+	struct erf_header *record = (struct erf_header *)rc->pos;
 
-	if (unlikely(size > rc->room) && !opasnc_ring_next_block(ring))
-		return NULL;
-
-	/* Only now, with a block open: see opasnc_ring_take(). */
-	rc->block.last_time = opasnc_ring_now(ring);
+	rc->block.last_time = time;
 	rc->block.records++;
-	record = (struct erf_header *)rc->pos;
-	record->time = cpu_to_le64(rc->block.last_time);
 	rc->pos += size;
 	rc->room -= size;
+	record->time = cpu_to_le64(time);
 	return record;
 }
 

@@ -2,6 +2,34 @@
 #include "filter.h"
 #include "record.h"
 
+int opasnc_tap_init(struct opasnc_tap *tap, struct opasnc_ring *ring,
+		    const struct opasnc_filter *filter,
+		    const struct opasnc_start *args, u32 slot)
+{
+	const u64 type = ERF_TYPE_OPA_SNC | ERF_MORE;
+	const u64 flags = ERF_FLAG_VARYING | erf_slot_interface(slot);
+	__be64 host_id = cpu_to_be64(args->host_id << 16);
+	u32 snaplen = min_not_zero(args->snaplen, (u32)OPA_MAX_LEN);
+
+	tap->ring = ring;
+	tap->filter = filter;
+	tap->needs = filter ? filter->needs : U32_MAX;
+	tap->headers = args->flags & OPASNC_F_HEADERS;
+	tap->selects = filter || tap->headers;
+	tap->snaplen = round_up(snaplen, 8);
+	tap->erf_kind = type << 56 | flags << 48;
+	tap->host.type = ERF_EXT_HOST;
+	tap->host.source = erf_slot_source(slot);
+	memcpy(tap->host.id, &host_id, sizeof(tap->host.id));
+	tap->tally = alloc_percpu_gfp(struct opasnc_tally, GFP_KERNEL_ACCOUNT);
+	return tap->tally ? 0 : -ENOMEM;
+}
+
+void opasnc_tap_destroy(struct opasnc_tap *tap)
+{
+	free_percpu(tap->tally);
+}
+
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		     enum opasnc_loss reason, u64 packets)
 {
@@ -49,7 +77,7 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
 		       u32 want, const struct erf_marks *marks)
 {
-	__opasnc_tap_record(tap, pkt, want, marks);
+	__opasnc_tap_record(tap, pkt, want, marks, opasnc_ring_now(tap->ring));
 }
 
 void opasnc_tap_offer(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
@@ -67,7 +95,8 @@ void opasnc_deliver(struct opasnc_adapter *adapter,
 
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
 		if (likely(!tap->selects))
-			__opasnc_tap_record(tap, pkt, tap->snaplen, NULL);
+			__opasnc_tap_record(tap, pkt, tap->snaplen, NULL,
+					    opasnc_ring_now(tap->ring));
 		else
 			opasnc_tap_offer(tap, pkt);
 	}

@@ -29,7 +29,7 @@ struct opasnc_tally {
  * @ring: the capture's
  * @tally: what became of the packets
  * @host: each record's host id extension
- * @erf_flags: each record's flags
+ * @erf_kind: each record's type and flags, in the top two bytes
  * @selects: there is a @filter, or @headers is set
  * @headers: see OPASNC_F_HEADERS
  * @snaplen: the most to keep of a packet, a multiple of 8
@@ -42,7 +42,7 @@ struct opasnc_tap {
 	struct opasnc_ring *ring;
 	struct opasnc_tally __percpu *tally;
 	struct erf_host host;
-	u8 erf_flags;
+	u64 erf_kind;
 	bool selects;
 	bool headers;
 	u32 snaplen;
@@ -50,6 +50,12 @@ struct opasnc_tap {
 	const struct opasnc_filter *filter;
 	struct opasnc_adapter *adapter;
 };
+
+/* For entry @slot of @args->adapters. Destroy it whether or not this succeeds. */
+int opasnc_tap_init(struct opasnc_tap *tap, struct opasnc_ring *ring,
+		    const struct opasnc_filter *filter,
+		    const struct opasnc_start *args, u32 slot);
+void opasnc_tap_destroy(struct opasnc_tap *tap);
 
 void opasnc_tap_counts(const struct opasnc_tap *tap,
 		       struct opasnc_counts *counts);

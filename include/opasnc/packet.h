@@ -59,7 +59,9 @@ static inline u32 opasnc_packet_be32(const struct opasnc_packet *pkt,
 {
 	__be32 word, gathered;
 
-	if (likely(offset + 4 <= pkt->span->len)) {
+	/* The second test is one that a compiler can often answer. */
+	if (likely(offset + 4 <= pkt->span->len) ||
+	    pkt->known <= pkt->span->len) {
 		__builtin_memcpy(&word, pkt->span->data + offset, 4);
 		return __be32_to_cpu(word);
 	}

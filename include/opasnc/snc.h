@@ -48,6 +48,7 @@ enum rhf_type {
 };
 
 #define RHF_LEN 8
+#define RHF_TYPE_SHIFT 12
 #define RHF_USES_EAGER BIT_ULL(15)
 #define RHF_ICRC_ERROR BIT_ULL(63)
 #define RHF_ERRORS (~0ULL << 53)
@@ -60,7 +61,7 @@ static inline u32 rhf_packet_len(u64 rhf)
 
 static inline u32 rhf_type(u64 rhf)
 {
-	return rhf >> 12 & 7;
+	return rhf >> RHF_TYPE_SHIFT & 7;
 }
 
 static inline u32 rhf_eager_index(u64 rhf)

@@ -5,6 +5,7 @@
 #include "send.h"
 
 #define CHIP_ENGINES 16
+#define ENGINE_HASH_BITS 6
 #define AHG_SLOTS 32
 #define AHG_HEADER_LEN 64
 
@@ -36,15 +37,22 @@ struct sdma_shadow {
 	struct hfi1_send pieces;
 } ____cacheline_aligned;
 
+struct sdma_engine_slot {
+	const void *sde;
+	struct sdma_shadow *shadow;
+};
+
 /**
  * struct opasnc_chip - our state for an adapter that can be tapped
  * @domain: the IOMMU domain that translates its DMA addresses, or NULL
- * @engines: the driver's structure for each of @shadows, in order of first use
+ * @engines: a hash table, from the driver's structure to one of @shadows
+ * @nr_shadows: how many of those are in use
  * @shadows: one for each engine
  */
 struct opasnc_chip {
 	struct iommu_domain *domain;
-	const void *engines[CHIP_ENGINES];
+	struct sdma_engine_slot engines[1 << ENGINE_HASH_BITS];
+	atomic_t nr_shadows;
 	struct sdma_shadow shadows[CHIP_ENGINES];
 };
 

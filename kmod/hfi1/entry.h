@@ -21,6 +21,13 @@ static __always_inline bool rhf_is_damaged(u64 rhf)
 	return rhf & RHF_ERRORS || rhf_type(rhf) == RHF_ERROR;
 }
 
+/* A sound verbs packet with a payload. */
+static __always_inline bool rhf_is_usual(u64 rhf)
+{
+	return (rhf & (RHF_ERRORS | RHF_USES_EAGER | 7 << RHF_TYPE_SHIFT)) ==
+	       (RHF_USES_EAGER | RHF_IB << RHF_TYPE_SHIFT);
+}
+
 /**
  * hfi1_inbound() - view an entry as a packet
  * @pkt: the view
@@ -50,10 +57,12 @@ static __always_inline bool hfi1_inbound(struct opasnc_packet *pkt,
 	span[0] = (struct opasnc_span){ rhf_addr - header, header };
 	span[1].len = 0;
 	*pkt = (struct opasnc_packet){ rhf, span, 2, SNC_INBOUND, len, len };
-	if (unlikely(rhf_is_damaged(rhf) || rest < 0)) {
+	if (likely(rhf_is_usual(rhf) && rest >= 0)) {
+		span[1].len = rest;
+	} else if (rhf_is_damaged(rhf) || rest < 0) {
 		pkt->len = max(len, header + OPA_ICRC_LEN);
 		pkt->known = header;
-	} else if (likely(rhf & RHF_USES_EAGER)) {
+	} else if (rhf & RHF_USES_EAGER) {
 		/* A 9B packet's ICRC may not have been written to memory. */
 		span[1].len = rhf_type(rhf) == RHF_BYPASS ? len - header : rest;
 	} else if (rest) {

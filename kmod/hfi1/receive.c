@@ -11,8 +11,10 @@ static struct ftrace_ops receive_ops;
 
 static enum opasnc_path receive_path(unsigned long ip)
 {
-	int path = HFI1_RECEIVE_FIRST;
+	int path = OPASNC_PATH_RX_VERBS + 1;
 
+	if (likely(hfi1_ip_is(ip, HFI1_RECEIVE_FIRST)))
+		return OPASNC_PATH_RX_VERBS;
 	while (path < HFI1_RECEIVE_LAST && !hfi1_ip_is(ip, path))
 		path++;
 	return path;
@@ -51,7 +53,7 @@ static u32 link_len(const struct opasnc_packet *pkt)
 /* What is wrong with the layout, going by this packet; NULL if nothing. */
 static const char *receive_check(const void *packet, enum opasnc_path path)
 {
-	struct opasnc_span span[2];
+	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 	const u8 *rhf_addr, *ebuf;
 	u8 rsize, byte;
@@ -118,30 +120,45 @@ static __always_inline bool receive_view(const void *packet,
 			    hfi1_get(u8, packet, PACKET_RSIZE) * 4);
 }
 
-/* It makes its own view, so that receive_into()'s can stay in registers. */
+/*
+ * Each of the next three makes its own view. Where no call is given one, it
+ * stays in registers, and the compiler works out only the parts that are used.
+ */
 static noinline void receive_offer(struct opasnc_tap *tap, const void *packet)
 {
-	struct opasnc_span span[2];
+	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 
 	if (receive_view(packet, &pkt, span))
 		opasnc_tap_offer(tap, &pkt);
+	else
+		opasnc_tap_lose(tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
 }
 
-static __always_inline void receive_into(struct opasnc_tap *tap,
+static __always_inline void receive_sift(struct opasnc_tap *tap,
 					 const void *packet)
 {
-	struct opasnc_span span[2];
+	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 
-	if (unlikely(!receive_view(packet, &pkt, span)))
-		opasnc_tap_lose(tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
-	else if (!tap->selects)
-		__opasnc_tap_record(tap, &pkt, tap->snaplen, NULL);
-	else if (opasnc_glance(SNC_INBOUND, pkt.word, span[0]) & tap->needs)
-		receive_offer(tap, packet);
-	else
+	if (likely(receive_view(packet, &pkt, span)) &&
+	    !(opasnc_glance(SNC_INBOUND, pkt.word, span[0]) & tap->needs))
 		opasnc_tap_filtered(tap, SNC_INBOUND);
+	else
+		receive_offer(tap, packet);
+}
+
+static __always_inline void receive_record(struct opasnc_tap *tap,
+					   const void *packet)
+{
+	u64 time = opasnc_ring_now(tap->ring);
+	struct opasnc_span span[2] = {};
+	struct opasnc_packet pkt;
+
+	if (likely(receive_view(packet, &pkt, span)))
+		__opasnc_tap_record(tap, &pkt, tap->snaplen, NULL, time);
+	else
+		receive_offer(tap, packet);
 }
 
 static __always_inline void receive(const void *packet, enum opasnc_path path)
@@ -158,8 +175,12 @@ static __always_inline void receive(const void *packet, enum opasnc_path path)
 		return;
 
 	opasnc_count_path(adapter, path);
-	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
-		receive_into(tap, packet);
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
+		if (tap->selects)
+			receive_sift(tap, packet);
+		else
+			receive_record(tap, packet);
+	}
 }
 
 static void notrace receive_hook(unsigned long ip, unsigned long parent_ip,

@@ -7,6 +7,7 @@
  * packets carry only updates to it. We keep a copy of each stored header.
  */
 #include <linux/bitfield.h>
+#include <linux/hash.h>
 
 #include "chip.h"
 #include "layout.h"
@@ -199,19 +200,34 @@ static void sdma_descriptor(struct opasnc_adapter *adapter,
 		sdma_finish(adapter, shadow);
 }
 
+static noinline struct sdma_shadow *sdma_new_shadow(struct opasnc_chip *chip)
+{
+	u32 number = atomic_inc_return(&chip->nr_shadows);
+
+	if (number <= CHIP_ENGINES)
+		return &chip->shadows[number - 1];
+	hfi1_layout_failed("an adapter has more than 16 SDMA engines");
+	return NULL;
+}
+
+/* Only the holder of an engine's lock touches that engine's slot. */
 static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip,
 				       const void *sde)
 {
-	int i;
+	u32 at = hash_ptr(sde, ENGINE_HASH_BITS), tries;
 
-	for (i = 0; i < CHIP_ENGINES; i++) {
-		const void *owner = READ_ONCE(chip->engines[i]);
+	for (tries = 0; tries < ARRAY_SIZE(chip->engines); tries++, at++) {
+		struct sdma_engine_slot *slot =
+			&chip->engines[at % ARRAY_SIZE(chip->engines)];
+		const void *owner = READ_ONCE(slot->sde);
 
-		if (likely(owner == sde) ||
-		    (!owner && !cmpxchg(&chip->engines[i], NULL, sde)))
-			return &chip->shadows[i];
+		if (likely(owner == sde))
+			return slot->shadow;
+		if (!owner && !cmpxchg(&slot->sde, NULL, sde)) {
+			slot->shadow = sdma_new_shadow(chip);
+			return slot->shadow;
+		}
 	}
-	hfi1_layout_failed("an adapter has more than 16 SDMA engines");
 	return NULL;
 }
 
@@ -252,10 +268,15 @@ int hfi1_sdma_attach(struct opasnc_reason *why)
 	struct opasnc_adapter *adapter;
 
 	/* The chip has gone on storing headers while we were not looking. */
-	hlist_for_each_entry(adapter, &opasnc_adapters, node)
-		if (adapter->chip)
-			memset(adapter->chip->shadows, 0,
-			       sizeof(adapter->chip->shadows));
+	hlist_for_each_entry(adapter, &opasnc_adapters, node) {
+		struct opasnc_chip *chip = adapter->chip;
+
+		if (!chip)
+			continue;
+		memset(chip->engines, 0, sizeof(chip->engines));
+		memset(chip->shadows, 0, sizeof(chip->shadows));
+		atomic_set(&chip->nr_shadows, 0);
+	}
 	return hfi1_hook_sdma(sdma_probe, why);
 }
 

@@ -90,7 +90,7 @@ accounted() {
 	[ "$kept" -gt 0 ]
 	[ "$lost" -gt 0 ]
 	same $((kept + lost)) "$wire"
-	grep -E "$lost.*buffer" "$TMP/stalled.err"
+	grep -E "$lost: the ring was full" "$TMP/stalled.err"
 }
 
 every_path_ran() {
