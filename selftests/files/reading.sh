@@ -1,0 +1,156 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Files that other programs wrote, and files that are damaged.
+
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
+
+# like_plain CODE: the file "in" that it writes prints as the plain records do.
+like_plain() {
+	py "plain = [numbered(n, size=n % 5 * 8) for n in range(3000)]
+write('plain', plain)
+$1"
+	opasnc -r in -w out.erf
+	py "assert [p[1:] for p in read('out.erf')] == [p[1:] for p in read('plain')]"
+	has '^1700000020.500000000 ' opasnc -r in -tt 'psn == 2050'
+}
+
+gzipped() {
+	for format in erf pcap pcapng; do
+		opasnc -r "$SAMPLE" -w "a.$format"
+		gzip "a.$format"
+		same "$(opasnc -r "a.$format.gz" --count)" 1000
+	done
+	same "$(cat a.erf.gz a.erf.gz <(head -c 99 /dev/zero) | opasnc -r - --count)" 2000
+}
+
+in_dribs() {
+	opasnc -r "$SAMPLE" -c 20 -w - | gzip >in
+	py "import os, time
+for byte in open('in', 'rb').read():
+    os.write(1, bytes([byte]))
+    time.sleep(0.0001)" | opasnc -r - -w out.erf
+	same "$(numbers out.erf)" 0-19
+}
+
+bare_9b() {
+	py "write('in', [bare(numbered(n), 29) for n in range(5)])"
+	opasnc -r in -w out.erf
+	same "$(numbers out.erf)" 0-4
+	py "assert {p[1] for p in read('out.erf')} == {2}"
+}
+
+block_time() {
+	py "write('in', pcapng([numbered(100)], shift=5))"
+	has '^1700000006.000000000 ' opasnc -r in -tt
+}
+
+other_types() {
+	py "write('in', [bare(numbered(0), 2), bare(numbered(1), 2), numbered(2),
+bare(numbered(3), 21), bare(numbered(4), 48), numbered(5)])"
+	same "$(opasnc -r in -# -t 2>err | awk '{ print $1 }' | xargs)" "3 5"
+	grep '2 records of ERF type 2 (Ethernet)' err
+	grep '1 record of ERF type 21 (InfiniBand)' err
+}
+
+other_provenance() {
+	py "write('in', [meta(section(0xff01, 1, tag(18, b'far')) +
+section(0xff03, 2, tag(12, b'far:opap1'))), numbered(0, interface=1)])"
+	opasnc -r in -w out.erf
+	has 'port host=far adapter=opap1 host_id=0xa1' comments out.erf
+}
+
+hostile_text() {
+	py "write('in', [port(host='\x1b[2Jx', adapter='\x1b]0;y'), numbered(0),
+event('note', text='\x1b[2J'), event('counter', name='\x1b[2J', rise=1)])"
+	opasnc -r in -r "$SAMPLE" >out 2>&1
+	opasnc -r in --trigger-port -w t.erf >>out 2>&1
+	same "$(grep -c $'\x1b' out)" 0
+}
+
+cut_short() {
+	opasnc -r "$SAMPLE" -w "a.$1" -c 100
+	head -c -9 "a.$1" >part
+	fails 1 'part: the file is cut short, at byte [0-9]+, after frame' \
+		opasnc -r part -w out.erf
+	same "$(numbers out.erf)" 0-98
+}
+
+cut_gzip() {
+	gzip <"$SAMPLE" | head -c -4 >part.gz
+	fails 1 'compressed data is cut short' opasnc -r part.gz -w out.erf
+	same "$(numbers out.erf)" 0-999
+}
+
+not_captures() {
+	seq 100000 >text
+	py "write('ether', [struct.pack('<IHH4I', 0xa1b2c3d4, 2, 4, 0, 0, 65535, 1)])"
+	echo precious >out
+	fails 1 'text: not an ERF, pcap or pcapng file' opasnc -r text -w out
+	fails 1 'link type is Ethernet' opasnc -r ether -w out
+	fails 1 'missing: No such file' opasnc -r missing -w out
+	same "$(cat out)" precious
+}
+
+same_file() {
+	cp "$SAMPLE" a.erf
+	ln a.erf b.erf
+	fails 1 'being read' opasnc -r a.erf -w b.erf
+	fails 1 'being read' opasnc -r . -w a.erf
+	fails 1 'being read' opasnc -r - -w b.erf <a.erf
+	cmp a.erf "$SAMPLE"
+}
+
+# Whatever is done to a file, the tool ends by itself and writes a good one.
+damaged() {
+	for format in erf pcap pcapng; do
+		opasnc -r "$SAMPLE" -w "$format" --format $format qp 9
+	done
+	py "import random, subprocess
+random.seed(1)
+for i in range(${ROUNDS:-150}):
+    data = bytearray(open(('erf', 'pcap', 'pcapng')[i % 3], 'rb').read())
+    for _ in range(random.randint(1, 6)):
+        data[random.randrange(len(data))] = random.choice((0, 255, random.randrange(256)))
+    write('in', [data])
+    run = subprocess.run(['$OPASNC', '-r', 'in', '--headers', '-w', 'out', '--format',
+                          ('erf', 'pcap', 'pcapng')[i // 3 % 3]], capture_output=True)
+    assert run.returncode < 2 and b'runtime error' not in run.stderr, (i, run)
+    assert run.returncode >= 0 and b'Sanitizer' not in run.stderr, (i, run)
+    list(units(open('out', 'rb').read()))"
+}
+
+flat_memory() {
+	py "import os, subprocess
+def peak(copies):
+    tool = subprocess.Popen(['$OPASNC', '-r', '-', '-w', '/dev/null'], stdin=-1)
+    tool.stdin.writelines([b''.join(map(numbered, range(1000)))] * copies)
+    tool.stdin.close()
+    return os.wait4(tool.pid, 0)[2].ru_maxrss
+assert peak(1000) < peak(10) + 4096"
+}
+
+try "records with no extension or padding" like_plain "write('in', map(bare, plain))"
+try "big-endian pcap" like_plain "write('in', pcap(plain, '>'))"
+try "opapacketcapture's pcap, with the right times" like_plain \
+	"write('in', pcap(map(bare, plain), vendor=True))"
+try "pcapng with another link type beside ours" like_plain "write('in', pcapng(plain))"
+try "big-endian pcapng in two sections" like_plain \
+	"write('in', [*pcapng(plain[:9]), *pcapng(plain[9:], '>')])"
+try "each format gzipped" gzipped
+try "a pipe that gives a byte at a time" in_dribs
+try "bare 9B records" bare_9b
+try "pcapng's own time counts, as in Wireshark" block_time
+try "other ERF types are counted and named" other_types
+try "another program's provenance" other_provenance
+try "text from a file does not reach the terminal raw" hostile_text
+for format in erf pcap pcapng; do
+	try "cut $format gives its whole packets, then fails" cut_short $format
+done
+try "cut gzip gives its whole packets, then fails" cut_gzip
+try "what is no capture is refused, and the output kept" not_captures
+try "reading and writing one file is refused" same_file
+try "damaged files" damaged
+try "memory does not grow with the input" flat_memory
+finish

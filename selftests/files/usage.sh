@@ -1,0 +1,95 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The command line, and what Wireshark asks of an extcap.
+
+# shellcheck source=common.sh
+. "$(dirname "$0")/common.sh"
+
+# refused PATTERN ARG...
+refused() {
+	fails 2 "$1" opasnc -r "$SAMPLE" "${@:2}"
+}
+
+bad_values() {
+	for value in 0 -1 1x '' 1e3 99999999999999999999; do
+		refused '-c takes' -c "$value"
+		refused '-C takes' -C "$value" -w a
+		refused '--duration takes' --duration "$value"
+	done
+	refused '--before takes' --trigger error -w a --before 1.5
+	refused '-Q takes' -Q sideways
+	refused '--format takes' -w a --format snoop
+	refused 'unrecognized option' --colour
+	fails 2 '-B takes' opasnc -B 1
+	same "$(ls)" ""
+}
+
+bad_company() {
+	refused 'live capture' -i hfi1_0
+	refused 'needs a file' -C 1
+	refused 'needs a file' --trigger error
+	refused 'needs -C or -G' -w a -W 3
+	refused 'needs --trigger' -w a --before 3
+	refused 'not -w -' -w - -C 1
+	refused 'no room' -w - --report
+	refused 'trigger' -w a -C 1 --trigger error
+	fails 2 'needs files' opasnc --align
+	same "$(ls)" ""
+}
+
+expression() {
+	echo 'qp 9' >rules
+	touch mad
+	same "$(opasnc qp 9 -r "$SAMPLE" --count)" 3
+	same "$(opasnc -r "$SAMPLE" --count -F rules 'psn == 700 or psn == 1')" 1
+	same "$(opasnc -r "$SAMPLE" --count -Q in 'psn == 1 or psn == 2 # two')" 1
+	same "$(opasnc -r "$SAMPLE" --count mad)" 0
+}
+
+beside_writing() {
+	same "$(opasnc -r "$SAMPLE" -w a.erf --count qp 9)" 3
+	has '"findings"' opasnc -r "$SAMPLE" -w b.erf --report --json qp 9
+	has 'hfi1_0' opasnc -r "$SAMPLE" -w c.erf --print qp 9
+	same "$(numbers ./?.erf)" "300 310 700 300 310 700 300 310 700"
+}
+
+manual() {
+	local page=$OPASNC_TOP/Documentation/opasnc-capture.rst
+
+	has '^opasnc-capture [0-9]' opasnc --version
+	opasnc --help >help
+	same "$(awk 'length > 80' help)" ""
+	grep -oE '^ +-[^ ,]+|, --[a-z-]+' help | tr -d ' ,' | while read -r option; do
+		grep -qE -- "^\`\`$option[ \`]|, \`\`$option[ \`]" "$page" ||
+			echo "$option"
+	done >missing
+	same "$(cat missing)" ""
+}
+
+extcap() {
+	local call=(opasnc --extcap-interface hfi1_0)
+
+	has '^extcap \{version=' opasnc --extcap-interfaces --extcap-version=4.0
+	has '^dlt \{number=197\}' "${call[@]}" --extcap-dlts
+	has '^arg \{number=0\}\{call=--' "${call[@]}" --extcap-config
+	same "$("${call[@]}" --extcap-capture-filter 'mad and lid 3')" ""
+	same "$("${call[@]}" --extcap-capture-filter 'dlod 3' | grep -c dlid)" 1
+}
+
+extcap_fails() {
+	mkfifo pipe
+	timeout 60 cat pipe &
+	fails 2 dlod opasnc --capture --extcap-interface hfi1_0 --fifo pipe \
+		--extcap-capture-filter 'dlod 3' --headers --snapshot-length 64
+	wait $!
+}
+
+try "bad values are refused" bad_values
+try "options that do not go together are refused" bad_company
+try "operands, -F and -Q all have to match" expression
+try "counting, reporting and printing beside -w" beside_writing
+try "the manual has every option" manual
+try "extcap: Wireshark's questions" extcap
+try "extcap: a capture that fails still opens the FIFO" extcap_fails
+finish

@@ -1,0 +1,190 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Rotation, the flight recorder, the safeguards and the other faces, live.
+# shellcheck disable=SC2317 source=../lib/lib.sh
+. "$(dirname "$0")/../lib/lib.sh"
+need_lab
+need_tap
+HERE=$(cd "$(dirname "$0")" && pwd)
+cd "$TMP" || exit 1
+wire_quiet
+
+start() {
+	capture_start "$1" -i hfi1_0 -B 1024 "${@:2}"
+}
+
+# A request and its answer, for the attribute that is named.
+ask() {
+	opasmaquery -l 2 -o "${1:-nodeinfo}" >/dev/null
+}
+
+count() {
+	"$OPASNC" --count -r "$@"
+}
+
+holds() {
+	[ "$(count "$1" 2>/dev/null)" = "$2" ]
+}
+
+files_exceed() {
+	[ "$(find "$1" -type f | wc -l)" -gt "$2" ]
+}
+
+rotated() {
+	mkdir r
+	start c -C 20k -G 1 -w r/%s.erf
+	wire_begin
+	traffic ibv_ud_pingpong -n 50 -s 1024 >/dev/null
+	wire_end
+	wait_for 60 files_exceed r "$(find r -type f | wc -l)"
+	capture_stop c
+	wire_equal 0 r/*
+	files_exceed r 5
+	same "$(find r -size +20k -type f)" ""
+	same "$(count r)" "$(capture_count c captured)"
+	cp -r r "$LAB_OUT/rotated"
+}
+
+triggered() {
+	start all -w all.erf
+	start c --trigger 'outbound and mad.attributeid == 0x10' --before 3 \
+		--after 2 --triggers 2 -w t.erf --on-trigger 'echo >>fired'
+	for what in nodeinfo nodeinfo desc nodeinfo nodeinfo desc nodeinfo; do
+		ask $what
+	done
+	capture_wait c
+	capture_stop all
+	same "$(wc -l <fired)" 2
+	"$OPASNC" -r all.erf -t mad | grep ' > ' >all
+	mapfile -t at < <(grep -n 'Get .*NodeDesc' all | cut -d : -f 1)
+	same "${#at[@]}" 2
+	for i in 0 1; do
+		"$OPASNC" -r t-0000$((i + 1)).erf -t | grep ' > ' |
+			diff - <(sed -n "$((at[i] - 3)),$((at[i] + 2))p" all)
+	done
+}
+
+# The reader sleeps through more than the ring holds.
+lossy_window() {
+	capture_start c -i hfi1_0 -B 64 --trigger-signal --after 0 --triggers 1 \
+		--memory 1M -w lossy.erf
+	kill -STOP "$(capture_pid c)"
+	traffic ibv_ud_pingpong -n 100 -s 1024 >/dev/null
+	kill -USR2 "$(capture_pid c)"
+	capture_stop c CONT
+	[ "$(capture_count c lost)" -gt 0 ]
+	grep -ax "lost=$(capture_count c lost)" lossy-00001.erf
+	same "$(($(count lossy-00001.erf) + $(capture_count c lost)))" 200
+}
+
+counts_and_user() {
+	mkdir -m 777 open
+	chmod 755 .
+	start c -Z nobody -Q in -G 1h -w open/%s.pcapng
+	grep -E '^CapEff:\s0+$' "/proc/$(capture_pid c)/status"
+	ask
+	kill -USR1 "$(capture_pid c)"
+	wait_for 60 grep -q 'packets lost' c.err
+	capture_stop c
+	same "$(stat -c %U open/*)" nobody
+	same "$(count open outbound)" 0
+	same "$(count open)" "$(capture_count c filtered)"
+}
+
+for_a_while() {
+	"$OPASNC" -i hfi1_0 -B 1024 --duration 0.5 -w timed.erf
+	grep -ax final=1 timed.erf
+}
+
+killed() {
+	start c -w killed.pcap
+	ask
+	wait_for 60 holds killed.pcap 2
+	kill -KILL "$(capture_pid c)"
+	holds killed.pcap 2
+}
+
+closed_pipe() {
+	"$OPASNC" -i hfi1_0 -B 1024 -w - 2>pipe.err | head -c 100 >/dev/null
+	same "$(grep -c opasnc-capture: pipe.err)" 0
+}
+
+full_disk() {
+	mkdir small
+	mount -t tmpfs -o size=128k none small
+	start c -w small/a.erf
+	traffic ibv_ud_pingpong -n 100 -s 1024 >/dev/null
+	fails 1 'almost no space left' capture_wait c
+	holds small/a.erf "$(capture_count c captured)"
+	[ "$(capture_count c captured)" -gt 50 ]
+	[ "$(stat -f -c %a small)" -gt 0 ]
+	umount small
+}
+
+on_lustre() {
+	LD_PRELOAD=$HERE/network_fs.so ASAN_OPTIONS=verify_asan_link_order=0 \
+		"$OPASNC" -i hfi1_0 -B 1024 --duration 1ms -w lustre.erf "$@"
+}
+
+network_fs() {
+	fails 1 'on Lustre' on_lustre
+	fails 1 'on Lustre' on_lustre -s 65535 -C 1
+	[ ! -e lustre.erf ]
+	on_lustre --headers
+	on_lustre -C 1 -W 2
+}
+
+extcap() {
+	local tool
+
+	"$OPASNC" --extcap-interfaces | grep '{value=hfi1_1}'
+	mkfifo fifo
+	cat fifo >extcap.pcapng &
+	"$OPASNC" --capture --extcap-interface hfi1_0 --fifo fifo --buffer-size 1024 \
+		--extcap-capture-filter inbound 2>extcap.err &
+	tool=$!
+	wait_for 60 test -s extcap.pcapng
+	ask
+	wait_for 60 holds extcap.pcapng 1
+	kill $tool
+	wait $tool
+	same "$(cat extcap.err)" ""
+	cp extcap.pcapng "$LAB_OUT"
+}
+
+vendor() {
+	ln -s "$OPASNC" opapacketcapture
+	echo 'ATTRID 0x10' >rules
+	OPASNC=./opapacketcapture capture_start c -d /dev/hfi1_diagpkt0 -t rules -l 1 \
+		-- -B 1024 --memory 1M
+	ask
+	ask desc
+	capture_wait c
+	holds packetDump.pcap 4
+}
+
+port_faults() {
+	start c --trigger-port --after 0 --triggers 2 -w p.erf
+	lab raise 0 xmit-wait 1000
+	lab raise 0 rcv-errors 3
+	wait_for 60 grep -qas final=1 p-00001.erf
+	opaportconfig -h 2 bounce >/dev/null
+	capture_wait c
+	grep -a 'triggered by port_rcv_errors' p-00001.erf
+	grep -a 'triggered by the link going down' p-00002.erf
+	"$OPASNC" -r p-00002.erf | grep port_xmit_wait
+}
+
+check "rotated files equal the wire log, and a quiet link rotates" rotated
+check "two triggers each give exactly their window" triggered
+check "a triggered file counts what the ring could not hold" lossy_window
+check "-Z, -Q and SIGUSR1" counts_and_user
+check "--duration ends a quiet capture" for_a_while
+check "kill -9 leaves a readable file" killed
+check "a closed pipe ends a quiet capture" closed_pipe
+check "a capture stops before the disk is full" full_disk
+check "whole packets to a network file system are refused" network_fs
+check "a capture through the extcap's FIFO" extcap
+check "opapacketcapture's flags" vendor
+check "an error counter and a bounce fire --trigger-port" port_faults
+finish
