@@ -56,6 +56,7 @@ static inline void batch_part(const struct batch *whole,
 	part->time = record_time(first);
 	part->port = NULL;
 	part->frame = 0;
+	part->file = NULL;
 	part->packets = (struct batch){
 		.data = (const u8 *)first,
 		.size = (const u8 *)record_next(last) - (const u8 *)first,

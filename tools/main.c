@@ -65,7 +65,7 @@ int main(int argc, char **argv)
 
 	status = act(&o);
 	options_free(&o);
-	if (fflush(stdout) && errno != EPIPE && !status)
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !status)
 		err(EXIT_FAILURE, "standard output");
 	return status;
 }

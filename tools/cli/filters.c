@@ -54,6 +54,12 @@ static const char *from_operands(const struct words *operands, int *status)
 	return kept;
 }
 
+/* A comment would swallow the bracket that follows. */
+static const char *line_end(const char *text)
+{
+	return strchr(text, '#') ? "\n" : "";
+}
+
 static const char *join(const char *a, const char *op, const char *b)
 {
 	const char *kept;
@@ -61,7 +67,7 @@ static const char *join(const char *a, const char *op, const char *b)
 
 	if (!a || !b)
 		return a ?: b;
-	both = xasprintf("(%s) %s (%s)", a, op, b);
+	both = xasprintf("(%s%s) %s (%s%s)", a, line_end(a), op, b, line_end(b));
 	kept = intern(both);
 	free(both);
 	return kept;

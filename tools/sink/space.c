@@ -99,7 +99,7 @@ const char *space_network(const char *path)
 	} kinds[] = {
 		{ NFS_SUPER_MAGIC, "NFS" },   { 0x0bd00bd0, "Lustre" },
 		{ 0x47504653, "GPFS" },	      { 0x19830326, "BeeGFS" },
-		{ CEPH_SUPER_MAGIC, "Ceph" }, { 0xff534d42, "CIFS" },
+		{ 0x00c36400, "Ceph" }, { 0xff534d42, "CIFS" },
 		{ 0xfe534d42, "SMB" },
 	};
 	char *copy = xstrdup(path);

@@ -88,7 +88,11 @@ static const char *other_compression(const u8 *data)
 		{ "\x04\x22\x4d\x18", "compressed; pipe lz4cat into -r -" },
 		{ "BZh91AY", "compressed; pipe bzcat into -r -" },
 	};
+	u8 type = ((const struct erf_header *)data)->type & ~ERF_MORE;
 
+	/* A time stamp can be anything. */
+	if (type >= ERF_TYPE_META && type <= ERF_TYPE_OPA_9B)
+		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (!memcmp(data, kinds[i][0], strlen(kinds[i][0])))
 			return kinds[i][1];

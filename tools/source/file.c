@@ -100,10 +100,8 @@ static enum step announce(struct file *f, const struct unit *unit,
 	port = origin->port;
 	if (port->index < config->nr_offsets)
 		origin->offset = config->offsets[port->index];
-	if (f->announced && origin->offset != f->offset)
-		return fail(f, "--align needs each node in a file of its own");
-	f->announced = true;
-	f->offset = origin->offset;
+	f->first_port = f->first_port ?: port;
+	f->mixed |= port->host_id != f->first_port->host_id;
 
 	origin->announced = true;
 	origin->extension = meta_host(port);
@@ -217,6 +215,7 @@ static enum step take_event(struct file *f, const struct unit *unit,
 		return announce(f, unit, origin, item);
 	item->port = origin->port;
 	item->time = time_of(unit, origin);
+	item->file = f->origins.path;
 	if (unit->kind == UNIT_RECORD)
 		item->frame = f->frames + 1;
 	if (item->kind == ITEM_COUNTS) {
@@ -226,8 +225,8 @@ static enum step take_event(struct file *f, const struct unit *unit,
 		counts_subtract(&item->counts, &origin->counts);
 		origin->counts = counts;
 		if (tap->last_loss) {
-			tap->first_loss = shifted(tap->first_loss, f->offset);
-			tap->last_loss = shifted(tap->last_loss, f->offset);
+			tap->first_loss = shifted(tap->first_loss, origin->offset);
+			tap->last_loss = shifted(tap->last_loss, origin->offset);
 		}
 	}
 	return STEP_USED_ITEM;

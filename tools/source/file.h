@@ -19,8 +19,8 @@
  * @skipped: what it has besides
  * @frames: how many have been read
  * @time: of the last item
- * @announced: it has had a port
- * @offset: what is taken off that port's times
+ * @first_port: NULL until it has had one
+ * @mixed: it has had ports of several hosts
  * @failure: why it ended early, to be freed
  * @copies: packets that had to be changed
  * @capacity: of @copies
@@ -35,8 +35,8 @@ struct file {
 	struct skipped skipped;
 	u64 frames;
 	u64 time;
-	bool announced;
-	s64 offset;
+	const struct port *first_port;
+	bool mixed;
 	char *failure;
 	u8 *copies;
 	size_t capacity;

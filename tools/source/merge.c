@@ -78,6 +78,11 @@ static void retire(struct merge *m, struct file *f)
 		if (f->failure)
 			warnx("%s: %s", f->name, f->failure);
 		m->failed |= !!f->failure;
+	} else if (f->mixed) {
+		/* Shifted apart, its packets would no longer be in order. */
+		warnx("%s holds several nodes; give --align the files that it was merged from",
+		      f->name);
+		m->failed = true;
 	}
 	input_close(&f->in);
 }
