@@ -9,7 +9,7 @@ import struct
 import packets as p
 
 FILTER = "ud and dlid 7 and len > 100"
-WIRESHARK_FILTER = "opa.bth.opcode == 0x64 and opa.lrh.dlid == 7 and frame.len > 116"
+WIRESHARK_FILTER = "opa.bth.opcode == 0x64 and opa.9b.dlid == 7 and frame.len > 116"
 ETHERNET_FILTER = "udp and dst host 10.0.0.7 and len > 100"
 PER_SECOND = 10000
 

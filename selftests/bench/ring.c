@@ -90,15 +90,11 @@ static void deliver(struct capture *c, u64 n)
 
 static void capture_open(struct capture *c)
 {
-	if (opasnc_ring_init(&c->ring, RING_BYTES))
+	const struct opasnc_start args = {};
+
+	if (opasnc_ring_init(&c->ring, RING_BYTES) ||
+	    opasnc_tap_init(&c->tap, &c->ring, NULL, &args, 0))
 		errx(1, "out of memory");
-	c->tap = (struct opasnc_tap){
-		.ring = &c->ring,
-		.tally = alloc_percpu_gfp(struct opasnc_tally, 0),
-		.host = { ERF_EXT_HOST, 1 },
-		.snaplen = round_up(OPA_MAX_LEN, 8),
-		.needs = U32_MAX,
-	};
 	hlist_add_head(&c->tap.node, &c->adapter.taps);
 	blocks_init(&c->blocks, c->ring.data, c->ring.block_size,
 		    c->ring.nr_blocks);
