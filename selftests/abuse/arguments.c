@@ -17,8 +17,12 @@
 static void sizes(void)
 {
 	static const u64 rings[] = {
-		0, 1, OPASNC_MIN_RING - 1, OPASNC_MAX_RING + 1,
-		BIT_ULL(47) + OPASNC_MIN_RING, UINT64_MAX,
+		0,
+		1,
+		OPASNC_MIN_RING - 1,
+		OPASNC_MAX_RING + 1,
+		BIT_ULL(47) + OPASNC_MIN_RING,
+		UINT64_MAX,
 	};
 	static const u32 snaplens[] = { 1, 9, UINT32_MAX - 6, UINT32_MAX };
 	struct opasnc_start args = our_datagrams();
@@ -73,7 +77,8 @@ static void before_start(int fd)
 	refused(ioctl(fd, OPASNC_IOC_STOP), ENXIO);
 	refused(ioctl(fd, _IO(OPASNC_IOC_MAGIC, 0)), ENOTTY);
 	refused(ioctl(fd, OPASNC_IOC_START, NULL), EFAULT);
-	refused(mmap(NULL, OPASNC_MIN_RING, PROT_READ, MAP_SHARED, fd, 0), ENXIO);
+	refused(mmap(NULL, OPASNC_MIN_RING, PROT_READ, MAP_SHARED, fd, 0),
+		ENXIO);
 	require(poll(&waiter, 1, 0) == 1 && waiter.revents == POLLERR);
 
 	/* This start goes live, and is undone when it cannot answer. */

@@ -52,7 +52,7 @@ static u64 any_pointer(const void *good)
 	case 2:
 		return (uintptr_t)room + ROOM - below(32);
 	case 3:
-		return (uintptr_t)__func__;
+		return (uintptr_t)"read-only";
 	default:
 		return (uintptr_t)good;
 	}
@@ -134,8 +134,9 @@ static void do_ask(int fd)
 
 static void do_unknown(int fd)
 {
-	refused(ioctl(fd, _IOC(below(4), OPASNC_IOC_MAGIC, below(256),
-			       1 + 2 * below(200)),
+	refused(ioctl(fd,
+		      _IOC(below(4), OPASNC_IOC_MAGIC, below(256),
+			   1 + 2 * below(200)),
 		      room),
 		ENOTTY);
 	refused(read(fd, room, PAGE), EINVAL);

@@ -58,7 +58,8 @@ void case_wakeups(u32 count)
 	}
 	reader.ended = true;
 	sem_post(&go);
-	require(poll(&waiter, 1, PATIENCE_MS) == 1 && waiter.revents == POLLHUP);
+	require(poll(&waiter, 1, PATIENCE_MS) == 1 &&
+		waiter.revents == POLLHUP);
 	pthread_join(sender, NULL);
 	reader_finish(&reader);
 }
@@ -129,8 +130,8 @@ static struct opasnc_start any_capture(void)
 		OPASNC_F_USER | OPASNC_F_BACKLOG,
 		OPASNC_F_USER | OPASNC_F_POLL_CPU,
 	};
-	struct opasnc_start args =
-		random_below(&seed, 4) ? all_packets() : our_datagrams();
+	struct opasnc_start args = random_below(&seed, 4) ? all_packets() :
+							    our_datagrams();
 
 	args.ring_bytes <<= random_below(&seed, 4);
 	args.flags = flags[random_below(&seed, ARRAY_SIZE(flags))];

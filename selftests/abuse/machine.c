@@ -37,7 +37,8 @@ void find_module(void)
 		module_disconnect(&module);
 	require(!module_connect(&module));
 	adapters.nr_adapters = 0;
-	require(!module_get(&module, OPASNC_CMD_GET_ADAPTER, got_adapter, NULL));
+	require(!module_get(&module, OPASNC_CMD_GET_ADAPTER, got_adapter,
+			    NULL));
 	if (known) {
 		require(!module_set_layout(&module, layout));
 		return;

@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 		if (strcmp(argv[1], cases[i].name))
 			continue;
 		find_module();
-		cases[i].run(argc > 2 ? atoi(argv[2]) : 1);
+		cases[i].run(atoi(argv[2] ?: "1"));
 		return 0;
 	}
 	errx(2, "no such case");

@@ -45,9 +45,11 @@ void case_protection(u32 count)
 
 static void *move(void *from, size_t len)
 {
-	void *to = mmap(NULL, len, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *to =
+		mmap(NULL, len, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	require(mremap(from, len, len, MREMAP_MAYMOVE | MREMAP_FIXED, to) == to);
+	require(mremap(from, len, len, MREMAP_MAYMOVE | MREMAP_FIXED, to) ==
+		to);
 	return to;
 }
 

@@ -30,7 +30,8 @@ static bool ring_holds(const struct reader *reader, const char *text)
 static void require_zero_tails(const struct reader *reader)
 {
 	for (u32 index = 0; index < reader->args.nr_blocks; index++) {
-		const u8 *block = reader->ring + index * reader->args.block_size;
+		const u8 *block =
+			reader->ring + index * reader->args.block_size;
 		u32 at = 0;
 
 		for (u32 i = 0; i < reader->nr_held; i++)
@@ -58,7 +59,8 @@ void case_stale(u32 count)
 
 	for (int i = 0; i < 300; i++)
 		send_datagram(SECRET, 1900);
-	require(!system("ping -qc1 -W60 10.0.0.2 >/dev/null && lab cable length from=0 every=3 claim=16380"));
+	require(!system("ping -qc1 -W60 10.0.0.2 >/dev/null"));
+	require(!system("lab cable length from=0 every=3 claim=16380"));
 
 	poison_free_memory(16 * MIB);
 	reader_start(&reused, args);
@@ -76,8 +78,8 @@ void case_stale(u32 count)
 	require(ring_holds(&fresh, "payload of ours"));
 	require(!ring_holds(&headers, "payload of ours"));
 
-	for (struct reader **r = (struct reader *[]){ &fresh, &reused, &headers,
-						      NULL };
+	for (struct reader **r =
+		     (struct reader *[]){ &fresh, &reused, &headers, NULL };
 	     *r; r++) {
 		require(!ring_holds(*r, POISON) && !ring_holds(*r, SECRET));
 		reader_finish(*r);
@@ -145,7 +147,8 @@ static bool fail_in_capture(u32 nth)
 	fail_after(nth);
 	fd = open(DEVICE, O_RDONLY);
 	if (fd >= 0 && !ioctl(fd, OPASNC_IOC_START, &args))
-		ring = mmap(NULL, args.ring_bytes, PROT_READ, MAP_SHARED, fd, 0);
+		ring = mmap(NULL, args.ring_bytes, PROT_READ, MAP_SHARED, fd,
+			    0);
 	failed = has_failed();
 	require(failed || ring != MAP_FAILED);
 	if (ring != MAP_FAILED)

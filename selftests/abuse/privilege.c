@@ -72,7 +72,8 @@ void case_passed(u32 count)
 	reader_start(&reader, args);
 	become_nobody();
 	refused(ioctl(fd, OPASNC_IOC_START, &args), EPERM);
-	refused(mmap(NULL, OPASNC_MIN_RING, PROT_READ, MAP_SHARED, fd, 0), ENXIO);
+	refused(mmap(NULL, OPASNC_MIN_RING, PROT_READ, MAP_SHARED, fd, 0),
+		ENXIO);
 	require_no_netlink();
 	reader_finish(&reader);
 }

@@ -20,7 +20,8 @@ void reader_start(struct reader *reader, struct opasnc_start args)
 	reader->ring = mmap(NULL, reader_size(reader), PROT_READ, MAP_SHARED,
 			    reader->fd, 0);
 	require(reader->ring != MAP_FAILED);
-	reader->taken = xzalloc(reader->args.nr_blocks * sizeof(*reader->taken));
+	reader->taken =
+		xzalloc(reader->args.nr_blocks * sizeof(*reader->taken));
 	reader->held = xzalloc(reader->args.nr_blocks * sizeof(*reader->held));
 }
 
@@ -34,7 +35,7 @@ static void check_record(const struct reader *reader, const struct record *rec)
 	require(record_size(rec) >= sizeof(*rec) + sizeof(struct snc_header));
 	require((rec->erf.flags & ERF_FLAG_INTERFACE) <
 		reader->args.nr_adapters);
-	require(!memcmp(record_snc(rec)->reserved, (u8[6]){}, 6));
+	require(!memcmp(record_snc(rec)->reserved, "\0\0\0\0\0", 6));
 
 	record_packet(rec, &span, &pkt);
 	require(pkt.direction <= SNC_INBOUND && pkt.len <= OPA_MAX_LEN);

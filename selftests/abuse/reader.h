@@ -18,8 +18,7 @@
 #define DEVICE "/dev/" OPASNC_DEVICE
 #define PAGE 4096
 
-#define require(condition) \
-	require_at(condition, __FILE__, __LINE__, #condition)
+#define require(condition) require_at(condition, __FILE__, __LINE__, #condition)
 #define refused(call, error) require((long)(call) == -1 && errno == (error))
 
 static inline void require_at(bool holds, const char *file, int line,

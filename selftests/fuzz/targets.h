@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TARGETS_H
+#define TARGETS_H
+
+#include <opasnc/base.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
+
+void forget_ports(void);
+
+#endif /* TARGETS_H */
