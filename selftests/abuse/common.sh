@@ -14,6 +14,11 @@ fabric_up
 SCALE=${SCALE:-1}
 DEBUG=/sys/kernel/debug
 
+# A large ring takes long to allocate in a guest.
+start() {
+	capture_start "$@" -B 1024
+}
+
 misuse() {
 	"$(dirname "$0")/misuse" "$@"
 }
@@ -33,10 +38,10 @@ checked_copy() {
 
 # Between them: whole and segmented PIO, SDMA, IPoIB and user contexts.
 checked_round() {
-	traffic ibv_rc_pingpong -e -c -n 40 -s $((1 + RANDOM % 200))
-	traffic ibv_rc_pingpong -e -c -n 10 -s $((4096 + RANDOM))
+	"$LIB/exchange" -n 4 rc-send:0-300/20 ud-send:2000 rc-write:$((1 + RANDOM))
+	traffic ibv_rc_pingpong -e -c -n 20 -s $((1 + RANDOM % 9000))
 	checked_copy
-	[ "$SCALE" = 1 ] || traffic psm2 $((1 + 3 * RANDOM))
+	[ "$SCALE" = 1 ] || ((${1:-0} % 4)) || traffic psm2 $((1 + 3 * RANDOM))
 }
 
 checked_traffic() {
@@ -44,8 +49,9 @@ checked_traffic() {
 
 	RANDOM=${SEED:-1}
 	until [ -e "$TMP/enough" ]; do
-		checked_round >/dev/null
+		checked_round $rounds >/dev/null
 		rounds=$((rounds + 1))
+		sleep 1
 	done
 	noted echo "$rounds rounds of checked traffic"
 }
@@ -77,7 +83,7 @@ with_traffic() {
 # kernel's packets can be required, since a job's may be lost by design.
 witnessed() {
 	wire_quiet
-	capture_start witness -i any -w "$TMP/witness.erf"
+	capture_start witness -B 16384 -i any -w "$TMP/witness.erf"
 	wire_begin
 	"$@"
 	wire_end

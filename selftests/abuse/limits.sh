@@ -22,7 +22,7 @@ nothing_stale() {
 
 # As root in a container that has its own processes.
 hidden_from_container() {
-	capture_start c -i hfi1_0 -w /dev/null
+	start c -i hfi1_0 -w /dev/null
 	"$OPASNC" --status | grep opasnc-capture
 	unshare --pid --fork "$OPASNC" --status >"$TMP/status"
 	capture_stop c

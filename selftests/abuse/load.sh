@@ -37,15 +37,17 @@ set_online() {
 
 # The cable delivers packets in the middle of the receiver's own sends.
 one_cpu() {
-	local before
+	local before nested
 
 	before=$(path_count hfi1_1 pio-nested)
 	set_online 0
 	lab cable hold from=0 opcode=4
-	traffic ib_send_bw -e -b -s 200 -n $((20 + 10 * SCALE))
+	"$LIB/exchange" -n $((10 * SCALE)) rc-send:200
 	lab cable clear
 	set_online 1
-	noted echo "$(($(path_count hfi1_1 pio-nested) - before)) nested sends"
+	nested=$(($(path_count hfi1_1 pio-nested) - before))
+	noted echo "$nested nested sends"
+	[ $nested -gt 0 ]
 }
 
 check "traffic is intact while hooks and the module come and go" \

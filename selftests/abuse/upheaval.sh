@@ -21,7 +21,7 @@ clock_stepped() {
 
 	now=$(date +%s)
 	date -s "@$(($(cut -d. -f1 /proc/uptime) + 100000))"
-	capture_start c -i hfi1_0 -l -tt
+	start c -i hfi1_0 -l -tt
 	for time in "$now" $((now - 86400)) "$now"; do
 		ask
 		date -s "@$time"
@@ -38,7 +38,7 @@ clock_stepped() {
 ftrace_disabled() {
 	local switch=/proc/sys/kernel/ftrace_enabled
 
-	capture_start c -i hfi1_0 -w /dev/null
+	start c -i hfi1_0 -w /dev/null
 	fails 1 busy tee $switch <<<0
 	capture_stop c
 	echo 0 >$switch
@@ -57,7 +57,7 @@ bounce() {
 link_bounced() {
 	local careless
 
-	capture_start c -i any -w "$TMP/c.erf"
+	start c -i any -w "$TMP/c.erf"
 	misuse careless $((100 * SCALE)) &
 	careless=$!
 	with_pings bounce
@@ -69,8 +69,8 @@ link_bounced() {
 
 # The other adapter's capture must not notice.
 unbound() {
-	capture_start stays -i hfi1_0 -w "$TMP/stays.erf"
-	capture_start goes -i any -w "$TMP/goes.erf"
+	start stays -i hfi1_0 -w "$TMP/stays.erf"
+	start goes -i any -w "$TMP/goes.erf"
 	ask
 	with_pings tee $DRIVER/unbind <<<$SECOND
 	fails 1 'hfi1_1 went away' capture_wait goes
@@ -82,7 +82,7 @@ unbound() {
 }
 
 unloaded() {
-	capture_start c -i any -w "$TMP/c.erf"
+	start c -i any -w "$TMP/c.erf"
 	with_pings lab driver unload
 	fails 1 'went away' capture_wait c
 	file_is_whole c

@@ -250,6 +250,7 @@ static void run_fiber(int number)
 
 static void run_seed(const struct opasnc_filter *filter)
 {
+	const struct opasnc_start args = { .snaplen = seed % 3 ? 0 : 256 };
 	u64 state = seed;
 
 	nr_producers = 1 + random_below(&state, MAX_PRODUCERS);
@@ -258,16 +259,10 @@ static void run_seed(const struct opasnc_filter *filter)
 	memset(&ring, 0, sizeof(ring));
 	require(!opasnc_ring_init(&ring,
 				  OPASNC_MIN_RING << random_below(&state, 5)));
-	tap = (struct opasnc_tap){
-		.ring = &ring,
-		.tally = alloc_percpu_gfp(struct opasnc_tally, 0),
-		.snaplen = seed % 3 ? round_up(OPA_MAX_LEN, 8) : 256,
-		.filter = seed % 2 ? filter : NULL,
-		.selects = seed % 2,
-		.needs = U32_MAX,
-	};
+	require(!opasnc_tap_init(&tap, &ring, seed % 2 ? filter : NULL, &args,
+				 0));
 	fibers_run(run_fiber, nr_producers + 1, seed);
-	free_percpu(tap.tally);
+	opasnc_tap_destroy(&tap);
 	opasnc_ring_destroy(&ring);
 }
 
@@ -276,6 +271,7 @@ int main(void)
 	const struct opasnc_filter filter = {
 		.prog = &(struct bpf_prog){ filter_program },
 		.words = alloc_percpu_gfp(struct opasnc_words, 0),
+		.needs = U32_MAX,
 		.loads = { 1, { OPASNC_META_LEN } },
 	};
 	u64 first = setting("SEED", 1), count = setting("SEEDS", 150);

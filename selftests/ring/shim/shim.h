@@ -49,6 +49,7 @@ static inline u64 ktime_get_ns(void)
 #define SZ_32K (32 << 10)
 #define SZ_1M (1 << 20)
 #define cpu_to_be16 __cpu_to_be16
+#define cpu_to_be64 __cpu_to_be64
 #define cpu_to_le64 __cpu_to_le64
 #define le64_to_cpu __le64_to_cpu
 #define clamp(x, low, high) min(max(x, low), high)
@@ -200,6 +201,9 @@ typedef int gfp_t;
 void *shim_zalloc(size_t size);
 
 #define GFP_KERNEL_ACCOUNT 0
+#define __GFP_NOWARN 0
+#define __GFP_RETRY_MAYFAIL 0
+#define __GFP_ZERO 0
 #define PAGE_SIZE 4096
 #define kvcalloc(count, size, ...) calloc(count, size)
 #define kvfree free

@@ -9,8 +9,8 @@ SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) \
 
 # shim.h stands for all of these, so they are empty.
 SHIM_HEADERS := $(patsubst %,$(OUTPUT)/shim/linux/%.h,cpu cpumask irq_work \
-	log2 mm mutex percpu rculist sched/signal sizes slab smp spinlock \
-	timekeeping vmalloc)
+	ktime log2 mm mutex percpu rculist sched/signal sizes slab smp spinlock \
+	vmalloc)
 SHIM_DEPS := $(SHIM_SOURCES) $(SHIM_HEADERS) $(SHIM)/shim.h \
 	$(wildcard $(TOP)/kmod/*.h $(TOP)/include/*/*.h $(TOP)/include/*/*/*.h)
 
