@@ -52,8 +52,10 @@ clean: ## remove what was built; the lab's cache stays
 	$(RM) -r build Module.symvers modules.order opasnc_tap.*
 	find . -name '*.o' -delete -o -name '.*.cmd' -delete
 
+include tools/packaging/install.mk tools/packaging/packages.mk
+
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 14
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
 .PHONY: all module tool setup lint format test test-kernels stress bench demo \
 	shell clean help
