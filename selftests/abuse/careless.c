@@ -52,7 +52,7 @@ static u64 any_pointer(const void *good)
 	case 2:
 		return (uintptr_t)room + ROOM - below(32);
 	case 3:
-		return (uintptr_t) "read-only";
+		return (uintptr_t)DEVICE;
 	default:
 		return (uintptr_t)good;
 	}

@@ -6,7 +6,7 @@ u64 seed;
 
 static const struct {
 	const char *name;
-	case_fn *run;
+	X
 } cases[] = {
 	{ "arguments", case_arguments },
 	{ "blocks", case_blocks },
@@ -33,6 +33,8 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+	u32 count = argc > 2 ? atoi(argv[2]) : 1;
+
 	if (!getenv("OPASNC_LAB"))
 		errx(2, "this runs only in the lab");
 	seed = setting("SEED", 1);
@@ -40,7 +42,7 @@ int main(int argc, char **argv)
 		if (strcmp(argv[1], cases[i].name))
 			continue;
 		find_module();
-		cases[i].run(atoi(argv[2] ?: "1"));
+		cases[i].run(count);
 		return 0;
 	}
 	errx(2, "no such case");
