@@ -102,7 +102,7 @@ def the_silent_node_itself_sees_the_probes():
     c = job()
     hear(c, 1, TINY, 7)
     probes = [hear(c, 1.2 + n * .64, ERR_CHK, 7) for n in range(14)]
-    Report(c).shows(silent_peer=probes[:1]).says("LID 1 context 3 went silent", "14 times")
+    Report(c).shows(silent_peer=probes[:1]).says("LID 1 context 3 stopped", "14 times")
     hear(c, 9.9, TINY, 8)
     Report(c).shows()
 
@@ -112,7 +112,7 @@ def so_does_its_backlog():
     c = Capture(user=1).runs(1)
     probes = [hear(c, 0, ERR_CHK, 7, marks=BACKLOG) for _ in range(6)]
     report = Report(c).shows(doubts=["idle"], silent_peer=probes[:1])
-    report.says("went silent before the capture began")
+    report.says("data before the capture began")
     same(sum(report["traffic"]["received"]["bins"]), 40)
 
 

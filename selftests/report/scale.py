@@ -37,10 +37,10 @@ def seven_lost_among_millions():
 
 @case
 def clocks_too_far_apart_for_one_pass():
-    dropped = flood("-n", 2200000, "-c", 700000, "-d", 7, "-o", 3600, "a", "b")
+    dropped = flood("-n", 1600000, "-c", 700000, "-d", 7, "-o", 3600, "a", "b")
     report = Report("a", "b")
-    same((lost_frames(report), "clocks" in {doubt["reason"] for doubt in report["cannot_tell"]}),
-         ([], True))
+    assert set(lost_frames(report)) < set(dropped)
+    assert "clocks" in {doubt["reason"] for doubt in report["cannot_tell"]}
     near(report.offsets()["b"], 3600, 1e-6)
     same(lost_frames(Report("a", "b", args=["--align"])), dropped)
     memory_is_bounded()

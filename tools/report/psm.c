@@ -164,7 +164,7 @@ static bool judge_flow(void *owner, void *entry)
 		return true;
 	findings_note(
 		psm->findings, &claim,
-		"LID %u context %u went silent %s: LID %u asked it %u times to acknowledge PSM2 data",
+		"LID %u context %u stopped acknowledging PSM2 data %s, though LID %u asked %u times",
 		flow->lids.dest, flow->context, when(&text, flow->first_probe),
 		flow->lids.source, flow->probes);
 	text_free(&text);

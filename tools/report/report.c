@@ -56,8 +56,8 @@ static void put_packets(struct report *report, const struct batch *batch)
 	u64 frame = batch->frame ?: report->frames + 1;
 
 	report->frames += batch->count;
-	batch_for_each(rec, batch)
-	{
+	for (const struct record *rec = batch_first(batch);
+	     rec != batch_end(batch); rec = record_next(rec)) {
 		struct vantage *vantage = vantage_of(vantages, port_of(rec));
 		u64 number = place_frame(frame++);
 		struct sighting s;
@@ -83,7 +83,7 @@ static int report_put(struct sink *sink, const struct item *item)
 	} else if (vantage && item->kind != ITEM_PORT && item->time) {
 		traffic_time(&report->summary.traffic, item->time);
 		signs_event(&report->signs, vantage, item,
-			    vantage_event(vantage, item));
+			    vantage_event(vantages, vantage, item));
 	}
 	return 0;
 }

@@ -164,14 +164,13 @@ static void take_counts(struct vantage *vantage, const struct counts *now,
 	vantage->closed = now->final;
 }
 
-u64 vantage_event(struct vantage *vantage, const struct item *item)
+u64 vantage_event(struct vantages *all, struct vantage *vantage,
+		  const struct item *item)
 {
-	u64 file = vantage->closed ? 0 : vantage->file_place;
-
 	advance(vantage, item->time);
 	if (item->kind == ITEM_COUNTS)
 		take_counts(vantage, &item->counts, item->time);
-	return file | place_frame(item->frame);
+	return file_place(all, item->file) | place_frame(item->frame);
 }
 
 static const struct gap *first_gap_to_reach(const struct vantage *vantage,

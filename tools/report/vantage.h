@@ -103,7 +103,8 @@ bool vantage_packet(struct vantages *all, struct vantage *vantage,
 		    const struct record *rec, const char *file);
 
 /* Returns the event's place. */
-u64 vantage_event(struct vantage *vantage, const struct item *item);
+u64 vantage_event(struct vantages *all, struct vantage *vantage,
+		  const struct item *item);
 void vantage_gap(struct vantage *vantage, struct period period, enum doubt why);
 
 /* Why a packet that crossed the port in @period might not be in the capture. */

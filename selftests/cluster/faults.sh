@@ -1,0 +1,139 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Cause each kind of finding in real traffic. The captures go to $LAB_OUT, with
+# the cable's own account of what it hit, for judge.py to compare on the host.
+
+# shellcheck source=../lib/lib.sh
+. "$(dirname "$0")/../lib/lib.sh"
+need_lab
+need_tap
+HERE=$(cd "$(dirname "$0")" && pwd)
+export TRAFFIC_TIMEOUT=100
+cd "$LAB_OUT" || exit
+
+# scene NAME ARG...: capture the function NAME. The live report is NAME.json.
+scene() {
+	local name=$1 before
+
+	shift
+	before=$(lab cable hits | wc -l)
+	trap 'lab cable clear; jobs -p | xargs -r kill -KILL 2>/dev/null || :' EXIT
+	capture_start "$name" "$@" -w "$name.erf" --report --json
+	"$name"
+	capture_stop "$name"
+	cp "$TMP/$name.out" "$name.json"
+	lab cable hits | tail -n +$((before + 1)) >"$name.hits"
+}
+
+healthy() {
+	opasaquery -h 2
+	opapmaquery -l 2 -m 1
+	lab ipoib up connected
+	ping -c 1 -s 40000 10.0.0.2
+	traffic ibv_ud_pingpong -e -n 5 -s 100
+	traffic ib_read_bw -n 5 -s 65536
+	traffic ib_send_bw -n 20 -q 4 -b -s 9000
+	traffic psm2 262144 2
+	sleep 2.1 # for whatever is outstanding to become overdue
+}
+
+damage() {
+	lab cable corrupt from=0 opcode=0 skip=2 count=1
+	lab cable fecn from=1 opcode=2 skip=4 count=2
+	traffic ibv_rc_pingpong -e -n 10 -s 3000
+	lab raise 1 xmit-wait 1000
+	lab raise 1 xmit-discards 3
+	# One receive buffer for a hundred sends at once.
+	traffic ib_send_bw -n 100 -r 1 -s 100
+	opasaquery -h 2 -o swinfo -l 9 || :
+	opasmaquery -l 2 -o portinfo -m 9 || :
+	timeout 60 rping -c -a 10.0.0.2 -p 7 -C 1 || :
+}
+
+user_packets() {
+	grep -c user-receive "$LAB_WIRE/hfi1_1.paths"
+}
+
+job_is_under_way() {
+	[ "$(user_packets)" -gt $(($1 + 40)) ]
+}
+
+# The processes that descend from PID.
+family() {
+	local child
+
+	for child in $(pgrep -P "$1"); do
+		echo "$child"
+		family "$child"
+	done
+}
+
+probes() {
+	"$OPASNC" -r "$LAB_WIRE/hfi1_1.erf" 'opcode 0xcc' 2>/dev/null | wc -l
+}
+
+enough_probes() {
+	[ "$(probes)" -ge "$1" ]
+}
+
+# One rank of a job hangs, and an RC connection and a query lose their answers.
+silence() {
+	local before job pid
+
+	lab cable drop from=1 opcode=0x11
+	lab cable drop from=0 opcode=0x64 qp=1
+	traffic ibv_rc_pingpong -e -n 1 -s 100 || :
+	before=$(user_packets)
+	traffic psm2 8 1000000 &
+	job=$!
+	wait_for 100 job_is_under_way "$before"
+	for pid in $(family "$job"); do
+		[[ $(ps -o args= "$pid") != fi_pingpong*\ -B\ * ]] || kill -STOP "$pid"
+	done
+	before=$(probes)
+	opapmaquery -l 2 -m 1 || :
+	wait_for 100 enough_probes $((before + 6))
+	family "$job" | xargs kill -KILL
+	wait "$job" || :
+}
+
+bounce() {
+	lab sm stop
+	opaportconfig -h 2 bounce
+	lab wait init
+	sleep 3
+}
+
+both_listen() {
+	[ "$(grep -c 'listening on' "$TMP/clush")" = 2 ]
+}
+
+cluster() {
+	local clush pid
+
+	mkdir -p captures
+	: >"$TMP/clush"
+	PYTHONUNBUFFERED=1 PATH=${OPASNC%/*}:$PATH clush -S -O "ssh_path=$HERE/node" \
+		-w 'node[1-2]' opasnc-capture -i any --headers --duration 300 \
+		-w 'captures/%h.erf' >>"$TMP/clush" 2>&1 &
+	clush=$!
+	wait_for 100 both_listen
+	"$HERE/step-clock" -5
+	lab cable drop from=0 opcode=1 skip=3 every=10 count=7
+	traffic ibv_rc_pingpong -e -n 40 -s 4096
+	lab cable clear
+	for pid in $(pgrep -P "$clush"); do
+		kill -INT "$pid"
+	done
+	wait "$clush"
+	lab cable hits | tail -n 7 >cluster.hits
+}
+
+check "capture a healthy fabric" scene healthy -i any
+check "capture on two nodes with clush" cluster
+check "capture damage and refusals" scene damage -i any
+lab sm pause
+check "capture silence" scene silence -i any
+check "capture a bounce" scene bounce -i hfi1_1
+finish
