@@ -46,8 +46,6 @@ damage() {
 	lab raise 1 xmit-discards 3
 	# One receive buffer for a hundred sends at once.
 	traffic ib_send_bw -n 100 -r 1 -s 100
-	opasaquery -h 2 -o swinfo -l 9 || :
-	opasmaquery -l 2 -o portinfo -m 9 || :
 	timeout 60 rping -c -a 10.0.0.2 -p 7 -C 1 || :
 }
 
@@ -55,26 +53,19 @@ user_packets() {
 	grep -c user-receive "$LAB_WIRE/hfi1_1.paths"
 }
 
-job_is_under_way() {
-	[ "$(user_packets)" -gt $(($1 + 40)) ]
+user_packets_reach() {
+	sleep 0.2
+	[ "$(user_packets)" -ge "$1" ]
 }
 
 # The processes that descend from PID.
 family() {
 	local child
 
-	for child in $(pgrep -P "$1"); do
+	for child in $(pgrep -P "$1" || :); do
 		echo "$child"
 		family "$child"
 	done
-}
-
-probes() {
-	"$OPASNC" -r "$LAB_WIRE/hfi1_1.erf" 'opcode 0xcc' 2>/dev/null | wc -l
-}
-
-enough_probes() {
-	[ "$(probes)" -ge "$1" ]
 }
 
 # One rank of a job hangs, and an RC connection and a query lose their answers.
@@ -87,19 +78,23 @@ silence() {
 	before=$(user_packets)
 	traffic psm2 8 1000000 &
 	job=$!
-	wait_for 100 job_is_under_way "$before"
+	wait_for 100 user_packets_reach $((before + 20))
 	for pid in $(family "$job"); do
 		[[ $(ps -o args= "$pid") != fi_pingpong*\ -B\ * ]] || kill -STOP "$pid"
 	done
-	before=$(probes)
+	# From here on they are the other rank's probes, but for one or two.
+	before=$(user_packets)
 	opapmaquery -l 2 -m 1 || :
-	wait_for 100 enough_probes $((before + 6))
-	family "$job" | xargs kill -KILL
+	wait_for 100 user_packets_reach $((before + 7))
+	# Some will end by themselves once the first has.
+	family "$job" | xargs kill -KILL 2>/dev/null || :
 	wait "$job" || :
 }
 
 bounce() {
 	lab sm stop
+	# The kernel answers for the subnet manager that has gone.
+	opasaquery -h 2 || :
 	opaportconfig -h 2 bounce
 	lab wait init
 	sleep 3

@@ -67,6 +67,15 @@ def a_client_that_asks_again_after_its_answer_left():
 
 
 @case
+def an_id_that_is_used_again_much_later_is_no_retry():
+    c = Capture()
+    first = c.send(1, query(5))
+    c.send(600, query(5))
+    c.receive(600.5, reply(5))
+    near(Report(c).shows(unanswered=[first])["latency"][0]["worst"], .5, 1e-6)
+
+
+@case
 def repeats_fold_into_one_finding():
     c = Capture().runs(99)
     frames = [c.send(n, query(n)) for n in range(1, 51)]

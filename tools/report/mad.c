@@ -7,7 +7,7 @@
 
 #define MAX_REQUESTS BIT(17)
 #define ANSWER_TIME (2 * ERF_SECOND)
-#define RETRY_TIME (10 * ERF_SECOND) /* after this, an id may be in new use */
+#define RETRY_TIME (30 * ERF_SECOND) /* after this, an id may be in new use */
 
 enum {
 	METHOD_GET = 0x01,
@@ -134,7 +134,8 @@ static void ask(struct mads *mads, struct sighting *s,
 		&mads->requests, key_of(s, subject->class, id, false));
 	u32 modifier = sighting_field(s, FIELD_MAD_MODIFIER);
 	u64 quiet = s->time - request->asked.to;
-	bool same = request->asked.to && modifier == request->modifier &&
+	bool same = request->asked.to && quiet < RETRY_TIME &&
+		    modifier == request->modifier &&
 		    !memcmp(subject, &request->subject, sizeof(*subject));
 	bool open = request->state == OPEN || request->state == ANSWERING;
 	struct claim claim = sighting_claim(s, FINDING_RETRIED, 0);
@@ -146,7 +147,7 @@ static void ask(struct mads *mads, struct sighting *s,
 		return;
 	request->epoch = s->vantage->epoch;
 	/* An answer that left here may not have arrived. */
-	if (same && (open || (s->inbound && quiet < RETRY_TIME)))
+	if (same && (open || s->inbound))
 		subject_note(mads->findings, subject, &claim, "was sent again");
 	if (same && open) {
 		request->asked.to = s->time;

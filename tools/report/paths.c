@@ -228,10 +228,12 @@ static void judge_oldest(struct paths *paths)
 {
 	struct suspect *suspect =
 		&paths->suspects[paths->oldest++ % MAX_SUSPECTS];
-	u64 absent = time_before(suspect->wanted->arrived ?: paths->now, 1);
+	u64 *searched = &suspect->sent.searched.to;
 
+	*searched = max(*searched, time_before(paths->now, 1));
+	if (suspect->wanted->arrived)
+		*searched = suspect->wanted->arrived - 1;
 	suspect->wanted->suspects--;
-	suspect->sent.searched.to = max(suspect->sent.searched.to, absent);
 	if (suspect->flow)
 		release_first(suspect->flow);
 	/* Otherwise it went to a node that was not captured. */

@@ -13,7 +13,7 @@
 #include "sequence.h"
 
 #define MAX_PEERS BIT(16)
-#define MAX_FLOWS BIT(18)
+#define MAX_FLOWS BIT(17)
 #define SILENCE (2 * ERF_SECOND)
 #define PROBE_TIME ERF_SECOND /* ERR_CHKs are at most 640 ms apart */
 #define MANY_PROBES 4
