@@ -153,18 +153,23 @@ def snc_word(pkt, direction, vl=0, rcvtype=None):
     return words | rcvtype << 12 | high_sc << 27 | 1 << 28
 
 
-def record(pkt, direction=OUT, *, time=0, bits=0, snap=None, host=0xa1,
-           source=1, interface=0, lost=0, **word):
-    """An ERF record. time is in seconds after EPOCH; bits go into the PBC or
-    the RHF; snap is the packet bytes to keep."""
-    data = struct.pack("<BB6xQ", 1, direction,
-                       snc_word(pkt, direction, **word) | bits) + pkt.data[:snap]
-    if len(data) == 16 + len(pkt.data):
+def raw_record(direction, word, data, length, *, time=0, host=0xa1, source=1,
+               interface=0, lost=0):
+    """An ERF record of a packet of that length, which begins with data."""
+    data = struct.pack("<BB6xQ", 1, direction, word) + data
+    if len(data) == 16 + length:
         data += bytes(-len(data) % 8)
-    flags = 0x04 | interface | (0x10 if direction == IN and bits >> 53 else 0)
+    flags = 0x04 | interface | (0x10 if direction == IN and word >> 53 else 0)
     return (struct.pack("<Q", (EPOCH << 32) + round(time * 2**32)) +
             struct.pack(">BBHHHBB", 0x80 | 28, flags, 24 + len(data), lost,
-                        16 + len(pkt.data), 17, source) + be(host, 6) + data)
+                        16 + length, 17, source) + be(host, 6) + data)
+
+
+def record(pkt, direction=OUT, *, bits=0, snap=None, vl=0, rcvtype=None, **erf):
+    """An ERF record. bits go into the PBC or the RHF; snap is the packet bytes
+    to keep; time is in seconds after EPOCH."""
+    return raw_record(direction, snc_word(pkt, direction, vl, rcvtype) | bits,
+                      pkt.data[:snap], len(pkt.data), **erf)
 
 
 def write(path, records):

@@ -25,11 +25,15 @@ static bool is_there(struct packet *p, enum field_id id)
 						!!field_bytes(p, id, NULL);
 }
 
-static inline void put_name(struct text *t, bool json, const char *name)
+static __always_inline void put_name(struct text *t, bool json, const char *name,
+				     size_t len)
 {
-	text_str(t, json ? ",\"" : INDENT);
-	text_str(t, name);
-	text_str(t, json ? "\":" : " ");
+	char *start = text_room(t, len + sizeof(INDENT)), *to;
+
+	to = json ? mempcpy(start, ",\"", 2) : mempcpy(start, INDENT, strlen(INDENT));
+	to = mempcpy(to, name, len);
+	to = json ? mempcpy(to, "\":", 2) : mempcpy(to, " ", 1);
+	t->len += to - start;
 }
 
 static void put_words(const struct detail *d, const char *name,
@@ -37,7 +41,7 @@ static void put_words(const struct detail *d, const char *name,
 {
 	if (!words)
 		return;
-	put_name(d->t, d->config->json, name);
+	put_name(d->t, d->config->json, name, strlen(name));
 	if (d->config->json) {
 		text_json(d->t, words, SIZE_MAX);
 	} else {
@@ -46,7 +50,7 @@ static void put_words(const struct detail *d, const char *name,
 	}
 }
 
-static void put_number(struct text *t, struct packet *p, enum field_id id,
+static inline void put_number(struct text *t, struct packet *p, enum field_id id,
 		       u64 value)
 {
 	const char *name;
@@ -89,7 +93,7 @@ static void put_string(const struct detail *d, struct packet *p,
 	bytes = field_bytes(p, id, &size);
 	if (!bytes)
 		return;
-	put_name(d->t, json, fields[id].name);
+	put_name(d->t, json, fields[id].name, fields[id].name_len);
 	if (json && fields[id].format == FORMAT_TEXT) {
 		text_json(d->t, bytes, size);
 		return;
@@ -111,10 +115,10 @@ static void put_field(void *arg, struct packet *p, enum field_id id)
 	} else if (!field_get(p, id, &value)) {
 		return;
 	} else if (d->config->json) {
-		put_name(d->t, true, fields[id].name);
+		put_name(d->t, true, fields[id].name, fields[id].name_len);
 		put_json_number(d->t, id, value);
 	} else {
-		put_name(d->t, false, fields[id].name);
+		put_name(d->t, false, fields[id].name, fields[id].name_len);
 		put_number(d->t, p, id, value);
 	}
 }
@@ -161,19 +165,22 @@ static void put_bytes(struct text *t, const u8 *bytes, const u8 *hidden,
 			memset(t->data + t->len - 2 * (len - i), 'x', 2);
 }
 
-/* As tcpdump's -x. */
+/* As tcpdump's -x. A line's digits are written, then spread into groups. */
 static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
 {
 	for (u32 line = 0; line < len; line += BYTES_A_LINE) {
-		u32 end = min(len, line + BYTES_A_LINE);
+		u32 count = min(len - line, BYTES_A_LINE), groups = (count + 1) / 2;
+		char *digits;
 
 		text_str(t, "\t0x");
 		text_hex_bytes(t, (u8[]){ line >> 8, line }, 2);
 		text_str(t, ": ");
-		for (u32 at = line; at < end; at += 2) {
-			text_char(t, ' ');
-			put_bytes(t, bytes + at, hidden ? hidden + at : NULL,
-				  min(end - at, 2U));
+		digits = text_room(t, 3 * BYTES_A_LINE);
+		put_bytes(t, bytes + line, hidden ? hidden + line : NULL, count);
+		t->len += groups;
+		while (groups--) {
+			memmove(digits + 5 * groups + 1, digits + 4 * groups, 4);
+			digits[5 * groups] = ' ';
 		}
 		text_char(t, '\n');
 	}

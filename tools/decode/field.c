@@ -9,7 +9,7 @@ u32 field_widest(enum field_id id)
 {
 	u32 width = 0;
 
-	for_each_row(row, &fields[id])
+	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
 		width = max(width, field_width(row));
 	return width;
 }
@@ -46,16 +46,23 @@ bool packet_word(const struct packet *p, s32 offset, u32 *word)
 	return true;
 }
 
-static u32 load_outside(const struct packet *p, u32 address)
+static noinline u32 load_from_layer(const struct packet *p, u32 address)
 {
+	return opasnc_load(&p->view, &p->layers, address);
+}
+
+static __always_inline u32 load_outside(const struct packet *p, u32 address)
+{
+	if (!(address & OPASNC_LOAD_META))
+		return load_from_layer(p, address);
 	if (address == LOAD_PORT)
 		return record_snc(p->rec)->port;
 	return opasnc_load(&p->view, &p->layers, address);
 }
 
 /* @base is where the part begins. */
-static inline bool read_bits(const struct packet *p, s32 base,
-			     const struct bits *bits, u32 *value)
+static __always_inline bool read_bits(const struct packet *p, s32 base,
+			     const struct slice *bits, u32 *value)
 {
 	u32 word;
 
@@ -70,7 +77,7 @@ static inline bool read_bits(const struct packet *p, s32 base,
 	return true;
 }
 
-static bool passes(const struct packet *p, s32 base, const struct test *test)
+static noinline bool passes(const struct packet *p, s32 base, const struct test *test)
 {
 	u32 value = 0;
 
@@ -80,7 +87,7 @@ static bool passes(const struct packet *p, s32 base, const struct test *test)
 	return (value >= test->low && value <= test->high) != test->negated;
 }
 
-static inline bool all_pass(const struct packet *p, s32 base,
+static __always_inline bool all_pass(const struct packet *p, s32 base,
 			    const struct test *tests, size_t count)
 {
 	for (; count && tests->bits.width; count--, tests++)
@@ -113,9 +120,9 @@ bool packet_seek(struct packet *p, enum part_id part)
 	return false;
 }
 
-const struct field *field_row(struct packet *p, enum field_id id)
+static __always_inline const struct field *find_row(struct packet *p, enum field_id id)
 {
-	for_each_row(row, &fields[id])
+	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
 		if (packet_has(p, row->part) &&
 		    all_pass(p, p->at[row->part], row->when,
 			     ARRAY_SIZE(row->when)))
@@ -123,9 +130,14 @@ const struct field *field_row(struct packet *p, enum field_id id)
 	return NULL;
 }
 
+const struct field *field_row(struct packet *p, enum field_id id)
+{
+	return find_row(p, id);
+}
+
 bool field_get(struct packet *p, enum field_id id, u64 *value)
 {
-	const struct field *row = field_row(p, id);
+	const struct field *row = find_row(p, id);
 	u32 upper, lower = 0;
 
 	if (!row || !read_bits(p, p->at[row->part], &row->bits[0], &upper))
@@ -270,7 +282,7 @@ bool text_field(struct text *t, struct packet *p, enum field_id id)
 		return text_string_field(t, p, id);
 	if (!field_get(p, id, &value))
 		return false;
-	name = field_value_name(p, id, value);
+	name = fields[id].names ? field_value_name(p, id, value) : NULL;
 	if (name)
 		text_str(t, name);
 	else

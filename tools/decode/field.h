@@ -41,6 +41,7 @@ enum secrecy {
  * struct field - one row of the table
  * @name: NULL if the row is one more place of the field above, whose @format,
  *	@secrecy and @names then hold for it
+ * @name_len: its length
  * @part: what it lies in
  * @format: how it is written
  * @secrecy: who may see it
@@ -52,10 +53,11 @@ enum secrecy {
  */
 struct field {
 	const char *name;
+	u32 name_len;
 	enum part_id part;
 	enum format format;
 	enum secrecy secrecy;
-	struct bits bits[2];
+	struct slice bits[2];
 	u16 offset;
 	u16 size;
 	struct test when[2];
@@ -69,9 +71,6 @@ static inline const struct field *field_next_row(const struct field *row)
 {
 	return row[1].name ? NULL : row + 1;
 }
-
-#define for_each_row(row, first) \
-	for (const struct field *row = (first); row; row = field_next_row(row))
 
 static inline u32 field_width(const struct field *row)
 {

@@ -10,7 +10,7 @@
 
 #define NAME_COLUMN "%-36s "
 
-static void put_bits(struct text *t, const struct field *row, struct bits bits)
+static void put_bits(struct text *t, const struct field *row, struct slice bits)
 {
 	u32 offset = bits.address & OPASNC_LOAD_OFFSET;
 	u32 low = bits.shift;
@@ -70,7 +70,7 @@ void list_field(struct text *t, enum field_id id)
 		text_printf(t, "%-6s ", formats[field->format]);
 	else
 		text_printf(t, "u%-5u ", field_widest(id));
-	for_each_row(row, field) {
+	for (const struct field *row = field; row; row = field_next_row(row)) {
 		text_str(t, row == field ? "" : "|");
 		put_place(t, row);
 	}

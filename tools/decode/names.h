@@ -24,12 +24,6 @@ struct names {
 	const struct names *next;
 };
 
-/* clang-format off */
-#define NAME_LIST(...) \
-	.list = (const struct name[]){ __VA_ARGS__ }, \
-	.count = sizeof((const struct name[]){ __VA_ARGS__ }) / sizeof(struct name)
-/* clang-format on */
-
 /* NULL if this one table has no name for @value. */
 const char *name_of(const struct names *names, u64 value);
 

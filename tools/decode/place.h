@@ -8,13 +8,15 @@
 
 #include <opasnc/layers.h>
 
+#include "decode/notation.def"
+
 /* The address is an offset from the start of a part, not of a layer. */
 #define IN_PART 0x800000
 /* The SnC header's port number, which the module has no load for. */
 #define LOAD_PORT (OPASNC_LOAD_META | OPASNC_LOAD_OFFSET)
 
 /* Some bits of the word at one of the filter addresses of <linux/opasnc.h>. */
-struct bits {
+struct slice {
 	u32 address;
 	u8 shift;
 	u8 width;
@@ -29,7 +31,7 @@ struct bits {
  * @soft: where it fails, the bytes mean nothing but may still hold a key
  */
 struct test {
-	struct bits bits;
+	struct slice bits;
 	u32 low;
 	u32 high;
 	bool negated;
@@ -127,28 +129,5 @@ extern const struct part parts[NR_PARTS];
 #define CLASS_SM_DIRECTED 0x81
 
 #define SA_HEADERS_LEN 56
-
-/* clang-format off */
-#define BITS(address, high, low) { address, low, (high) - (low) + 1 }
-#define MAD_BITS(at, high, low) \
-	BITS(OPASNC_LOAD(OPASNC_LAYER_MAD, at), high, low)
-
-/* The insides of a struct test. */
-#define IF_OWN(at, high, low, value) BITS(IN_PART | (at), high, low), value, value
-#define IF_MAD(at, high, low, value) MAD_BITS(at, high, low), value, value
-#define IF_DIRECTION(value) BITS(OPASNC_META_DIRECTION, 7, 0), value, value
-#define IF_RCVTYPE(value) BITS(OPASNC_META_WORD_LOW, 14, 12), value, value
-#define IF_LAYER(layer) { OPASNC_META_LAYERS, OPASNC_LAYER_##layer, 1 }, 1, 1
-#define IF_OPCODES(low, high) \
-	BITS(OPASNC_LOAD(OPASNC_LAYER_BTH, 0), 31, 24), low, high
-#define IF_OPCODE(value) IF_OPCODES(value, value)
-#define IF_OPA IF_MAD(0, 31, 24, BASE_OPA)
-#define IF_IB IF_OPA, .negated = true
-#define IF_CLASSES(low, high) MAD_BITS(0, 23, 16), low, high
-#define IF_CLASS(value) IF_CLASSES(value, value)
-#define IF_ATTRS(low, high) MAD_BITS(16, 31, 16), low, high
-#define IF_ATTR(value) IF_ATTRS(value, value)
-#define IF_RMPP_TYPES(low, high) MAD_BITS(24, 23, 16), low, high
-/* clang-format on */
 
 #endif /* DECODE_PLACE_H */

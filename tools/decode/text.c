@@ -5,16 +5,21 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "alloc.h"
 #include "decode/text.h"
 
 static const char hex_digits[] = "0123456789abcdef";
 
+static const char digit_pairs[] =
+	"00010203040506070809101112131415161718192021222324"
+	"25262728293031323334353637383940414243444546474849"
+	"50515253545556575859606162636465666768697071727374"
+	"75767778798081828384858687888990919293949596979899";
+
 void text_grow(struct text *t, size_t more)
 {
 	t->size = 2 * (t->len + more) + 256;
-	t->data = reallocarray(t->data, t->size, 1);
-	if (!t->data)
-		err(1, NULL);
+	t->data = xreallocarray(t->data, t->size, 1);
 }
 
 void text_free(struct text *t)
@@ -43,17 +48,17 @@ static __always_inline void put_digits(struct text *t, u64 value, u32 digits)
 	char *start = text_room(t, digits);
 
 	t->len += digits;
-	while (digits--) {
-		start[digits] = '0' + value % 10;
-		value /= 10;
-	}
+	for (; digits > 1; digits -= 2, value /= 100)
+		memcpy(start + digits - 2, &digit_pairs[value % 100 * 2], 2);
+	if (digits)
+		*start = '0' + value;
 }
 
-void text_dec(struct text *t, u64 value)
+void text_dec_long(struct text *t, u64 value)
 {
-	u32 digits = 1;
+	u32 digits = 2;
 
-	for (u64 limit = 10; digits < 20 && value >= limit; limit *= 10)
+	for (u64 limit = 100; digits < 20 && value >= limit; limit *= 10)
 		digits++;
 	put_digits(t, value, digits);
 }

@@ -50,7 +50,16 @@ static inline const char *text_cstr(struct text *t)
 }
 
 void text_printf(struct text *t, const char *format, ...) __printf(2, 3);
-void text_dec(struct text *t, u64 value);
+void text_dec_long(struct text *t, u64 value); /* of two digits or more */
+
+static inline void text_dec(struct text *t, u64 value)
+{
+	if (value < 10)
+		text_char(t, '0' + value);
+	else
+		text_dec_long(t, value);
+}
+
 void text_hex(struct text *t, u64 value); /* 0x1f */
 void text_hex_bytes(struct text *t, const u8 *bytes, size_t len); /* 001f */
 void text_ipv4(struct text *t, u32 address);

@@ -6,11 +6,11 @@
 
 /* A number's bits, each piece within one word, the upper ones first. */
 struct pieces {
-	struct bits bits[MAX_PIECES];
+	struct slice bits[MAX_PIECES];
 	u32 count;
 };
 
-static const struct node *in_ranges(struct compiler *c, const struct bits *bits,
+static const struct node *in_ranges(struct compiler *c, const struct slice *bits,
 				    u32 pieces, struct comparison comparison);
 
 /**
@@ -26,7 +26,7 @@ static const struct node *in_ranges(struct compiler *c, const struct bits *bits,
  */
 struct split {
 	struct compiler *c;
-	const struct bits *bits;
+	const struct slice *bits;
 	u32 pieces;
 	u32 mask;
 	u32 top;
@@ -61,7 +61,7 @@ static void split_add(struct split *s, u32 top, u128 low, u128 high)
 	s->ranges[s->rest.count++] = (struct range){ low, high };
 }
 
-static u32 total_width(const struct bits *bits, u32 pieces)
+static u32 total_width(const struct slice *bits, u32 pieces)
 {
 	u32 width = 0;
 
@@ -91,7 +91,7 @@ static void split_range(struct split *s, struct range range)
 	split_add(s, last, 0, range.high & full);
 }
 
-static const struct node *in_ranges(struct compiler *c, const struct bits *bits,
+static const struct node *in_ranges(struct compiler *c, const struct slice *bits,
 				    u32 pieces, struct comparison comparison)
 {
 	u128 most = all_ones(total_width(bits, pieces));
@@ -120,9 +120,9 @@ static const struct node *in_ranges(struct compiler *c, const struct bits *bits,
 	return s.tree;
 }
 
-static struct bits own_word(const struct site *site, u32 offset)
+static struct slice own_word(const struct site *site, u32 offset)
 {
-	return site_bits(site, (struct bits)BITS(IN_PART | offset, 31, 0));
+	return site_bits(site, (struct slice)BITS(IN_PART | offset, 31, 0));
 }
 
 static struct pieces row_pieces(const struct field *row,
@@ -167,9 +167,6 @@ static const struct node *at_site(struct compiler *c, const struct field *row,
 	return node_and(c, node, value);
 }
 
-#define for_each_site(site, first) \
-	for (const struct site *site = (first); site; site = site->next)
-
 static const struct node *number_at(struct compiler *c, const struct field *row,
 				    const struct site *site,
 				    const struct comparison *comparison)
@@ -189,8 +186,8 @@ const struct node *compare_number(struct compiler *c, enum field_id id,
 {
 	const struct node *tree = &node_false;
 
-	for_each_row(row, &fields[id])
-		for_each_site(site, sites_of_row(c, row))
+	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
+		for (const struct site *site = sites_of_row(c, row); site; site = site->next)
 			tree = node_or(c, tree,
 				       number_at(c, row, site, comparison));
 	return tree;
@@ -205,7 +202,7 @@ static const struct node *text_at(struct compiler *c, const struct field *row,
 	u32 end = min(len + 1, (u32)row->size);
 
 	for (u32 at = 0; at < end; at += 4) {
-		struct bits bits = own_word(site, row->offset + at);
+		struct slice bits = own_word(site, row->offset + at);
 		u32 value = 0;
 
 		bits.width = 8 * min(end - at, 4U);
@@ -223,8 +220,8 @@ const struct node *compare_text(struct compiler *c, enum field_id id,
 {
 	const struct node *tree = &node_false, *value = &node_true;
 
-	for_each_row(row, &fields[id]) {
-		for_each_site(site, sites_of_row(c, row)) {
+	for (const struct field *row = &fields[id]; row; row = field_next_row(row)) {
+		for (const struct site *site = sites_of_row(c, row); site; site = site->next) {
 			if (text)
 				value = text_at(c, row, site, text, len);
 			tree = node_or(c, tree,
@@ -243,7 +240,7 @@ const struct node *compare_has_part(struct compiler *c, enum part_id part)
 {
 	const struct node *tree = &node_false;
 
-	for_each_site(site, sites_of_part(c, part)) {
+	for (const struct site *site = sites_of_part(c, part); site; site = site->next) {
 		const struct node *node = node_and(c, site_has_layer(c, site),
 						   site_passes(c, site));
 

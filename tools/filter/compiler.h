@@ -9,6 +9,7 @@
 
 #include <obstack.h>
 #include <setjmp.h>
+#include <stdarg.h>
 
 #include "decode/words.h"
 #include "filter/filter.h"
@@ -18,8 +19,18 @@
 
 typedef unsigned __int128 u128;
 
+/**
+ * struct filter - a program
+ * @first: where filter_match() begins
+ * @steps: the program as it runs on files; see match.c
+ * @wanted: for opasnc_locate()
+ * @len: how many @insns
+ * @insns: the program as the module takes it
+ */
 struct filter {
-	u32 wanted; /* for opasnc_locate() */
+	const struct step *first;
+	struct step *steps;
+	u32 wanted;
 	unsigned int len;
 	struct sock_filter insns[];
 };
@@ -43,7 +54,14 @@ struct range {
 	u128 high;
 };
 
-enum node_kind { NODE_FALSE, NODE_TRUE, NODE_NOT, NODE_AND, NODE_OR, NODE_TEST };
+enum node_kind {
+	NODE_FALSE,
+	NODE_TRUE,
+	NODE_NOT,
+	NODE_AND,
+	NODE_OR,
+	NODE_TEST
+};
 
 /*
  * A test passes if (word at @address & @mask) >> @shift lies in one of the
@@ -76,6 +94,7 @@ static inline u128 all_ones(u32 width)
 /* tree.c */
 extern const struct node node_false, node_true;
 
+__printf(3, 0) void error_fill(struct filter_error *error, size_t offset, const char *format, va_list args);
 __noreturn __printf(3, 4) void compiler_fail(struct compiler *c, size_t offset,
 					     const char *format, ...);
 __noreturn void compiler_too_complex(struct compiler *c);
@@ -85,9 +104,9 @@ const struct node *node_and(struct compiler *c, const struct node *left,
 			    const struct node *right);
 const struct node *node_or(struct compiler *c, const struct node *left,
 			   const struct node *right);
-const struct node *node_test(struct compiler *c, struct bits bits, u32 mask,
+const struct node *node_test(struct compiler *c, struct slice bits, u32 mask,
 			     const struct range *ranges, u32 count);
-const struct node *node_between(struct compiler *c, struct bits bits, u32 low,
+const struct node *node_between(struct compiler *c, struct slice bits, u32 low,
 				u32 high);
 const struct node *node_condition(struct compiler *c, const struct test *test);
 
@@ -104,6 +123,9 @@ void filter_point_at(const char *text, size_t offset);
 
 /* parse.c */
 const struct node *parse_expression(struct compiler *c, const char *text);
+
+/* match.c: fill in the steps. */
+void match_prepare(struct filter *filter);
 
 /* emit.c */
 struct filter *emit_program(struct compiler *c, const struct node *tree);

@@ -64,7 +64,7 @@ static u32 put_load(struct emitter *e, u32 address)
 {
 	u32 i = 0;
 
-	/* Live, the port is always the same one. See filter_match(). */
+	/* Live, the port is always the same one. See match_prepare(). */
 	if (address == LOAD_PORT)
 		return put(e, BPF_LD | BPF_IMM, SNC_PORT);
 	while (i < e->nr_addresses && e->addresses[i] != address)

@@ -29,11 +29,15 @@ struct filter *filter_compile(const char *text, struct filter_error *error)
 	obstack_specify_allocation(&c.pool, 0, __alignof__(u128), xzalloc, free);
 	filter = try_compile(&c, text);
 	obstack_free(&c.pool, NULL);
+	if (filter)
+		match_prepare(filter);
 	return filter;
 }
 
 void filter_free(struct filter *filter)
 {
+	if (filter)
+		free(filter->steps);
 	free(filter);
 }
 

@@ -26,6 +26,16 @@ static const struct spelling keywords[] = {
 	{ "ge", TOKEN_GE },
 };
 
+void lexer_fail(const struct lexer *lexer, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	error_fill(lexer->c->error, lexer->offset, format, args);
+	va_end(args);
+	longjmp(lexer->c->failed, 1);
+}
+
 static size_t skip_blanks(const char *text, size_t at)
 {
 	for (;;) {

@@ -48,8 +48,7 @@ struct lexer {
 };
 
 /* Fail, with the caret under the token in hand. */
-#define lexer_fail(lexer, ...) \
-	compiler_fail((lexer)->c, (lexer)->offset, __VA_ARGS__)
+__noreturn __printf(2, 3) void lexer_fail(const struct lexer *lexer, const char *format, ...);
 
 void lexer_next(struct lexer *lexer);
 

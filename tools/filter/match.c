@@ -1,50 +1,120 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Running a program on a record. Unlike libpcap's interpreter, this one can
- * leave the words that the program jumps over unread.
+ * Running a program on a record. libpcap's interpreter would need every word
+ * loaded beforehand. Here each jump is joined with the load and the mask before
+ * it into one step, and only the words on the way are read.
  */
+#include "alloc.h"
 #include "filter/compiler.h"
 
-static __always_inline bool jump_is_taken(const struct sock_filter *insn, u32 a)
+#define WORD_ADDRESS (OPASNC_LOAD(OPASNC_NR_LAYERS, 0) - 4)
+#define NO_LAYER BIT(OPASNC_NR_LAYERS)
+
+/**
+ * struct step - is (word & mask) - low <= span? With no @needs, the verdict.
+ * @needs: the word's layer, without which it is 0; or NO_LAYER
+ * @address: where the word is
+ * @mask: the bits of it that count
+ * @low: the least that passes
+ * @span: how many more do
+ * @next: what follows if it does not pass, and if it does
+ * @absent: what follows if the layer is absent
+ */
+struct step {
+	u32 needs;
+	u32 address;
+	u32 mask;
+	u32 low;
+	u32 span;
+	const struct step *next[2];
+	const struct step *absent;
+};
+
+static const struct step *step_from(const struct filter *filter, u32 at)
 {
-	if (insn->code == (BPF_JMP | BPF_JEQ | BPF_K))
-		return a == insn->k;
-	if (insn->code == (BPF_JMP | BPF_JSET | BPF_K))
-		return a & insn->k;
-	if (insn->code == (BPF_JMP | BPF_JGT | BPF_K))
-		return a > insn->k;
-	return a >= insn->k;
+	for (;; at++) {
+		const struct sock_filter *insn = &filter->insns[at];
+
+		if (insn->code == (BPF_JMP | BPF_JA))
+			at += insn->k;
+		else if (BPF_CLASS(insn->code) == BPF_JMP ||
+			 BPF_CLASS(insn->code) == BPF_RET)
+			return &filter->steps[at];
+	}
 }
 
-bool filter_match(const struct filter *filter, const struct record *rec)
+static void make_test(struct step *step, const struct sock_filter *insn)
 {
-	const struct sock_filter *insn = filter->insns;
+	step->needs = step->address & OPASNC_LOAD_META ?
+			      NO_LAYER :
+			      BIT((step->address & WORD_ADDRESS) >>
+				  OPASNC_LOAD_LAYER_SHIFT);
+	if (BPF_OP(insn->code) == BPF_JSET)
+		step->mask &= insn->k;
+	step->low = BPF_OP(insn->code) == BPF_JSET ? 1 : insn->k;
+	step->low += BPF_OP(insn->code) == BPF_JGT;
+	step->span = BPF_OP(insn->code) == BPF_JEQ ? 0 : ~step->low;
+}
+
+/* emit.c puts all the jumps that test a word straight after its load. */
+void match_prepare(struct filter *filter)
+{
+	struct step *steps = xzalloc(filter->len * sizeof(*steps));
+	struct step load = {};
+
+	filter->steps = steps;
+	for (u32 i = 0; i < filter->len; i++) {
+		const struct sock_filter *insn = &filter->insns[i];
+
+		if (BPF_CLASS(insn->code) == BPF_LD) {
+			/* A file from elsewhere may name another port. */
+			load.address = BPF_MODE(insn->code) == BPF_IMM ? LOAD_PORT : insn->k;
+			load.mask = ~0U;
+		} else if (BPF_CLASS(insn->code) == BPF_ALU) {
+			load.mask = insn->k;
+		} else if (BPF_CLASS(insn->code) == BPF_RET) {
+			steps[i].low = insn->k;
+		} else if (BPF_OP(insn->code) != BPF_JA) {
+			steps[i] = load;
+			make_test(&steps[i], insn);
+			steps[i].next[false] = step_from(filter, i + 1 + insn->jf);
+			steps[i].next[true] = step_from(filter, i + 1 + insn->jt);
+		}
+	}
+	for (struct step *step = steps + filter->len; step-- > steps;) {
+		step->absent = step->next[!step->low];
+		if (step->needs && step->absent->needs == step->needs)
+			step->absent = step->absent->absent;
+	}
+	filter->first = step_from(filter, 0);
+}
+
+__attribute__((flatten)) bool filter_match(const struct filter *filter,
+					   const struct record *rec)
+{
+	const struct step *step = filter->first;
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
-	u32 a = 0;
+	u32 word;
 
 	record_packet(rec, &span, &pkt);
 	opasnc_locate(&pkt, filter->wanted, &layers);
-	for (;; insn++) {
-		switch (insn->code) {
-		case BPF_LD | BPF_W | BPF_ABS:
-			a = opasnc_load(&pkt, &layers, insn->k);
-			break;
-		case BPF_LD | BPF_IMM:
-			/* A file from elsewhere may name another port. */
-			a = record_snc(rec)->port;
-			break;
-		case BPF_ALU | BPF_AND | BPF_K:
-			a &= insn->k;
-			break;
-		case BPF_JMP | BPF_JA:
-			insn += insn->k;
-			break;
-		case BPF_RET | BPF_K:
-			return insn->k;
-		default:
-			insn += jump_is_taken(insn, a) ? insn->jt : insn->jf;
+	while (step->needs) {
+		u32 address = step->address;
+
+		if (!(step->needs & (layers.present | NO_LAYER))) {
+			step = step->absent;
+			continue;
 		}
+		/* The first call is the last, less what a plain word never needs. */
+		if (likely(address <= WORD_ADDRESS))
+			word = opasnc_load(&pkt, &layers, address & WORD_ADDRESS);
+		else if (address == LOAD_PORT)
+			word = record_snc(rec)->port;
+		else
+			word = opasnc_load(&pkt, &layers, address);
+		step = step->next[(word & step->mask) - step->low <= step->span];
 	}
+	return step->low;
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdarg.h>
 #include <strings.h>
 
 #include "decode/spelling.h"
@@ -118,9 +117,8 @@ static __printf(3, 4) bool refuse(struct translation *t, const char *at,
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(t->error->message, sizeof(t->error->message), format, args);
+	error_fill(t->error, at - t->text, format, args);
 	va_end(args);
-	t->error->offset = at - t->text;
 	return false;
 }
 

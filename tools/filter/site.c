@@ -5,7 +5,7 @@
 
 enum verdict { UNKNOWN, PASSES, FAILS };
 
-struct bits site_bits(const struct site *site, struct bits bits)
+struct slice site_bits(const struct site *site, struct slice bits)
 {
 	if (bits.address & IN_PART)
 		bits.address += OPASNC_LOAD(site->layer, site->base) - IN_PART;
@@ -15,7 +15,7 @@ struct bits site_bits(const struct site *site, struct bits bits)
 /* What can be said of @test in a packet that has passed @known. */
 static enum verdict foresee(const struct test *known, const struct test *test)
 {
-	const struct bits *a = &known->bits, *b = &test->bits;
+	const struct slice *a = &known->bits, *b = &test->bits;
 	bool inside;
 	u32 value;
 
@@ -93,7 +93,7 @@ struct site *sites_of_row(struct compiler *c, const struct field *row)
 
 const struct node *site_has_layer(struct compiler *c, const struct site *site)
 {
-	struct bits bit = { OPASNC_META_LAYERS, site->layer, 1 };
+	struct slice bit = { OPASNC_META_LAYERS, site->layer, 1 };
 
 	return site->layer == PART_SNC ? &node_true : node_between(c, bit, 1, 1);
 }
@@ -110,7 +110,7 @@ const struct node *site_passes(struct compiler *c, const struct site *site)
 const struct node *site_holds(struct compiler *c, const struct site *site,
 			      u32 len)
 {
-	struct bits length = BITS(OPASNC_LAYER_LEN(site->layer), 31, 0);
+	struct slice length = BITS(OPASNC_LAYER_LEN(site->layer), 31, 0);
 
 	return node_between(c, length, site->base + len, ~0U);
 }

@@ -25,7 +25,7 @@ struct site *sites_of_part(struct compiler *c, enum part_id part);
 struct site *sites_of_row(struct compiler *c, const struct field *row);
 
 /* @bits with an address that a filter can load. */
-struct bits site_bits(const struct site *site, struct bits bits);
+struct slice site_bits(const struct site *site, struct slice bits);
 
 /* The site's layer is there; its tests pass; its part has @len bytes. */
 const struct node *site_has_layer(struct compiler *c, const struct site *site);

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making the nodes of a tree. What is constant folds away at once. */
-#include <stdarg.h>
-
 #include "filter/compiler.h"
 
 /* Far more than a program has room for; it bounds the time to find that out. */
@@ -10,14 +8,19 @@
 const struct node node_false = { NODE_FALSE };
 const struct node node_true = { NODE_TRUE };
 
+void error_fill(struct filter_error *error, size_t offset, const char *format, va_list args)
+{
+	vsnprintf(error->message, sizeof(error->message), format, args);
+	error->offset = offset;
+}
+
 void compiler_fail(struct compiler *c, size_t offset, const char *format, ...)
 {
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(c->error->message, sizeof(c->error->message), format, args);
+	error_fill(c->error, offset, format, args);
 	va_end(args);
-	c->error->offset = offset;
 	longjmp(c->failed, 1);
 }
 
@@ -68,7 +71,7 @@ const struct node *node_or(struct compiler *c, const struct node *left,
 	return node_new(c, (struct node){ NODE_OR, left, right });
 }
 
-const struct node *node_test(struct compiler *c, struct bits bits, u32 mask,
+const struct node *node_test(struct compiler *c, struct slice bits, u32 mask,
 			     const struct range *ranges, u32 count)
 {
 	struct node node = { .kind = NODE_TEST, .address = bits.address };
@@ -87,7 +90,7 @@ const struct node *node_test(struct compiler *c, struct bits bits, u32 mask,
 	return node_new(c, node);
 }
 
-const struct node *node_between(struct compiler *c, struct bits bits, u32 low,
+const struct node *node_between(struct compiler *c, struct slice bits, u32 low,
 				u32 high)
 {
 	return node_test(c, bits, ~0U, &(struct range){ low, high }, 1);

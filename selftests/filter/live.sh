@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Capture all kinds of traffic through many filters at once, for after-capture.sh.
+# shellcheck disable=SC2317 source=../lib/lib.sh
+. "$(dirname "$0")/../lib/lib.sh"
+need_lab
+need_tap
+
+# Each reader of a job's queue may miss other packets, so none reads them.
+start() {
+	local name=$1
+
+	shift
+	capture_start "$name" -i hfi1_1 --no-user -B 16384 "$@"
+	names+=("$name")
+}
+
+start_all() {
+	local n=0 filter
+
+	start all -w "$LAB_OUT/all.erf"
+	start headers --headers -w "$LAB_OUT/headers.erf"
+	start print -t -v 'cm or opcode 0x80'
+	# The last needs jumps of more than 255 instructions.
+	{ cat filters && echo "qp in {$(seq -s , 1 2 901)} or cnp"; } >"$LAB_OUT/filters"
+	while read -r filter; do
+		start "$((++n))" -s 8 -w "$LAB_OUT/$n.erf" "$filter"
+	done <"$LAB_OUT/filters"
+}
+
+manage() {
+	local kind
+
+	for kind in node portinfo path mcmember sminfo vlarb; do
+		opasaquery -h 2 -o "$kind"
+	done
+	opasmaquery -l 2 -o portinfo
+	opasmaquery -l 2 -o desc
+	opasmaquery -l 2 -o swinfo || :
+}
+
+damage() {
+	lab cable corrupt from=0 opcode=4 count=1
+	lab cable error type=3 rte=5 from=0 opcode=4 skip=2 count=1
+	lab cable drop from=0 opcode=1 skip=3 count=1
+	lab cable fecn from=1 opcode=0x10 count=1
+	traffic ibv_rc_pingpong -n 4 -s 501
+	traffic ib_send_bw -n 5 -s 16384
+	traffic ib_read_lat -n 5
+	lab cable clear
+}
+
+send() {
+	manage
+	lab ipoib up
+	ping -c 1 -s 1000 10.0.0.2
+	timeout 60 rping -c -a 10.0.0.2 -p 4321 -C 1 || : # nobody listens
+	damage
+	traffic ib_atomic_lat -n 5 -x 0
+	traffic ib_write_bw -n 5 -s 262144 -t 1
+	traffic psm2 7 1
+	traffic psm2 1001 1
+	traffic psm2 262145 1
+	lab raise 1 xmit-discards 3
+	wait_for 30 grep -q '\*\*\* counter port_xmit_discards rose by 3' "$TMP/print.out"
+	lab lid 1 0x10002
+	traffic ib_send_bw -x 1 -n 5 -s 1003
+	opasmaquery -l 0x10002
+}
+
+capture() {
+	local name names=()
+
+	wire_quiet
+	start_all
+	wire_begin
+	send >/dev/null
+	wire_end
+	for name in "${names[@]}"; do
+		capture_stop "$name"
+		same "$(capture_count "$name" lost)" 0
+	done
+	cp "$TMP/print.out" "$LAB_OUT/"
+}
+
+check "many filters run at once, and a counter's rise is printed" capture
+finish
