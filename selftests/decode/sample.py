@@ -80,6 +80,8 @@ CASES = [
     (mad_packet(mad(0x07, SEND, 0x12, lay(12, {7: b"\5", 11: b"\10"}), version=1)), {},
      "1 > 2 qp 0x1 CM REJ of REQ, reason invalid service id, id 0x0 > 0x5, tid 0x1, "
      "len 288"),
+    (SEND_ONLY, dict(lost=3),
+     "1 > 2 qp 0x2 RC Send Only, psn 5, payload 5, after a loss, len 32"),
 ]
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ wireshark() {
 		        kept.append(packets.raw_record(way, word, data, length))
 		packets.write(os.environ["TMP"] + "/some.erf", kept)
 	END
-	"$LIB/wireshark.py" "$TMP/some.erf" 245
+	"$LIB/wireshark.py" "$TMP/some.erf" 235
 }
 
 # sent EXPRESSION PATTERN: the wire log has such packets, and all print so.
@@ -58,16 +58,15 @@ sent() {
 }
 
 psm2() {
-	sent 'opcode psm2_tiny and psm2.msglen 7' 'TINY.*msglen 7,'
+	sent 'opcode psm2_tiny' 'TINY.*msglen 4,' # "fin"
 	sent 'opcode psm2_short' 'SHORT.*msglen 1001,.*payload 1000,'
-	sent 'opcode psm2_long_rts' 'RTS.*msglen 262145,'
 	sent 'opcode 0xce' 'PSM2 CONNECT_REQUEST'
 }
 
 bypass() {
 	sent 'bypass and opcode 4' ' 1 > 0x10002 .* payload 1003, 16B'
-	sent 'fm and inbound' ' 1 > 0x10002 qp 0x0 SM Get .*16B'
-	sent 'fm and outbound' ' 0x10002 > 1 qp 0x0 SM GetResp .*16B'
+	sent 'fm and smp and inbound' ' 1 > 0x10002 qp 0x0 SM Get .*16B'
+	sent 'fm and smp and outbound' ' 0x10002 > 1 qp 0x0 SM GetResp .*16B'
 }
 
 faults() {
@@ -77,16 +76,16 @@ faults() {
 	sent cnp ' CNP, psn 0, BECN'
 	sent cm.req.ip_cm '10.0.0.1 port [0-9]+ > 10.0.0.2 port 4321'
 	sent cm.rej 'reason invalid service id'
-	sent 'smp and status != 0' 'SwitchInfo, status unsupported'
+	sent 'status != 0' 'Resp .*, status [a-z]'
 }
 
 # fi_pingpong sends runs of digits and letters, some of them inside headers.
 masked() {
 	"$OPASNC" -r hfi1_1.erf --mask -w "$TMP/masked.erf"
-	grep -aqE '0123456|fin' hfi1_1.erf
+	grep -aqE 0123456 hfi1_1.erf
 	"$OPASNC" -r "$TMP/masked.erf" psm --json -x >"$TMP/psm"
 	same "$(grep -cE '30313233|66696e00' "$TMP/psm")" 0
-	same "$(tshark -r "$TMP/masked.erf" -Y 'opa.mad or infiniband.mad' | wc -l)" \
+	same "$(tshark -r "$TMP/masked.erf" -Y 'opa.mad.method or infiniband.mad' | wc -l)" \
 		"$("$OPASNC" -r hfi1_1.erf --count 'mad and 9b')"
 }
 

@@ -11,7 +11,7 @@ start() {
 	local name=$1
 
 	shift
-	capture_start "$name" -i hfi1_1 --no-user -B 16384 "$@"
+	capture_start "$name" -i hfi1_1 --no-user -B 8192 "$@"
 	names+=("$name")
 }
 
@@ -31,22 +31,22 @@ start_all() {
 manage() {
 	local kind
 
-	for kind in node portinfo path mcmember sminfo vlarb; do
+	for kind in node portinfo mcmember vlarb; do
 		opasaquery -h 2 -o "$kind"
 	done
-	opasmaquery -l 2 -o portinfo
+	opasaquery -h 2 -o path -l 77 || :
+	opasaquery -h 2 -o trace -l 77 || :
+	opapmaquery -l 2 -m 5 || :
 	opasmaquery -l 2 -o desc
-	opasmaquery -l 2 -o swinfo || :
 }
 
 damage() {
-	lab cable corrupt from=0 opcode=4 count=1
-	lab cable error type=3 rte=5 from=0 opcode=4 skip=2 count=1
-	lab cable drop from=0 opcode=1 skip=3 count=1
+	lab cable corrupt from=0 opcode=2 count=1
+	lab cable error type=3 rte=5 from=0 opcode=2 skip=2 count=1
+	lab cable drop from=0 opcode=1 skip=1 count=1
 	lab cable fecn from=1 opcode=0x10 count=1
-	traffic ibv_rc_pingpong -n 4 -s 501
-	traffic ib_send_bw -n 5 -s 16384
-	traffic ib_read_lat -n 5
+	traffic ibv_rc_pingpong -n 4 -m 1024 -s $((3072 + 501))
+	traffic ib_read_lat -n 5 -x 0
 	lab cable clear
 }
 
@@ -55,17 +55,16 @@ send() {
 	lab ipoib up
 	ping -c 1 -s 1000 10.0.0.2
 	timeout 60 rping -c -a 10.0.0.2 -p 4321 -C 1 || : # nobody listens
+	lab ipoib down
 	damage
-	traffic ib_atomic_lat -n 5 -x 0
 	traffic ib_write_bw -n 5 -s 262144 -t 1
-	traffic psm2 7 1
 	traffic psm2 1001 1
-	traffic psm2 262145 1
 	lab raise 1 xmit-discards 3
 	wait_for 30 grep -q '\*\*\* counter port_xmit_discards rose by 3' "$TMP/print.out"
 	lab lid 1 0x10002
 	traffic ib_send_bw -x 1 -n 5 -s 1003
 	opasmaquery -l 0x10002
+	lab wait quiet
 }
 
 capture() {

@@ -25,12 +25,13 @@ static bool is_there(struct packet *p, enum field_id id)
 						!!field_bytes(p, id, NULL);
 }
 
-static __always_inline void put_name(struct text *t, bool json, const char *name,
-				     size_t len)
+static __always_inline void put_name(struct text *t, bool json,
+				     const char *name, size_t len)
 {
 	char *start = text_room(t, len + sizeof(INDENT)), *to;
 
-	to = json ? mempcpy(start, ",\"", 2) : mempcpy(start, INDENT, strlen(INDENT));
+	to = json ? mempcpy(start, ",\"", 2) :
+		    mempcpy(start, INDENT, strlen(INDENT));
 	to = mempcpy(to, name, len);
 	to = json ? mempcpy(to, "\":", 2) : mempcpy(to, " ", 1);
 	t->len += to - start;
@@ -50,8 +51,8 @@ static void put_words(const struct detail *d, const char *name,
 	}
 }
 
-static inline void put_number(struct text *t, struct packet *p, enum field_id id,
-		       u64 value)
+static inline void put_number(struct text *t, struct packet *p,
+			      enum field_id id, u64 value)
 {
 	const char *name;
 
@@ -74,7 +75,8 @@ void detail_line(struct text *t, struct packet *p, enum field_id id)
 /* Many readers of JSON would round a number of 64 bits. */
 static void put_json_number(struct text *t, enum field_id id, u64 value)
 {
-	if (field_width(&fields[id]) <= 32 && fields[id].format != FORMAT_IPV4) {
+	if (field_width(&fields[id]) <= 32 &&
+	    fields[id].format != FORMAT_IPV4) {
 		text_dec(t, value);
 		return;
 	}
@@ -109,7 +111,8 @@ static void put_field(void *arg, struct packet *p, enum field_id id)
 	u64 value;
 
 	if (is_hidden(d, id)) {
-		put_words(d, fields[id].name, is_there(p, id) ? "masked" : NULL);
+		put_words(d, fields[id].name,
+			  is_there(p, id) ? "masked" : NULL);
 	} else if (fields[id].format >= FORMAT_GID) {
 		put_string(d, p, id);
 	} else if (!field_get(p, id, &value)) {
@@ -169,17 +172,20 @@ static void put_bytes(struct text *t, const u8 *bytes, const u8 *hidden,
 static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
 {
 	for (u32 line = 0; line < len; line += BYTES_A_LINE) {
-		u32 count = min(len - line, BYTES_A_LINE), groups = (count + 1) / 2;
+		u32 count = min(len - line, BYTES_A_LINE),
+		    groups = (count + 1) / 2;
 		char *digits;
 
 		text_str(t, "\t0x");
 		text_hex_bytes(t, (u8[]){ line >> 8, line }, 2);
 		text_str(t, ": ");
 		digits = text_room(t, 3 * BYTES_A_LINE);
-		put_bytes(t, bytes + line, hidden ? hidden + line : NULL, count);
+		put_bytes(t, bytes + line, hidden ? hidden + line : NULL,
+			  count);
 		t->len += groups;
 		while (groups--) {
-			memmove(digits + 5 * groups + 1, digits + 4 * groups, 4);
+			memmove(digits + 5 * groups + 1, digits + 4 * groups,
+				4);
 			digits[5 * groups] = ' ';
 		}
 		text_char(t, '\n');

@@ -19,8 +19,9 @@ static const char *describe_loss(struct text *words, struct text *members,
 		history->lost[i] = counts->final ? 0 : now;
 		if (!lost)
 			continue;
-		text_printf(words, "%s%llu packet%s lost: %s", total ? "; " : "",
-			    lost, lost == 1 ? "" : "s", counts_loss_reason(i));
+		text_printf(words, "%s%llu packet%s lost: %s",
+			    total ? "; " : "", lost, lost == 1 ? "" : "s",
+			    counts_loss_reason(i));
 		total += lost;
 	}
 	clause_dec(members, ",\"lost\":", total);

@@ -15,16 +15,18 @@
  * struct kind - a kind of number
  * @name: what it is called
  * @bits: how wide it is
- * @explain: adds the lines that explain one
- * @tables: its names, or for a PBC or an RHF, none
  * @detail: a PBC's or RHF's part, or a status's management class
+ * @explain: adds the lines that explain one
+ * @names: its names; a PBC or an RHF has fields instead
+ * @more: further names, or NULL
  */
 struct kind {
 	const char *name;
 	u32 bits;
-	void (*explain)(struct text *t, const struct kind *kind, u64 value);
-	const struct names *tables[2];
 	u32 detail;
+	void (*explain)(struct text *t, const struct kind *kind, u64 value);
+	const struct names *names;
+	const struct names *more;
 };
 
 /* clang-format off */
@@ -107,46 +109,49 @@ static void explain_fstatus(struct text *t, const struct kind *kind, u64 value)
 	text_str(t, ", module ");
 	put_name(t, &module_names, value >> 8 & 0xff);
 	clause_dec(t, ", module code ", value >> 16);
-	text_str(t, value >> 8 == (1 << 8 | MODULE_CM) ? " (not initialised)\n" :
-							 "\n");
+	text_str(t, value >> 8 == (1 << 8 | MODULE_CM) ?
+			    " (not initialised)\n" :
+			    "\n");
 }
 
 static void explain_name(struct text *t, const struct kind *kind, u64 value)
 {
-	text_printf(t, "%s\n", name_of(kind->tables[0], value) ?: "unknown");
+	text_printf(t, "%s\n", name_of(kind->names, value) ?: "unknown");
 }
 
 static const struct kind kinds[] = {
-	{ "rhf", 64, explain_word, {}, PART_RHF },
-	{ "pbc", 64, explain_word, {}, PART_PBC },
-	{ "mad-status", 16, explain_status, { &common_status_names } },
-	{ "sa-status", 16, explain_status,
-	  { &common_status_names, &sa_status_names }, CLASS_SA },
-	{ "fstatus", 32, explain_fstatus, { &generic_names, &module_names } },
-	{ "sa-input", 32, explain_name, { &query_input_names } },
-	{ "sa-result", 32, explain_name, { &query_result_names } },
-	{ "fabric-op", 32, explain_name, { &fabric_operation_names } },
+	{ "rhf", 64, PART_RHF, explain_word },
+	{ "pbc", 64, PART_PBC, explain_word },
+	{ "mad-status", 16, 0, explain_status, &common_status_names },
+	{ "sa-status", 16, CLASS_SA, explain_status, &common_status_names,
+	  &sa_status_names },
+	{ "fstatus", 32, 0, explain_fstatus, &generic_names, &module_names },
+	{ "sa-input", 32, 0, explain_name, &query_input_names },
+	{ "sa-result", 32, 0, explain_name, &query_result_names },
+	{ "fabric-op", 32, 0, explain_name, &fabric_operation_names },
 };
 
 static void list_names(struct text *t, const struct names *names)
 {
 	bool decimal = names != &common_status_names;
 
-	for (u32 i = 0; i < names->count; i++) {
+	for (u32 i = 0; names && i < names->count; i++) {
 		const struct name *name = &names->list[i];
 
 		text_str(t, names == &module_names ? "module " : "");
-		text_printf(t, decimal && name->value < 256 ? "%u %s\n" : "%#x %s\n",
+		text_printf(t,
+			    decimal && name->value < 256 ? "%u %s\n" :
+							   "%#x %s\n",
 			    name->value, name->text);
 	}
 }
 
 static void list_kind(struct text *t, const struct kind *kind)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(kind->tables) && kind->tables[i]; i++)
-		list_names(t, kind->tables[i]);
+	list_names(t, kind->names);
+	list_names(t, kind->more);
 	for (enum field_id id = FIRST_LONG_FIELD; id < NR_FIELDS; id++)
-		if (!kind->tables[0] && fields[id].part == kind->detail)
+		if (!kind->names && fields[id].part == kind->detail)
 			list_field(t, id);
 }
 
@@ -178,7 +183,8 @@ int decode_explain(const char *name, const char *value)
 		list_kind(&t, kind);
 		return list_print(&t);
 	}
-	if (!spelling_number(value, &number) || number >> 1 >> (kind->bits - 1)) {
+	if (!spelling_number(value, &number) ||
+	    number >> 1 >> (kind->bits - 1)) {
 		warnx("--explain %s takes a decimal or 0x number of up to %u bits",
 		      kind->name, kind->bits);
 		return 2;

@@ -9,7 +9,8 @@ u32 field_widest(enum field_id id)
 {
 	u32 width = 0;
 
-	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
+	for (const struct field *row = &fields[id]; row;
+	     row = field_next_row(row))
 		width = max(width, field_width(row));
 	return width;
 }
@@ -62,7 +63,7 @@ static __always_inline u32 load_outside(const struct packet *p, u32 address)
 
 /* @base is where the part begins. */
 static __always_inline bool read_bits(const struct packet *p, s32 base,
-			     const struct slice *bits, u32 *value)
+				      const struct slice *bits, u32 *value)
 {
 	u32 word;
 
@@ -77,7 +78,8 @@ static __always_inline bool read_bits(const struct packet *p, s32 base,
 	return true;
 }
 
-static noinline bool passes(const struct packet *p, s32 base, const struct test *test)
+static noinline bool passes(const struct packet *p, s32 base,
+			    const struct test *test)
 {
 	u32 value = 0;
 
@@ -88,7 +90,7 @@ static noinline bool passes(const struct packet *p, s32 base, const struct test 
 }
 
 static __always_inline bool all_pass(const struct packet *p, s32 base,
-			    const struct test *tests, size_t count)
+				     const struct test *tests, size_t count)
 {
 	for (; count && tests->bits.width; count--, tests++)
 		if (!passes(p, base, tests))
@@ -120,9 +122,11 @@ bool packet_seek(struct packet *p, enum part_id part)
 	return false;
 }
 
-static __always_inline const struct field *find_row(struct packet *p, enum field_id id)
+static __always_inline const struct field *find_row(struct packet *p,
+						    enum field_id id)
 {
-	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
+	for (const struct field *row = &fields[id]; row;
+	     row = field_next_row(row))
 		if (packet_has(p, row->part) &&
 		    all_pass(p, p->at[row->part], row->when,
 			     ARRAY_SIZE(row->when)))
@@ -198,7 +202,7 @@ static s32 segment_end(struct packet *p)
 
 	if (p->lax || !len || !field_value(p, FIELD_RMPP_LAST))
 		return p->end;
-	return p->at[PART_SA] + RMPP_HEADERS_LEN + min(len, (u64)OPA_MAX_LEN);
+	return p->at[PART_SA] + RMPP_HEADERS_LEN + min(len, 0xffffULL);
 }
 
 /* Records run on from one segment into the next, and all segments are full. */

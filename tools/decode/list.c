@@ -100,7 +100,8 @@ static void list_word(struct text *t, const struct word *word)
 
 int list_print(struct text *t)
 {
-	bool failed = (text_write(t, stdout) || fflush(stdout)) && errno != EPIPE;
+	bool failed = (text_write(t, stdout) || fflush(stdout)) &&
+		      errno != EPIPE;
 
 	if (failed)
 		warn("standard output");

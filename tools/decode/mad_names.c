@@ -181,7 +181,8 @@ static const char *name_in_class(const struct names *names, u8 class, u16 value)
 	const char *name = NULL;
 
 	for (; names && !name; names = names->next)
-		if ((class & (BIT(names->when.bits.width) - 1)) == names->when.low)
+		if ((class & (BIT(names->when.bits.width) - 1)) ==
+		    names->when.low)
 			name = name_of(names, value);
 	return name;
 }

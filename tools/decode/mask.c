@@ -13,8 +13,10 @@ struct cover {
 static void cover_bytes(struct cover *cover, const struct packet *p, s32 from,
 			s32 to)
 {
+	s32 known = p->view.known;
+
 	from = max(from, p->start);
-	to = min(to, (s32)p->view.known);
+	to = min(to, known);
 	if (from >= to)
 		return;
 	for (s32 i = from; i < to && !cover->changed; i++)
@@ -58,8 +60,9 @@ bool packet_fill_secrets(const struct record *rec, enum secrecy least,
 static u32 headers_len(struct packet *p)
 {
 	if (packet_has(p, PART_IPOIB) && !packet_has(p, PART_IP) &&
-	    !packet_has(p, PART_IPV6) && !field_value_name(p, FIELD_ARP_OPCODE,
-					field_value(p, FIELD_ARP_OPCODE)))
+	    !packet_has(p, PART_IPV6) &&
+	    !field_value_name(p, FIELD_ARP_OPCODE,
+			      field_value(p, FIELD_ARP_OPCODE)))
 		return p->layers.payload;
 	return opasnc_headers_len(&p->view, &p->layers);
 }

@@ -102,26 +102,26 @@ static void put_time(struct printer *pr, u64 ns)
 static void make_label(struct printer *pr, const struct port *port,
 		       struct text *t)
 {
-	char host[16], name[16];
-	const char *names[] = { *port->host ? port->host : host,
-				*port->name ? port->name : name };
+	char id[16], number[16];
+	const char *host = *port->host ? port->host : id;
+	const char *name = *port->name ? port->name : number;
 
-	snprintf(host, sizeof(host), "%llx", port->host_id);
-	snprintf(name, sizeof(name), "if%u",
+	snprintf(id, sizeof(id), "%llx", port->host_id);
+	snprintf(number, sizeof(number), "if%u",
 		 4 * (max(port->source, 1) - 1) + port->interface);
 	t->len = 0;
 	if (pr->config.json) {
 		text_str(t, ",\"host\":");
-		text_json(t, names[0], SIZE_MAX);
+		text_json(t, host, SIZE_MAX);
 		text_str(t, ",\"adapter\":");
-		text_json(t, names[1], SIZE_MAX);
+		text_json(t, name, SIZE_MAX);
 		return;
 	}
 	if (pr->hosts) {
-		text_escaped(t, names[0], SIZE_MAX);
+		text_escaped(t, host, SIZE_MAX);
 		text_char(t, ':');
 	}
-	text_escaped(t, names[1], SIZE_MAX);
+	text_escaped(t, name, SIZE_MAX);
 	text_char(t, ' ');
 }
 
@@ -174,7 +174,8 @@ static void put_json_summary(struct printer *pr)
 	text_json(&pr->out, text_cstr(&pr->words), pr->words.len);
 }
 
-static void print_packet(struct printer *pr, const struct record *rec, u64 frame)
+static void print_packet(struct printer *pr, const struct record *rec,
+			 u64 frame)
 {
 	struct port_memory *port = memory_of(pr, port_of(rec));
 	const struct print_config *config = &pr->config;
@@ -209,7 +210,8 @@ static void print_batch(struct printer *pr, const struct batch *batch)
 	u64 frame = batch->frame ?: pr->packets + 1;
 
 	pr->packets += batch->count;
-	batch_for_each(rec, batch) {
+	batch_for_each(rec, batch)
+	{
 		print_packet(pr, rec, frame++);
 		if (pr->out.len >= WRITE_AT)
 			write_out(pr);

@@ -13,8 +13,8 @@ bool spelling_number(const char *word, u64 *value)
 	bool hex = !strncasecmp(word, "0x", 2);
 	const char *digits = hex ? word + 2 : word;
 
-	if (!*digits ||
-	    digits[strspn(digits, hex ? "0123456789abcdefABCDEF" : "0123456789")])
+	if (!*digits || digits[strspn(digits, hex ? "0123456789abcdefABCDEF" :
+						    "0123456789")])
 		return false;
 	errno = 0;
 	*value = strtoull(digits, NULL, hex ? 16 : 10);
@@ -54,10 +54,12 @@ static unsigned int edit_distance(const char *a, const char *b)
 
 			if (i && j) {
 				best = min(d[i - 1][j], d[i][j - 1]) + 1;
-				best = min(best, d[i - 1][j - 1] +
-					   (fold(a[i - 1]) != fold(b[j - 1])));
+				best = min(best,
+					   d[i - 1][j - 1] + (fold(a[i - 1]) !=
+							      fold(b[j - 1])));
 			}
-			if (i > 1 && j > 1 && fold(a[i - 1]) == fold(b[j - 2]) &&
+			if (i > 1 && j > 1 &&
+			    fold(a[i - 1]) == fold(b[j - 2]) &&
 			    fold(a[i - 2]) == fold(b[j - 1]))
 				best = min(best, d[i - 2][j - 2] + 1);
 			d[i][j] = best;

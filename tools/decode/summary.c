@@ -58,9 +58,10 @@ static void put_transport(struct text *t, struct packet *p)
 
 	if (!field_get(p, FIELD_OPCODE, &opcode))
 		return;
+	name = name_of(&opcode_names, opcode);
 	if (packet_has(p, PART_KDETH)) {
 		summary_kdeth(t, p);
-	} else if ((name = name_of(&opcode_names, opcode))) {
+	} else if (name) {
 		text_char(t, ' ');
 		text_str(t, name);
 	} else {
@@ -113,6 +114,8 @@ static void put_remarks(struct text *t, struct packet *p)
 	summary_errors(t, p);
 	if (marks && marks->marks & ERF_MARK_BACKLOG)
 		text_str(t, ", from before the capture");
+	if (p->rec->erf.lctr)
+		text_str(t, ", after a loss");
 	clause_dec(t, ", len ", p->view.len);
 	if (p->view.len < p->layers.payload + OPA_ICRC_LEN)
 		text_str(t, " [too short for its headers]");

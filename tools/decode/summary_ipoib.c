@@ -14,7 +14,8 @@ static void put_protocol(struct text *t, struct packet *p, enum field_id id,
 	u64 protocol = field_value(p, id);
 	u32 word;
 
-	clause(t, field_value_name(p, id, protocol) ? " " : " protocol ", p, id);
+	clause(t, field_value_name(p, id, protocol) ? " " : " protocol ", p,
+	       id);
 	if (!at || !packet_word(p, at, &word))
 		return;
 	if (protocol == TCP || protocol == UDP) {

@@ -104,7 +104,8 @@ static void put_query(struct text *t, struct packet *p, const char *input)
 	bool pair = packet_has(p, PART_PATH) && mask & PATH_BY_DGID;
 
 	/* The library's names for "by nothing", and for "by something else" */
-	if (input && !pair && strcmp(input, "NoInput") && !strstr(input, "Record")) {
+	if (input && !pair && strcmp(input, "NoInput") &&
+	    !strstr(input, "Record")) {
 		text_str(t, " by ");
 		text_str(t, input);
 	}

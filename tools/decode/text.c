@@ -10,12 +10,6 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-static const char digit_pairs[] =
-	"00010203040506070809101112131415161718192021222324"
-	"25262728293031323334353637383940414243444546474849"
-	"50515253545556575859606162636465666768697071727374"
-	"75767778798081828384858687888990919293949596979899";
-
 void text_grow(struct text *t, size_t more)
 {
 	t->size = 2 * (t->len + more) + 256;
@@ -48,8 +42,12 @@ static __always_inline void put_digits(struct text *t, u64 value, u32 digits)
 	char *start = text_room(t, digits);
 
 	t->len += digits;
-	for (; digits > 1; digits -= 2, value /= 100)
-		memcpy(start + digits - 2, &digit_pairs[value % 100 * 2], 2);
+	for (; digits > 1; digits -= 2, value /= 100) {
+		u8 pair = value % 100;
+
+		start[digits - 2] = '0' + pair / 10;
+		start[digits - 1] = '0' + pair % 10;
+	}
 	if (digits)
 		*start = '0' + value;
 }

@@ -14,7 +14,8 @@ static __attribute__((constructor)) void find_runs(void)
 	for (u32 id = NR_FIELDS; id--;) {
 		if (!fields[id].name)
 			continue;
-		for (const struct field *row = &fields[id]; row; row = field_next_row(row))
+		for (const struct field *row = &fields[id]; row;
+		     row = field_next_row(row))
 			runs[id].parts |= BIT_ULL(row->part);
 		runs[id].next = next;
 		if (next < NR_FIELDS && runs[next].parts == runs[id].parts)

@@ -10,8 +10,9 @@ struct pieces {
 	u32 count;
 };
 
-static const struct node *in_ranges(struct compiler *c, const struct slice *bits,
-				    u32 pieces, struct comparison comparison);
+static const struct node *in_ranges(struct compiler *c,
+				    const struct slice *bits, u32 pieces,
+				    struct comparison comparison);
 
 /**
  * struct split - a comparison being split at its first piece
@@ -91,8 +92,9 @@ static void split_range(struct split *s, struct range range)
 	split_add(s, last, 0, range.high & full);
 }
 
-static const struct node *in_ranges(struct compiler *c, const struct slice *bits,
-				    u32 pieces, struct comparison comparison)
+static const struct node *in_ranges(struct compiler *c,
+				    const struct slice *bits, u32 pieces,
+				    struct comparison comparison)
 {
 	u128 most = all_ones(total_width(bits, pieces));
 	struct split s = {
@@ -186,8 +188,10 @@ const struct node *compare_number(struct compiler *c, enum field_id id,
 {
 	const struct node *tree = &node_false;
 
-	for (const struct field *row = &fields[id]; row; row = field_next_row(row))
-		for (const struct site *site = sites_of_row(c, row); site; site = site->next)
+	for (const struct field *row = &fields[id]; row;
+	     row = field_next_row(row))
+		for (const struct site *site = sites_of_row(c, row); site;
+		     site = site->next)
 			tree = node_or(c, tree,
 				       number_at(c, row, site, comparison));
 	return tree;
@@ -220,8 +224,10 @@ const struct node *compare_text(struct compiler *c, enum field_id id,
 {
 	const struct node *tree = &node_false, *value = &node_true;
 
-	for (const struct field *row = &fields[id]; row; row = field_next_row(row)) {
-		for (const struct site *site = sites_of_row(c, row); site; site = site->next) {
+	for (const struct field *row = &fields[id]; row;
+	     row = field_next_row(row)) {
+		for (const struct site *site = sites_of_row(c, row); site;
+		     site = site->next) {
 			if (text)
 				value = text_at(c, row, site, text, len);
 			tree = node_or(c, tree,
@@ -240,7 +246,8 @@ const struct node *compare_has_part(struct compiler *c, enum part_id part)
 {
 	const struct node *tree = &node_false;
 
-	for (const struct site *site = sites_of_part(c, part); site; site = site->next) {
+	for (const struct site *site = sites_of_part(c, part); site;
+	     site = site->next) {
 		const struct node *node = node_and(c, site_has_layer(c, site),
 						   site_passes(c, site));
 

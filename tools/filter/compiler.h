@@ -94,7 +94,8 @@ static inline u128 all_ones(u32 width)
 /* tree.c */
 extern const struct node node_false, node_true;
 
-__printf(3, 0) void error_fill(struct filter_error *error, size_t offset, const char *format, va_list args);
+__printf(3, 0) void error_fill(struct filter_error *error, size_t offset,
+			       const char *format, va_list args);
 __noreturn __printf(3, 4) void compiler_fail(struct compiler *c, size_t offset,
 					     const char *format, ...);
 __noreturn void compiler_too_complex(struct compiler *c);

@@ -178,7 +178,7 @@ static u32 tree_needs(const struct node *node, bool passes, u32 depth)
 		return tree_needs(node->left, !passes, depth - 1);
 	left = tree_needs(node->left, passes, depth - 1);
 	right = tree_needs(node->right, passes, depth - 1);
-	if ((node->kind == NODE_AND) == passes)
+	if (node->kind == (passes ? NODE_AND : NODE_OR))
 		return left ?: right;
 	return left && right ? left | right : 0;
 }

@@ -16,7 +16,8 @@ static int read_whole(const char *path, struct text *t)
 	int status = -1;
 
 	if (file)
-		t->len = fread(text_room(t, MAX_FILE + 1), 1, MAX_FILE + 1, file);
+		t->len = fread(text_room(t, MAX_FILE + 1), 1, MAX_FILE + 1,
+			       file);
 	if (!file || ferror(file))
 		warn("%s", path);
 	else if (t->len > MAX_FILE)
@@ -55,7 +56,8 @@ static void convert_utf16(struct text *t)
 /* A byte order mark, a no-break space, or the end mark of DOS. */
 static size_t blank_len(const char *at)
 {
-	static const char *const blanks[] = { "\xef\xbb\xbf", "\xc2\xa0", "\x1a" };
+	static const char *const blanks[] = { "\xef\xbb\xbf", "\xc2\xa0",
+					      "\x1a" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(blanks); i++)
 		if (!strncmp(at, blanks[i], strlen(blanks[i])))

@@ -26,7 +26,8 @@ struct filter *filter_compile(const char *text, struct filter_error *error)
 	struct compiler c = { .error = error };
 	struct filter *filter;
 
-	obstack_specify_allocation(&c.pool, 0, __alignof__(u128), xzalloc, free);
+	obstack_specify_allocation(&c.pool, 0, __alignof__(u128), xzalloc,
+				   free);
 	filter = try_compile(&c, text);
 	obstack_free(&c.pool, NULL);
 	if (filter)
@@ -86,7 +87,8 @@ static void dump_address(u32 address, FILE *out)
 	static const char *const facts[] = { "layers", "len", "direction",
 					     "pbc/rhf low", "pbc/rhf high" };
 	u32 offset = address & OPASNC_LOAD_OFFSET;
-	const char *layer = parts[address >> OPASNC_LOAD_LAYER_SHIFT & 0xf].name;
+	const char *layer =
+		parts[address >> OPASNC_LOAD_LAYER_SHIFT & 0xf].name;
 
 	if (address & OPASNC_LOAD_META)
 		fprintf(out, "[%s]\n", facts[offset / 4]);
@@ -99,7 +101,8 @@ static void dump_address(u32 address, FILE *out)
 
 static const char *mnemonic(u16 code)
 {
-	static const char *const jumps[] = { "ja", "jeq", "jgt", "jge", "jset" };
+	static const char *const jumps[] = { "ja", "jeq", "jgt", "jge",
+					     "jset" };
 
 	if (BPF_CLASS(code) == BPF_JMP)
 		return jumps[BPF_OP(code) >> 4];

@@ -48,7 +48,8 @@ struct lexer {
 };
 
 /* Fail, with the caret under the token in hand. */
-__noreturn __printf(2, 3) void lexer_fail(const struct lexer *lexer, const char *format, ...);
+__noreturn __printf(2, 3) void lexer_fail(const struct lexer *lexer,
+					  const char *format, ...);
 
 void lexer_next(struct lexer *lexer);
 

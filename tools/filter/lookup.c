@@ -90,17 +90,22 @@ static struct value lookup_address(const struct lexer *lexer, u32 width)
 }
 
 static __noreturn void no_such_value(const struct lexer *lexer,
-				     const struct subject *subject,
-				     const char *nearest)
+				     const struct subject *subject)
 {
+	const struct names *names = fields[subject->fields[0]].names;
+	struct nearest nearest = { lexer->word };
 	struct text text = {};
 	char word[64];
 
 	if (isdigit((u8)*lexer->word))
-		lexer_fail(lexer, "expected a decimal or 0x number of up to 64 bits");
-	if (!nearest)
+		lexer_fail(lexer,
+			   "expected a decimal or 0x number of up to 64 bits");
+	for (; names; names = names->next)
+		for (u32 i = 0; i < names->count; i++)
+			nearest_offer(&nearest, names->list[i].text);
+	if (!nearest.name)
 		lexer_fail(lexer, "%s takes a number", subject->name);
-	text_as_word(&text, nearest);
+	text_as_word(&text, nearest.name);
 	snprintf(word, sizeof(word), "%s", text_cstr(&text));
 	text_free(&text);
 	lexer_fail(lexer, "%s has no value of this name; did you mean \"%s\"?",
@@ -111,22 +116,19 @@ static struct value lookup_name(const struct lexer *lexer,
 				const struct subject *subject)
 {
 	const struct names *names = fields[subject->fields[0]].names;
-	struct nearest nearest = { lexer->word };
 
 	for (; names; names = names->next) {
-		for (u32 i = 0; i < names->count; i++) {
-			const struct name *name = &names->list[i];
+		const struct test *when =
+			names->when.bits.width ? &names->when : NULL;
 
-			if (spelling_same(name->text, lexer->word))
-				return (struct value){
-					{ name->value, name->value },
-					names->when.bits.width ? &names->when :
-								 NULL
-				};
-			nearest_offer(&nearest, name->text);
+		for (u32 i = 0; i < names->count; i++) {
+			u32 value = names->list[i].value;
+
+			if (spelling_same(names->list[i].text, lexer->word))
+				return (struct value){ { value, value }, when };
 		}
 	}
-	no_such_value(lexer, subject, nearest.name);
+	no_such_value(lexer, subject);
 }
 
 struct value lookup_value(const struct lexer *lexer,

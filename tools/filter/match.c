@@ -68,7 +68,9 @@ void match_prepare(struct filter *filter)
 
 		if (BPF_CLASS(insn->code) == BPF_LD) {
 			/* A file from elsewhere may name another port. */
-			load.address = BPF_MODE(insn->code) == BPF_IMM ? LOAD_PORT : insn->k;
+			load.address = BPF_MODE(insn->code) == BPF_IMM ?
+					       LOAD_PORT :
+					       insn->k;
 			load.mask = ~0U;
 		} else if (BPF_CLASS(insn->code) == BPF_ALU) {
 			load.mask = insn->k;
@@ -77,8 +79,10 @@ void match_prepare(struct filter *filter)
 		} else if (BPF_OP(insn->code) != BPF_JA) {
 			steps[i] = load;
 			make_test(&steps[i], insn);
-			steps[i].next[false] = step_from(filter, i + 1 + insn->jf);
-			steps[i].next[true] = step_from(filter, i + 1 + insn->jt);
+			steps[i].next[false] =
+				step_from(filter, i + 1 + insn->jf);
+			steps[i].next[true] =
+				step_from(filter, i + 1 + insn->jt);
 		}
 	}
 	for (struct step *step = steps + filter->len; step-- > steps;) {
@@ -109,7 +113,8 @@ __attribute__((flatten)) bool filter_match(const struct filter *filter,
 		}
 		/* The first call is the last, less what a plain word never needs. */
 		if (likely(address <= WORD_ADDRESS))
-			word = opasnc_load(&pkt, &layers, address & WORD_ADDRESS);
+			word = opasnc_load(&pkt, &layers,
+					   address & WORD_ADDRESS);
 		else if (address == LOAD_PORT)
 			word = record_snc(rec)->port;
 		else

@@ -21,7 +21,8 @@ static void parse_mask(struct lexer *lexer, struct subject *subject)
 		lexer_fail(lexer, "%s takes no mask", subject->name);
 	lexer_next(lexer);
 	if (lexer->token != TOKEN_WORD || !spelling_number(lexer->word, &mask))
-		lexer_fail(lexer, "expected a number after \"&\"; or write \"&&\"");
+		lexer_fail(lexer,
+			   "expected a number after \"&\"; or write \"&&\"");
 	subject->mask = mask;
 	lexer_next(lexer);
 }
@@ -33,7 +34,8 @@ static const struct node *parse_name(struct lexer *lexer, bool bracketed)
 	struct subject subject;
 
 	if (lexer->token != TOKEN_WORD)
-		lexer_fail(lexer, "expected a field or a word, such as \"lid\"");
+		lexer_fail(lexer,
+			   "expected a field or a word, such as \"lid\"");
 	subject = lookup_subject(lexer);
 	lexer_next(lexer);
 	if (subject.count) {

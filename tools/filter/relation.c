@@ -32,7 +32,8 @@ static const struct node *subject_is_there(struct compiler *c,
 	const struct node *tree = &node_false;
 
 	for (u32 i = 0; i < subject->count; i++)
-		tree = node_or(c, tree, compare_has_field(c, subject->fields[i]));
+		tree = node_or(c, tree,
+			       compare_has_field(c, subject->fields[i]));
 	return tree;
 }
 
@@ -41,12 +42,14 @@ static const struct node *subject_in(struct compiler *c,
 				     const struct range *ranges, u32 count,
 				     bool negated)
 {
-	struct comparison comparison = { subject->mask, ranges, count, negated };
+	struct comparison comparison = { subject->mask, ranges, count,
+					 negated };
 	const struct node *tree = &node_false;
 
 	for (u32 i = 0; i < subject->count; i++)
 		tree = node_or(c, tree,
-			       compare_number(c, subject->fields[i], &comparison));
+			       compare_number(c, subject->fields[i],
+					      &comparison));
 	return tree;
 }
 
@@ -101,9 +104,10 @@ static void add_value(struct set *set)
 		add_range(set, value.range);
 		return;
 	}
-	set->others = node_or(c, set->others,
-			      node_and(c, node_condition(c, value.when),
-				       subject_in(c, set->subject, &value.range, 1, false)));
+	set->others = node_or(
+		c, set->others,
+		node_and(c, node_condition(c, value.when),
+			 subject_in(c, set->subject, &value.range, 1, false)));
 }
 
 static void add_item(struct set *set)
@@ -168,7 +172,8 @@ static const struct node *parse_set(struct lexer *lexer,
 			return subject_in(c, subject, set.ranges, set.count,
 					  negated);
 		tree = node_or(c, tree,
-			       subject_in(c, subject, set.ranges, set.count, false));
+			       subject_in(c, subject, set.ranges, set.count,
+					  false));
 	}
 	if (!negated)
 		return tree;
@@ -182,7 +187,8 @@ static const struct node *parse_order(struct lexer *lexer,
 	struct range range, bound;
 
 	if (fields[subject->fields[0]].format == FORMAT_TEXT)
-		lexer_fail(lexer, "%s is text, and has no order", subject->name);
+		lexer_fail(lexer, "%s is text, and has no order",
+			   subject->name);
 	lexer_next(lexer);
 	bound = lookup_value(lexer, subject).range;
 	lexer_next(lexer);
@@ -226,7 +232,8 @@ const struct node *parse_relation(struct lexer *lexer,
 	if (token >= TOKEN_LT)
 		return parse_order(lexer, subject);
 	if (lexer_take(lexer, TOKEN_NOT) && lexer->token != TOKEN_IN)
-		lexer_fail(lexer, "expected \"in\"; or put \"not\" before the name");
+		lexer_fail(lexer,
+			   "expected \"in\"; or put \"not\" before the name");
 	if (lexer_take(lexer, TOKEN_IN))
 		return parse_set(lexer, subject, add_list, token == TOKEN_NOT);
 	if (token == TOKEN_EQ || token == TOKEN_NE)

@@ -27,7 +27,8 @@ static const struct keyword keywords[] = {
 	{ "QP", "qp", 0xffffff, ~0ULL },
 	{ "MCLASS", "mad.mgmtclass", 0xff, ~0ULL },
 	{ "ATTRID", "mad.attributeid", 0xffff, ~0ULL },
-	{ "TRANSIDH", "mad.transactionid & 0xffffffff00000000", ~0U, ~0ULL, 32 },
+	{ "TRANSIDH", "mad.transactionid & 0xffffffff00000000", ~0U, ~0ULL,
+	  32 },
 	{ "TRANSIDL", "mad.transactionid & 0xffffffff", ~0U, ~0ULL },
 };
 
@@ -209,7 +210,8 @@ static char *join_terms(struct translation *t, bool trigger)
 	return all.data;
 }
 
-char *rules_translate(const char *text, bool trigger, struct filter_error *error)
+char *rules_translate(const char *text, bool trigger,
+		      struct filter_error *error)
 {
 	struct translation t = { text, error };
 	char *expression = NULL;

@@ -95,7 +95,8 @@ const struct node *site_has_layer(struct compiler *c, const struct site *site)
 {
 	struct slice bit = { OPASNC_META_LAYERS, site->layer, 1 };
 
-	return site->layer == PART_SNC ? &node_true : node_between(c, bit, 1, 1);
+	return site->layer == PART_SNC ? &node_true :
+					 node_between(c, bit, 1, 1);
 }
 
 const struct node *site_passes(struct compiler *c, const struct site *site)

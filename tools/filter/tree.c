@@ -8,7 +8,8 @@
 const struct node node_false = { NODE_FALSE };
 const struct node node_true = { NODE_TRUE };
 
-void error_fill(struct filter_error *error, size_t offset, const char *format, va_list args)
+void error_fill(struct filter_error *error, size_t offset, const char *format,
+		va_list args)
 {
 	vsnprintf(error->message, sizeof(error->message), format, args);
 	error->offset = offset;
