@@ -97,7 +97,8 @@ limits() {
 	fails 2 'limit is 4096 instr' "$OPASNC" -d "$(repeat 4000 'portinfo or ')uc"
 	fails 2 'limit is 96 words' "$OPASNC" -d \
 		"nodedescription.nodestring $(repeat 64 a) or portinfo.mkey 1 or
-		 portinfo.neighbornodeguid 1 or pathrecord.dgid ::1 or gid ::1"
+		 portinfo.neighbornodeguid 1 or portinfo.subnetprefix 1 or gid ::1 or
+		 portinfo.localportnum 1 or portinfo.capabilitymask 1 or ipv6.addr ::1"
 }
 
 far_jumps() {
