@@ -20,7 +20,7 @@ start_systemd() {
 	printf '[Service]\nStandardOutput=append:%s\nRestartSec=1\n' "$TMP/journal" \
 		>"$units/opasnc-recorder@.service.d/lab.conf"
 	container=lab SYSTEMD_UNIT_PATH=$units \
-		unshare --pid --cgroup --mount-proc sh -c \
+		unshare --fork --pid --cgroup --mount-proc sh -c \
 		'mount -t tmpfs run /run/systemd && exec "$@"' sh \
 		/lib/systemd/systemd --unit=opasnc-recorder@hfi1_0.service &
 }
@@ -40,7 +40,7 @@ records() {
 	for n in {10..29}; do touch -d "@$n" "$events/event-0$n.erf"; done
 	touch -d @20 "$events/notes"
 	start_systemd
-	wait_for 120 runs 1 || { cat "$TMP/journal" && false; }
+	wait_for 120 runs 1 || { cat "$TMP/journal"; false; }
 	same "$(cd "$events" && echo *)" \
 		"$(echo event-0{10..14}.erf event-0{25..29}.erf notes)"
 

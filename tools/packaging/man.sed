@@ -8,4 +8,4 @@
 	/^|.*|\.$/ { s/|/ /g; s/ \.$/x./ }
 }
 # An included page's title would repeat its section's.
-/^\.SH/ { N; s/^\(\.SH \(.*\)\)\n\.SS \2$/\1/I }
+/^\.\\" SPDX/ { N; N; s/\n\.SS .*// }
