@@ -147,10 +147,14 @@ static uintptr_t area(const struct end *end, bool receiving)
 	return (uintptr_t)end->mr->addr + receiving * AREA;
 }
 
-/* The queue may be full of buffers for packets that the cable lost. */
-static void post_receive(const struct end *end)
+/*
+ * A UC send has to fill its buffer, or the stock driver later drops a reference
+ * twice. The queue may be full of buffers for packets that the cable lost.
+ */
+static void post_receive(const struct end *end, unsigned int size)
 {
-	struct ibv_sge sge = { area(end, true), AREA, end->mr->lkey };
+	unsigned int len = end->qp->qp_type == IBV_QPT_UC ? size : AREA;
+	struct ibv_sge sge = { area(end, true), len, end->mr->lkey };
 	struct ibv_recv_wr wr = { .sg_list = &sge, .num_sge = 1 }, *bad;
 
 	ibv_post_recv(end->qp, &wr, &bad);
@@ -208,7 +212,7 @@ static void exchange(struct end *ends, const struct job *job, unsigned int size)
 {
 	if (job->opcode == IBV_WR_SEND)
 		for (int i = 0; i < 2; i++)
-			post_receive(&ends[i]);
+			post_receive(&ends[i], size);
 	for (int i = 0; i < 2; i++)
 		post_send(&ends[i], job, size);
 	for (int i = 0; i < 2; i++)
