@@ -82,6 +82,12 @@ static int filter_function(struct ftrace_ops *ops, int function)
 	return address ? ftrace_set_filter_ip(ops, address, 0, 0) : 0;
 }
 
+/* Older kernels do not export ftrace_free_filter(). @ops is not registered. */
+static void free_filter(struct ftrace_ops *ops)
+{
+	ftrace_set_filter(ops, NULL, 0, 1);
+}
+
 /*
  * An empty filter would hook every function in the kernel. @first is never one
  * that the driver may lack, and nothing is registered after a failure.
@@ -98,7 +104,7 @@ int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 	for (i = first; i <= last; i++) {
 		err = filter_function(ops, i);
 		if (err) {
-			ftrace_free_filter(ops);
+			free_filter(ops);
 			return opasnc_refuse(why, err, "ftrace cannot hook %s",
 					     function_names[i]);
 		}
@@ -107,7 +113,7 @@ int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 	err = register_ftrace_function(ops);
 	if (!err)
 		return 0;
-	ftrace_free_filter(ops);
+	free_filter(ops);
 	return opasnc_refuse(why, err, "ftrace refused the hook on %s%s",
 			     function_names[first],
 			     err == -EBUSY ? "; is kernel.ftrace_enabled 0?" :
@@ -118,7 +124,7 @@ int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 void hfi1_unhook(struct ftrace_ops *ops)
 {
 	unregister_ftrace_function(ops);
-	ftrace_free_filter(ops);
+	free_filter(ops);
 }
 
 int hfi1_hook_sdma(void *probe, struct opasnc_reason *why)
