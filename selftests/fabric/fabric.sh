@@ -1,0 +1,79 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# What this collection's tests share. A case is
+#
+#	begin; traffic...; end; equal; took PATH...; shows FILTER...
+
+# shellcheck source=selftests/lib/lib.sh
+. "$(dirname "$0")/../lib/lib.sh"
+need_lab
+need_tap
+PATH=$PATH:$LIB:$(realpath "$(dirname "$0")")
+
+# Capture both adapters into $TMP/both.erf, on a fabric that is quiet.
+# shellcheck disable=SC2120
+begin() {
+	[ ! -e "$TMP/.rules" ] || cable_clear
+	wire_quiet
+	"$OPASNC" --status >"$TMP/before"
+	capture_start both -i hfi1_0 -i hfi1_1 -B 16384 -w "$TMP/both.erf" "$@"
+	wire_begin
+}
+
+end() {
+	wire_end
+	capture_stop both
+	"$OPASNC" --status >"$TMP/after"
+}
+
+# equal [WIRECMP-OPTION...]: on both adapters. See verdict.
+# shellcheck disable=SC2120
+equal() {
+	local unit
+
+	for unit in 0 1; do
+		wire_equal $unit -i $unit "$@" "$TMP/both.erf" >"$TMP/verdict$unit"
+	done
+	same "$(capture_count both lost)" 0
+}
+
+# verdict UNIT NAME: a figure of the last comparison.
+verdict() {
+	[[ $(<"$TMP/verdict$1") =~ $2\ ([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
+}
+
+# took PATH...: between begin and end, each adapter took each of these paths.
+# It reads what path_count would, with one program where that would start dozens.
+took() {
+	awk -v paths="$*" '
+		$1 == "adapter" { adapter = $2 }
+		{ count[adapter, $1] += FILENAME == ARGV[1] ? -$2 : $2 }
+		END {
+			for (i = split(paths, path); i; i--)
+				for (unit = 0; unit < 2; unit++)
+					if (count["hfi1_" unit, path[i]] <= 0) {
+						print "hfi1_" unit, "did not take", path[i]
+						missed = 1
+					}
+			exit missed
+		}' "$TMP/before" "$TMP/after"
+}
+
+# shows FILTER...: after-tshark.sh must find each of these in the capture, on
+# both adapters.
+shows() {
+	cp "$TMP/both.erf" "$LAB_OUT/${FUNCNAME[1]}.erf"
+	printf '%s\n' "$@" >"$LAB_OUT/${FUNCNAME[1]}.filters"
+}
+
+# cable RULE...: it lasts until the next begin.
+cable() {
+	: >"$TMP/.rules"
+	lab cable "$@"
+}
+
+cable_clear() {
+	lab cable clear
+	rm -f "$TMP/.rules"
+}
