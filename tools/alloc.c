@@ -57,5 +57,6 @@ const char *intern(const char *text)
 	static void *texts;
 	const char **found = tfind(text, &texts, compare_strings);
 
-	return found ? *found : xtsearch(xstrdup(text), &texts, compare_strings);
+	return found ? *found :
+		       xtsearch(xstrdup(text), &texts, compare_strings);
 }

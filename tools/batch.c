@@ -1,14 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "batch.h"
 
-static bool batch_fits(const struct batch *batch,
-		       const struct batch_limit *limit)
-{
-	return batch->count <= limit->count &&
-	       batch->last_time <= limit->until &&
-	       batch->size + batch->count * limit->overhead <= limit->bytes;
-}
-
 bool batch_take(struct item *rest, const struct batch_limit *limit,
 		struct item *head)
 {
@@ -17,7 +9,8 @@ bool batch_take(struct item *rest, const struct batch_limit *limit,
 	u64 count = 0, bytes = 0;
 
 	if (batch->count && batch_fits(batch, limit)) {
-		*head = *rest;
+		memcpy(head, rest, offsetof(struct item, packets));
+		head->packets = *batch;
 		batch->count = 0;
 		batch->size = 0;
 		return true;

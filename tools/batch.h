@@ -18,7 +18,7 @@ static inline const struct record *batch_end(const struct batch *batch)
 	return record_at(batch->data + batch->size);
 }
 
-#define batch_for_each(rec, batch)                            \
+#define batch_for_each(rec, batch)                          \
 	for (const struct record *rec = batch_first(batch); \
 	     rec != batch_end(batch); rec = record_next(rec))
 
@@ -38,6 +38,14 @@ struct batch_limit {
 
 #define BATCH_ALL \
 	((struct batch_limit){ UINT64_MAX, UINT64_MAX, UINT64_MAX, 0 })
+
+static inline bool batch_fits(const struct batch *batch,
+			      const struct batch_limit *limit)
+{
+	return batch->count <= limit->count &&
+	       batch->last_time <= limit->until &&
+	       batch->size + batch->count * limit->overhead <= limit->bytes;
+}
 
 /*
  * Move the first packets of @rest, as many as @limit allows, to @head. Returns

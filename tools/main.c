@@ -2,7 +2,10 @@
 /* opasnc-capture: tcpdump for Omni-Path. */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <paths.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <opasnc/version.h>
 
 #include "cli/faces.h"
@@ -36,11 +39,23 @@ static int act(const struct options *o)
 	else if (o->list_fields)
 		return decode_list_fields();
 	else if (o->explain)
-		return decode_explain(o->explain,
-				      o->operands.count ? *o->operands.at : NULL);
+		return decode_explain(
+			o->explain, o->operands.count ? *o->operands.at : NULL);
 	else
 		return run(o);
 	return EXIT_SUCCESS;
+}
+
+/* Or the capture file could get the descriptor that messages go to. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+
+	do
+		fd = open(_PATH_DEVNULL, O_RDONLY);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 }
 
 int main(int argc, char **argv)
@@ -52,6 +67,7 @@ int main(int argc, char **argv)
 	struct words args = {};
 	int status;
 
+	fill_standard_descriptors();
 	words_add(&args, program_invocation_short_name);
 	if (o.vendor)
 		vendor_translate(argc, argv, &args);

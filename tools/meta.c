@@ -10,17 +10,18 @@
 enum key_type { NUMBER, HEX, FLAG, TIME, CHARS, STRING };
 
 struct key {
-	enum item_kind kind;
 	const char *name;
-	enum key_type type;
 	size_t offset;
 	size_t size;
+	enum item_kind kind;
+	enum key_type type;
 };
 
-#define KEY(base, kind, name, type, member)              \
-	{                                                \
-		kind, name, type, offsetof(base, member), \
-			sizeof(((base *)0)->member)      \
+#define SIZE(base, ...) sizeof(((base *)0)->__VA_ARGS__)
+#define KEY(base, kind, name, type, ...)                                    \
+	{                                                                   \
+		name, offsetof(base, __VA_ARGS__), SIZE(base, __VA_ARGS__), \
+			kind, type                                          \
 	}
 #define PORT(name, type, member) KEY(struct port, ITEM_PORT, name, type, member)
 #define EVENT(kind, name, type, member) \

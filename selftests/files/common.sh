@@ -66,9 +66,9 @@ has_read_all() {
 }
 
 catches_signals() {
-	local usr2=$((1 << 11))
+	local term=$((1 << 14))
 
-	(("0x$(awk '/^SigCgt/ { print $2 }' "/proc/$1/status")" & usr2))
+	(("0x$(awk '/^SigCgt/ { print $2 }' "/proc/$1/status")" & term))
 }
 
 py "write('$SAMPLE', sample())"

@@ -34,6 +34,12 @@ closed_pipe() {
 	same "$(cat err)" ""
 }
 
+no_descriptors() {
+	opasnc -r "$SAMPLE" -w a.erf --trigger 'psn == 999' -B 1024 <&- >&- 2>&-
+	same "$(numbers a-00001.erf)" 0-999
+	fails 1 'standard output' opasnc -r "$SAMPLE" -w - >&-
+}
+
 holds_sample() {
 	[ "$(numbers "$1" 2>/dev/null)" = 0-999 ]
 }
@@ -117,6 +123,7 @@ for format in erf pcap pcapng; do
 	try "kill -9 leaves $format readable" killed $format
 done
 try "a full device" full_device
+try "messages stay out of the file when stderr is closed" no_descriptors
 try "a closed pipe ends it quietly" closed_pipe
 for signal in INT TERM HUP; do
 	try "SIG$signal leaves a complete file" stopped $signal

@@ -25,11 +25,11 @@ round_trip() {
 in_wireshark() {
 	opasnc -r "$SAMPLE" -w "a.$1"
 	tshark -r "a.$1" -T fields -E separator=, -e frame.number -e opa.bth.psn \
-		-e frame.time_epoch -e frame.interface_name -e _ws.malformed >fields
-	same "$(grep -c '^[0-9]*,[0-9]' fields)" 1000
-	same "$(grep -ci malformed fields)" 0
-	grep ",700,1700000007.000000000,$2" fields
-	has "^ *$(sed -n 's/,700,.*//p' fields) " opasnc -r "a.$1" -# 'psn == 700'
+		-e frame.time_epoch -e frame.interface_name -e _ws.malformed >shown
+	same "$(grep -c '^[0-9]*,[0-9]' shown)" 1000
+	same "$(grep -ci malformed shown)" 0
+	grep ",700,1700000007.000000000,$2" shown
+	has "^ *$(sed -n 's/,700,.*//p' shown) " opasnc -r "a.$1" -# 'psn == 700'
 }
 
 statistics() {
@@ -131,6 +131,8 @@ masked() {
 	grep 'host names.*GUIDs' err
 	same "$(grep -c secret a.pcapng)" 0
 	same "$(numbers a.pcapng)" 0-999
+	opasnc -r "$SAMPLE" -w b.erf --mask 'pkey != 0x5ec'
+	same "$(grep -c 0x5ec b.erf)" 0
 }
 
 # Files that a release wrote, and what they hold. Add to them; change none.

@@ -46,6 +46,7 @@ ring() {
 }
 
 compressed_ring() {
+	echo 'from an earlier run' >r-00001.pcap.gz
 	opasnc -r "$SAMPLE" -G 1 -W 3 -z 'gzip -1' -w r.pcap
 	same "$(echo *)" "r-00000.pcap.gz r-00001.pcap.gz r-00002.pcap.gz"
 	same "$(numbers r-0000{1,2,0}.pcap.gz)" 700-999

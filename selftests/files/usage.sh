@@ -31,6 +31,7 @@ bad_company() {
 	refused 'needs a file' --trigger error
 	refused 'needs -C or -G' -w a -W 3
 	refused 'needs --trigger' -w a --before 3
+	refused 'does not compress' -w a.erf.gz
 	refused 'not -w -' -w - -C 1
 	refused 'no room' -w - --report
 	refused 'trigger' -w a -C 1 --trigger error
@@ -61,7 +62,7 @@ manual() {
 	opasnc --help >help
 	same "$(awk 'length > 80' help)" ""
 	grep -oE '^ +-[^ ,]+|, --[a-z-]+' help | tr -d ' ,' | while read -r option; do
-		grep -qE -- "^\`\`$option[ \`]|, \`\`$option[ \`]" "$page" ||
+		grep -qE -- "^\`\`${option}[ \`]|, \`\`${option}[ \`]" "$page" ||
 			echo "$option"
 	done >missing
 	same "$(cat missing)" ""

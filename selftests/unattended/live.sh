@@ -34,7 +34,7 @@ rotated() {
 	mkdir r
 	start c -C 20k -G 1 -w r/%s.erf
 	wire_begin
-	traffic ibv_ud_pingpong -n 50 -s 1024 >/dev/null
+	"$LIB/exchange" -n 50 ud-send:1024
 	wire_end
 	wait_for 60 files_exceed r "$(find r -type f | wc -l)"
 	capture_stop c
@@ -69,7 +69,7 @@ lossy_window() {
 	capture_start c -i hfi1_0 -B 64 --trigger-signal --after 0 --triggers 1 \
 		--memory 1M -w lossy.erf
 	kill -STOP "$(capture_pid c)"
-	traffic ibv_ud_pingpong -n 100 -s 1024 >/dev/null
+	"$LIB/exchange" -n 100 ud-send:1024
 	kill -USR2 "$(capture_pid c)"
 	capture_stop c CONT
 	[ "$(capture_count c lost)" -gt 0 ]
@@ -93,7 +93,7 @@ counts_and_user() {
 
 for_a_while() {
 	"$OPASNC" -i hfi1_0 -B 1024 --duration 0.5 -w timed.erf
-	grep -ax final=1 timed.erf
+	grep -a final=1 timed.erf
 }
 
 killed() {
@@ -113,12 +113,22 @@ full_disk() {
 	mkdir small
 	mount -t tmpfs -o size=128k none small
 	start c -w small/a.erf
-	traffic ibv_ud_pingpong -n 100 -s 1024 >/dev/null
+	"$LIB/exchange" -n 100 ud-send:1024
 	fails 1 'almost no space left' capture_wait c
 	holds small/a.erf "$(capture_count c captured)"
 	[ "$(capture_count c captured)" -gt 50 ]
 	[ "$(stat -f -c %a small)" -gt 0 ]
+	grep -ax "lost=$(capture_count c lost)" small/a.erf
 	umount small
+}
+
+no_memory() {
+	mkdir -p small
+	mount -t tmpfs none small
+	echo 'MemAvailable: 8 kB' >meminfo
+	mount --bind meminfo /proc/meminfo
+	fails 1 'no space left in the memory' "$OPASNC" -B 1024 -w small/a.erf
+	umount /proc/meminfo small
 }
 
 on_lustre() {
@@ -183,6 +193,7 @@ check "--duration ends a quiet capture" for_a_while
 check "kill -9 leaves a readable file" killed
 check "a closed pipe ends a quiet capture" closed_pipe
 check "a capture stops before the disk is full" full_disk
+check "a capture stops before a diskless node is out of memory" no_memory
 check "whole packets to a network file system are refused" network_fs
 check "a capture through the extcap's FIFO" extcap
 check "opapacketcapture's flags" vendor

@@ -67,7 +67,8 @@ static const char *join(const char *a, const char *op, const char *b)
 
 	if (!a || !b)
 		return a ?: b;
-	both = xasprintf("(%s%s) %s (%s%s)", a, line_end(a), op, b, line_end(b));
+	both = xasprintf("(%s%s) %s (%s%s)", a, line_end(a), op, b,
+			 line_end(b));
 	kept = intern(both);
 	free(both);
 	return kept;
@@ -88,7 +89,8 @@ int filters_compile(struct filters *filters, const struct options *o)
 	text = from_operands(&o->operands, &status);
 	text = join(from_file(o->filter_file, false, &status), "and", text);
 	trigger = checked(o->trigger, &status);
-	trigger = join(from_file(o->trigger_file, true, &status), "or", trigger);
+	trigger =
+		join(from_file(o->trigger_file, true, &status), "or", trigger);
 	*filters = (struct filters){
 		.text = join(text, "and", direction(o)),
 		.narrow = text,

@@ -21,7 +21,7 @@ static double now(void)
 	struct timespec time;
 
 	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-	return time.tv_sec + time.tv_nsec * 1e-9;
+	return time.tv_sec + (double)time.tv_nsec / NSEC_PER_SEC;
 }
 
 void meter_erase(void)

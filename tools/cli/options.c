@@ -32,20 +32,23 @@ enum spec_type {
 enum spec_scope { ANY, LIVE, READING, WRITING, RECORDING };
 
 struct spec {
-	char letter;
 	const char *name;
 	const char *argument;
-	enum spec_type type;
-	size_t offset;
-	enum spec_scope scope;
 	const char *help;
+	size_t offset;
+	enum spec_type type;
+	enum spec_scope scope;
+	char letter;
 };
 
-#define GROUP(title) { .help = title }
-#define OPTION(letter, name, argument, type, member, scope, help)          \
-	{                                                                  \
-		letter, name, argument, type,                              \
-			offsetof(struct options, member), scope, help      \
+#define GROUP(title)          \
+	{                     \
+		.help = title \
+	}
+#define OPTION(letter, name, argument, type, member, scope, help)             \
+	{                                                                     \
+		name, argument, help, offsetof(struct options, member), type, \
+			scope, letter                                         \
 	}
 
 static const struct spec specs[] = {
@@ -130,7 +133,8 @@ static const char *set(const struct spec *spec, void *field, const char *text)
 	case KIB:
 	case MILLIONS:
 		return value_size(text, spec->type == KIB ? 1024 : 1000000,
-				  number) && *number ?
+				  number) &&
+				       *number ?
 			       NULL :
 			       "a size above 0, such as 500 or 2G";
 	case TIME:
@@ -169,8 +173,9 @@ static void check_scope(const struct options *o, const struct spec *spec)
 	if (spec->scope == WRITING && !o->files.pattern)
 		usage_error("%s needs a file to write with -w", name);
 	if (spec->scope == RECORDING && !o->recording)
-		usage_error("%s needs --trigger, --trigger-file, --trigger-port or --trigger-signal",
-			    name);
+		usage_error(
+			"%s needs --trigger, --trigger-file, --trigger-port or --trigger-signal",
+			name);
 }
 
 static int spec_key(size_t i)
@@ -188,8 +193,9 @@ static void getopt_tables(char *letters, struct option *longs)
 		if (spec->letter && spec->argument)
 			*letters++ = ':';
 		if (spec->name)
-			*longs++ = (struct option){ spec->name, !!spec->argument,
-						    NULL, spec_key(i) };
+			*longs++ = (struct option){ spec->name,
+						    !!spec->argument, NULL,
+						    spec_key(i) };
 	}
 }
 

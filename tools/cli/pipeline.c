@@ -107,7 +107,8 @@ static struct sink *open_reader(const struct options *o)
 
 static struct sink *add_stages(const struct options *o,
 			       const struct filters *filters,
-			       struct tally *tally, struct sink *sink)
+			       const struct source *source, struct tally *tally,
+			       struct sink *sink)
 {
 	const struct edit_config edit = {
 		.snaplen = options_live(o) ? 0 : o->snaplen,
@@ -119,6 +120,7 @@ static struct sink *add_stages(const struct options *o,
 		.text = filters->text,
 		.count = o->count,
 		.duration = o->files.duration,
+		.start = start_time(o, source),
 	};
 
 	if (sink && (edit.snaplen || edit.headers || edit.mask))
@@ -148,6 +150,6 @@ struct sink *pipeline_sink(const struct options *o,
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
 			      files;
-	sink = add_stages(o, filters, tally, sink);
+	sink = add_stages(o, filters, source, tally, sink);
 	return o->recording ? trigger_open(&recorder, files, sink) : sink;
 }

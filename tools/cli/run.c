@@ -23,7 +23,7 @@ struct run {
 	bool metered;
 };
 
-static bool become(const char *name)
+static bool drop_privileges(const char *name)
 {
 	const struct passwd *user = getpwnam(name);
 
@@ -78,8 +78,7 @@ static bool wants_summary(const struct run *r)
 {
 	if (r->o->quiet)
 		return false;
-	return options_live(r->o) ||
-	       (r->o->files.pattern && !r->tally.hung_up);
+	return options_live(r->o) || (r->o->files.pattern && !r->tally.hung_up);
 }
 
 static bool run_pipeline(struct run *r)
@@ -87,9 +86,8 @@ static bool run_pipeline(struct run *r)
 	const struct options *o = r->o;
 	bool good;
 
-	if (o->user && !become(o->user))
+	if (o->user && !drop_privileges(o->user))
 		return false;
-	signals_ignore_write_errors();
 	r->sink = pipeline_sink(o, &r->filters, r->source, &r->tally);
 	if (!r->sink)
 		return false;
@@ -125,6 +123,7 @@ static int run_source(struct run *r)
 	s64 *offsets = NULL;
 	bool good;
 
+	signals_prepare();
 	r->source = pipeline_source(r->o, &r->filters, &offsets);
 	good = r->source && run_pipeline(r);
 	if (r->source)

@@ -35,7 +35,8 @@ static void settle_inputs(struct options *o)
 static void settle_capture(const struct options *o)
 {
 	if (o->no_user && (o->backlog || o->poll_cpu != NO_CPU))
-		usage_error("--no-user leaves out the queues that --backlog and --poll-cpu are for");
+		usage_error(
+			"--no-user leaves out the queues that --backlog and --poll-cpu are for");
 	if (o->ring_bytes < OPASNC_MIN_RING || o->ring_bytes > OPASNC_MAX_RING)
 		usage_error("-B takes from %llu to %llu KiB",
 			    OPASNC_MIN_RING >> 10, OPASNC_MAX_RING >> 10);
@@ -49,7 +50,8 @@ static void settle_rotation(const struct options *o)
 	if (files->keep && !rotating)
 		usage_error("-W needs -C or -G");
 	if (rotating && o->recording)
-		usage_error("-C and -G do not go with a trigger, which writes a file each time");
+		usage_error(
+			"-C and -G do not go with a trigger, which writes a file each time");
 	if (files->size && files->size < FILE_SIZE_MIN)
 		usage_error("-C takes at least %d bytes", FILE_SIZE_MIN);
 	if (!files_check(files) ||
@@ -62,22 +64,29 @@ static void settle_stdout(const struct options *o)
 	const struct files_config *files = &o->files;
 
 	if (files->size || files->period || files->command || o->recording)
-		usage_error("-C, -G, -z and triggers need a file's name, not -w -");
+		usage_error(
+			"-C, -G, -z and triggers need a file's name, not -w -");
 	if (o->also_print || o->report || o->count_only)
-		usage_error("-w - leaves no room on standard output for --print, --report or --count");
+		usage_error(
+			"-w - leaves no room on standard output for --print, --report or --count");
 	if (isatty(STDOUT_FILENO))
-		usage_error("standard output is a terminal; write to a file or a pipe, or leave out -w to print");
+		usage_error(
+			"standard output is a terminal; write to a file or a pipe, or leave out -w to print");
 }
 
 static void settle_files(struct options *o)
 {
 	struct files_config *files = &o->files;
+	const char *dot = strrchr(files->pattern, '.');
 
 	files->format = o->format ? format_named(o->format) :
 				    format_of_path(files->pattern);
 	if (!files->format)
 		usage_error("--format takes erf, pcap or pcapng, not '%s'",
 			    o->format);
+	if (!o->format && dot && !strcmp(dot, ".gz"))
+		usage_error(
+			"-w does not compress; leave out .gz, and give -z gzip");
 	if (!strcmp(files->pattern, "-"))
 		settle_stdout(o);
 	settle_rotation(o);

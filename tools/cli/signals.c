@@ -39,10 +39,13 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &old) && old.sa_handler == SIG_IGN;
 }
 
-void signals_ignore_write_errors(void)
+void signals_prepare(void)
 {
 	handle(SIGPIPE, SIG_IGN);
 	handle(SIGXFSZ, SIG_IGN);
+	handle(SIGCHLD, SIG_DFL);
+	handle(SIGUSR1, on_counts);
+	handle(SIGUSR2, on_trigger);
 }
 
 void signals_catch(struct source *source, bool vendor)
@@ -53,11 +56,10 @@ void signals_catch(struct source *source, bool vendor)
 	handle(SIGTERM, on_stop);
 	if (!is_ignored(SIGHUP))
 		handle(SIGHUP, on_stop);
-	handle(SIGUSR1, vendor ? on_stop : on_counts);
-	handle(SIGUSR2, on_trigger);
-	handle(SIGCHLD, SIG_DFL);
-	if (vendor)
+	if (vendor) {
+		handle(SIGUSR1, on_stop);
 		handle(SIGALRM, on_stop);
+	}
 }
 
 void signals_release(void)

@@ -9,8 +9,8 @@
 /* Each is set by its signal, and cleared by whoever acts on it. */
 extern volatile sig_atomic_t signal_counts, signal_trigger;
 
-/* Let a write fail with an error, not a signal. */
-void signals_ignore_write_errors(void);
+/* Catch those two, and let a write fail with an error in place of a signal. */
+void signals_prepare(void);
 
 /* Stop @source when asked to; with @vendor, as opapacketcapture is asked. */
 void signals_catch(struct source *source, bool vendor);

@@ -27,7 +27,8 @@ void summary_listening(const struct options *o)
 	if (!o->headers && !o->snaplen)
 		text_str(&t, "whole packets, ");
 	text_printf(&t, "ring of %llu KiB%s\n", o->ring_bytes >> 10,
-		    o->recording && !o->vendor ? ", waiting for a trigger" : "");
+		    o->recording && !o->vendor ? ", waiting for a trigger" :
+						 "");
 	say(&t);
 }
 
@@ -78,14 +79,22 @@ static void add_unseen(struct text *t, const struct standing *standing)
 	if (!standing->counts.has_unseen)
 		return;
 	text_escaped(t, port->name, sizeof(port->name));
-	text_printf(t, ": %llu outbound and %llu inbound packets crossed the port unseen\n",
-		    unseen[SNC_OUTBOUND], unseen[SNC_INBOUND]);
+	text_printf(
+		t,
+		": %llu outbound and %llu inbound packets crossed the port unseen\n",
+		unseen[SNC_OUTBOUND], unseen[SNC_INBOUND]);
 	if (unseen[SNC_OUTBOUND])
-		text_str(t, "  outbound: jobs send small messages straight to the adapter; capture on the receiving node too\n");
+		text_str(
+			t,
+			"  outbound: jobs send small messages straight to the adapter; capture on the receiving node too\n");
 	if (unseen[SNC_INBOUND] && port->user)
-		text_str(t, "  inbound: the adapter puts large messages straight into a job's memory; capture on the sending node too\n");
+		text_str(
+			t,
+			"  inbound: the adapter puts large messages straight into a job's memory; capture on the sending node too\n");
 	else if (unseen[SNC_INBOUND])
-		text_str(t, "  inbound: jobs' queues were not read; leave out --no-user, or give --layout if hfi1 has no BTF\n");
+		text_str(
+			t,
+			"  inbound: jobs' queues were not read; leave out --no-user, or give --layout if hfi1 has no BTF\n");
 }
 
 void summary_counts(const struct options *o, const struct ledger *ledger,
@@ -117,5 +126,6 @@ void summary_counts(const struct options *o, const struct ledger *ledger,
 
 void summary_mask(void)
 {
-	warnx("keys and application data are zeroed; what remains is headers and management data, with host names, node descriptions, GUIDs, LIDs, IP addresses, MPI tags, sizes and times");
+	warnx("keys and application data are zeroed; headers and management data remain");
+	warnx("these hold host names, node descriptions, GUIDs, LIDs, IP addresses and MPI tags");
 }

@@ -8,7 +8,7 @@
 #include "value.h"
 
 #define DIGITS "0123456789"
-#define VALUE_MAX 0x1p63L
+#define VALUE_MAX 0x1p63
 
 bool value_number(const char *text, u64 *number)
 {
@@ -20,19 +20,19 @@ bool value_number(const char *text, u64 *number)
 }
 
 /* Digits and a point, but no sign or exponent. Returns their end, or NULL. */
-static const char *decimal(const char *text, long double *value)
+static const char *decimal(const char *text, double *value)
 {
 	size_t len = strspn(text, DIGITS ".");
 	char *end;
 
-	*value = strtold(text, &end);
+	*value = strtod(text, &end);
 	return len && end == text + len ? end : NULL;
 }
 
 bool value_size(const char *text, u64 unit, u64 *bytes)
 {
 	static const char prefixes[] = "kmgt";
-	long double value;
+	double value;
 	const char *suffix = decimal(text, &value), *prefix;
 
 	if (!suffix)
@@ -44,19 +44,20 @@ bool value_size(const char *text, u64 unit, u64 *bytes)
 			return false;
 		unit = 1ULL << 10 * (prefix - prefixes + 1);
 	}
-	value = value * unit + 0.5L;
+	value = value * unit + 0.5;
 	*bytes = min(value, VALUE_MAX);
 	return value < VALUE_MAX;
 }
 
-static long double time_unit(const char *text, size_t len)
+static double time_unit(const char *text, size_t len)
 {
 	static const struct {
 		const char *name;
-		long double seconds;
+		double seconds;
 	} units[] = {
-		{ "", 1 },  { "us", 1e-6L }, { "ms", 1e-3L }, { "s", 1 },
-		{ "m", 60 }, { "min", 60 },  { "h", 3600 },   { "d", 86400 },
+		{ "", 1 },     { "us", 0.000001 }, { "ms", 0.001 },
+		{ "s", 1 },    { "m", 60 },	   { "min", 60 },
+		{ "h", 3600 }, { "d", 86400 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
@@ -68,7 +69,7 @@ static long double time_unit(const char *text, size_t len)
 
 bool value_time(const char *text, u64 *time)
 {
-	long double sum = 0, value;
+	double sum = 0, value;
 
 	do {
 		size_t len;
@@ -82,7 +83,7 @@ bool value_time(const char *text, u64 *time)
 		sum += value * time_unit(text, len) * ERF_SECOND;
 		text += len;
 	} while (*text);
-	*time = min(sum + 0.5L, VALUE_MAX);
+	*time = min(sum + 0.5, VALUE_MAX);
 	return sum < VALUE_MAX;
 }
 

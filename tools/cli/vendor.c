@@ -44,7 +44,7 @@ static void add_made(struct words *args, const char *name, char *value)
 	free(value);
 }
 
-static u64 number(int flag, const char *text, u64 least, u64 most)
+static u64 in_range(int flag, const char *text, u64 least, u64 most)
 {
 	u64 value;
 
@@ -79,22 +79,24 @@ static void add_flag(struct words *args, int flag, const char *value)
 	case 't':
 		return add_option(args, "--trigger-file", value);
 	case 'l':
-		number(flag, value, 0, INT64_MAX);
+		in_range(flag, value, 0, INT64_MAX);
 		return add_option(args, "--after", value);
 	case 'a':
 		if (!value_time(value, &time) || !time)
 			usage_error("-a takes a time above 0, not '%s'", value);
 		return add_option(args, "--duration", value);
 	case 'p':
-		number(flag, value, 1, INT64_MAX);
+		in_range(flag, value, 1, INT64_MAX);
 		return add_option(args, "-c", value);
 	case 's':
 		return add_made(args, "--memory",
-				xasprintf("%lluM", number(flag, value, 1, 65536) *
-							   RING_UNIT_MIB));
+				xasprintf("%lluM",
+					  in_range(flag, value, 1, 65536) *
+						  RING_UNIT_MIB));
 	case 'm':
-		if (number(flag, value, 0, MODE_HFI1) == MODE_DEBUG_TOOL)
-			usage_error("-m 1 is for a debugging tool that hfi1 does not have");
+		if (in_range(flag, value, 0, MODE_HFI1) == MODE_DEBUG_TOOL)
+			usage_error(
+				"-m 1 is for a debugging tool that hfi1 does not have");
 		return;
 	case 'h':
 		fputs(usage, stdout);

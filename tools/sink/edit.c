@@ -66,6 +66,8 @@ static int put_port(struct edit *e, const struct item *item)
 
 	if (snaplen)
 		port->snaplen = min(snaplen, port->snaplen ?: snaplen);
+	if (e->config.mask && port->filter && strcasestr(port->filter, "key"))
+		port->filter = "(masked, as it names a key)";
 	port->headers |= e->config.headers;
 	return e->next->put(e->next, item);
 }

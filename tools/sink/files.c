@@ -50,6 +50,8 @@ static void remove_oldest(struct files *f)
 
 	command_wait(name);
 	names_remove(name);
+	if (f->config.command)
+		names_remove_compressed(name);
 	tdelete(name, &f->used, compare_strings);
 	free(name);
 }
@@ -88,6 +90,8 @@ static void open_file(struct files *f, u64 time)
 	f->writer = writer_open(&f->shared, f->name, &f->ledger, time);
 	if (!f->writer)
 		f->status = -1;
+	else if (keep && f->config.command)
+		names_remove_compressed(f->name); /* an earlier run's */
 }
 
 static void close_file(struct files *f, bool whole)
@@ -203,8 +207,9 @@ bool files_check(const struct files_config *config)
 {
 	if (config->size || config->keep || !names_repeat(config))
 		return true;
-	warnx("with -G, %s would overwrite its own earlier file; put the date and time in the name, as with %%Y%%m%%d-%%H%%M%%S, or ask for a ring with -W",
+	warnx("with -G, %s would overwrite its own earlier file",
 	      config->pattern);
+	warnx("put %%Y%%m%%d-%%H%%M%%S in the name, or ask for a ring with -W");
 	return false;
 }
 

@@ -9,9 +9,10 @@ const struct format *format_named(const char *name)
 		&format_erf,
 		&format_pcap,
 		&format_pcapng,
+		NULL,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+	for (size_t i = 0; formats[i]; i++)
 		if (!strcasecmp(name, formats[i]->name))
 			return formats[i];
 	return NULL;

@@ -28,7 +28,7 @@ int history_init(struct history *h, u64 bytes)
 		.nr_blocks = max(bytes / BLOCK_SIZE, MIN_BLOCKS),
 	};
 	if (bytes > space_memory()) {
-		warnx("%llu MiB of history is more than this node has free; ask for less with --memory",
+		warnx("this node has no %llu MiB free for the history; give a smaller --memory",
 		      bytes >> 20);
 		return -1;
 	}
@@ -51,9 +51,9 @@ static size_t event_size(enum item_kind kind)
 {
 	const struct item *item;
 
-	return offsetof(struct item, counts) +
-	       (kind == ITEM_COUNTS ? sizeof(item->counts) :
-				      sizeof(item->counter));
+	return offsetof(struct item, counts) + (kind == ITEM_COUNTS ?
+							sizeof(item->counts) :
+							sizeof(item->counter));
 }
 
 static const char **event_text(struct item *item)

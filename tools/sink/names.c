@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <time.h>
@@ -9,6 +8,7 @@
 #include "alloc.h"
 #include "batch.h"
 #include "names.h"
+#include "source/source.h"
 
 #define HOUR 3600ULL
 #define DAY (24 * HOUR)
@@ -105,11 +105,11 @@ bool names_repeat(const struct files_config *config)
 	return false;
 }
 
-/* How many of the file and its compressed forms @fn is true of. */
-static int each_form(const char *name, bool (*fn)(const char *path))
+/* How many of a file's compressed forms @fn is true of. */
+static int each_compressed(const char *name, bool (*fn)(const char *path))
 {
 	static const char *const suffixes[] = {
-		"", ".gz", ".bz2", ".xz", ".zst", ".lz4", ".lz", ".lzma", ".Z",
+		".gz", ".bz2", ".xz", ".zst", ".lz4", ".lz", ".lzma", ".Z",
 	};
 	int count = 0;
 
@@ -129,19 +129,27 @@ static bool exists(const char *path)
 
 bool names_taken(const char *name)
 {
-	return each_form(name, exists);
+	return exists(name) || each_compressed(name, exists);
 }
 
-static bool remove_form(const char *path)
+static bool remove_file(const char *path)
 {
+	struct stat st;
+
+	if (stat(path, &st) || source_reads(&st))
+		return false;
 	if (!unlink(path))
 		return true;
-	if (errno != ENOENT)
-		warn("cannot remove %s", path);
+	warn("cannot remove %s", path);
 	return false;
 }
 
 void names_remove(const char *name)
 {
-	each_form(name, remove_form);
+	remove_file(name);
+}
+
+void names_remove_compressed(const char *name)
+{
+	each_compressed(name, remove_file);
 }

@@ -20,7 +20,9 @@ bool names_repeat(const struct files_config *config);
 /* Is there such a file, or what a compressor has made of it? */
 bool names_taken(const char *name);
 
-/* Remove a file, and what a compressor has made of it. */
 void names_remove(const char *name);
+
+/* Remove what a compressor has made of a file. */
+void names_remove_compressed(const char *name);
 
 #endif /* SINK_NAMES_H */

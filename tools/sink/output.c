@@ -58,14 +58,15 @@ static size_t write_fully(int fd, struct iovec iov[2])
 	size_t done = 0;
 
 	while (iov[0].iov_len || iov[1].iov_len) {
-		ssize_t len = writev(fd, iov, 2);
+		ssize_t result = writev(fd, iov, 2);
+		size_t len = max(result, 0);
 
-		if (len < 0 && errno == EAGAIN)
+		if (result < 0 && errno == EAGAIN)
 			poll(&room, 1, -1);
-		else if (len < 0 && errno != EINTR)
+		else if (result < 0 && errno != EINTR)
 			break;
-		for (int i = 0; i < 2 && len > 0; i++) {
-			size_t part = min((size_t)len, iov[i].iov_len);
+		for (int i = 0; i < 2 && len; i++) {
+			size_t part = min(len, iov[i].iov_len);
 
 			iov[i].iov_base = (u8 *)iov[i].iov_base + part;
 			iov[i].iov_len -= part;

@@ -64,7 +64,8 @@ int past_write(struct past *past, const struct history *h,
 {
 	int status = 0;
 
-	for (; past->any; past->any = history_next(h, &past->rest, &past->first))
+	for (; past->any;
+	     past->any = history_next(h, &past->rest, &past->first))
 		status = writer_put(writer, &past->first);
 	return status;
 }
@@ -79,8 +80,9 @@ char *past_shortfall(const struct past *past, const struct history *h,
 	if (before->by_count)
 		return past->packets >= before->packets ?
 			       NULL :
-			       xasprintf("holds only %llu of the %llu packets asked for before the trigger: %s",
-					 past->packets, before->packets, why);
+			       xasprintf(
+				       "holds only %llu of the %llu packets asked for before the trigger: %s",
+				       past->packets, before->packets, why);
 	if (before->time == UINT64_MAX || window_start(before, time) >= known)
 		return NULL;
 	return xasprintf(

@@ -124,7 +124,9 @@ static void choose_name(struct recorder *r, u64 time)
 
 static void put_note(struct recorder *r, u64 time, char *text)
 {
-	const struct item item = { .kind = ITEM_NOTE, .time = time, .note = text };
+	const struct item item = { .kind = ITEM_NOTE,
+				   .time = time,
+				   .note = text };
 
 	if (!text)
 		return;
@@ -246,7 +248,8 @@ struct sink *recorder_open(const struct recorder_config *config,
 			   const struct files_config *files,
 			   struct tally *tally)
 {
-	char *name = names_expand(files->pattern, !config->single, files->start);
+	char *name =
+		names_expand(files->pattern, !config->single, files->start);
 	struct recorder *r = xzalloc(sizeof(*r));
 	bool good = space_writable(name) &&
 		    !history_init(&r->history, config->memory);

@@ -19,7 +19,6 @@ struct left_out {
  * @tally: where to account for all packets
  * @left_out: each port's struct left_out, to put its counts right with
  * @limit: how many more packets may pass, and until when
- * @started: an item has been seen
  * @status: what put() returns; once it is not 0, no packet passes
  */
 struct select {
@@ -29,7 +28,6 @@ struct select {
 	struct tally *tally;
 	struct per_port left_out;
 	struct batch_limit limit;
-	bool started;
 	int status;
 };
 
@@ -98,7 +96,8 @@ static void filter_packets(struct select *s, const struct batch *batch)
 		}
 	}
 	if (one_port)
-		left_out(s, port_at(0))->filtered += s->tally->filtered - before;
+		left_out(s, port_at(0))->filtered +=
+			s->tally->filtered - before;
 	if (rec != end)
 		discard(s, &(const struct batch){
 				   .data = (const u8 *)rec,
@@ -107,7 +106,7 @@ static void filter_packets(struct select *s, const struct batch *batch)
 			   });
 }
 
-static void put_packets(struct select *s, const struct item *item)
+static noinline void put_some(struct select *s, const struct item *item)
 {
 	struct batch_limit limit = s->limit;
 	struct item rest = *item, head;
@@ -124,6 +123,16 @@ static void put_packets(struct select *s, const struct item *item)
 		discard(s, &rest.packets);
 		s->status = s->status ?: 1;
 	}
+}
+
+static void put_packets(struct select *s, const struct item *item)
+{
+	if (s->status || !batch_fits(&item->packets, &s->limit))
+		put_some(s, item);
+	else if (s->config.filter)
+		filter_packets(s, &item->packets);
+	else
+		deliver(s, item);
 }
 
 static void put_counts(struct select *s, struct item item)
@@ -156,10 +165,6 @@ static void record_filter(struct select *s, const struct port *of)
 static int select_put(struct sink *sink, const struct item *item)
 {
 	struct select *s = container_of(sink, struct select, sink);
-
-	if (unlikely(!s->started) && s->config.duration)
-		s->limit.until = time_after(item->time, s->config.duration - 1);
-	s->started = true;
 
 	if (likely(item->kind == ITEM_PACKETS)) {
 		put_packets(s, item);
@@ -198,5 +203,8 @@ struct sink *select_open(const struct select_config *config,
 	s->tally = tally;
 	s->limit = BATCH_ALL;
 	s->limit.count = config->count ?: UINT64_MAX;
+	if (config->duration)
+		s->limit.until =
+			time_after(config->start, config->duration - 1);
 	return &s->sink;
 }

@@ -35,13 +35,15 @@ struct tally {
  * @filter: those that match, or NULL
  * @text: what to add to each port's record of its filters, or NULL
  * @count: no more than this many, or 0
- * @duration: for no longer than this ERF time from the first item, or 0
+ * @duration: for no longer than this ERF time, or 0
+ * @start: from when
  */
 struct select_config {
 	const struct filter *filter;
 	const char *text;
 	u64 count;
 	u64 duration;
+	u64 start;
 };
 
 /* With no @next, it only counts. */

@@ -97,9 +97,9 @@ const char *space_network(const char *path)
 		u32 magic;
 		const char *name;
 	} kinds[] = {
-		{ NFS_SUPER_MAGIC, "NFS" },   { 0x0bd00bd0, "Lustre" },
-		{ 0x47504653, "GPFS" },	      { 0x19830326, "BeeGFS" },
-		{ 0x00c36400, "Ceph" }, { 0xff534d42, "CIFS" },
+		{ NFS_SUPER_MAGIC, "NFS" }, { 0x0bd00bd0, "Lustre" },
+		{ 0x47504653, "GPFS" },	    { 0x19830326, "BeeGFS" },
+		{ 0x00c36400, "Ceph" },	    { 0xff534d42, "CIFS" },
 		{ 0xfe534d42, "SMB" },
 	};
 	char *copy = xstrdup(path);

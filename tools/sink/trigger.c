@@ -87,7 +87,8 @@ static bool is_fault(struct trigger *t, const struct item *item)
 {
 	if (item->kind == ITEM_STATE)
 		return went_down(t, item);
-	return item->kind == ITEM_COUNTER && !strstr(item->counter.name, "wait");
+	return item->kind == ITEM_COUNTER &&
+	       !strstr(item->counter.name, "wait");
 }
 
 static void fire_on_port(struct trigger *t, const struct item *item)

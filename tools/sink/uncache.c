@@ -12,8 +12,9 @@
 #include "uncache.h"
 
 #define MAX_JOBS 64 /* each holds a descriptor */
-#define WRITE_AND_WAIT \
-	(SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER)
+#define WRITE_AND_WAIT                                         \
+	(SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | \
+	 SYNC_FILE_RANGE_WAIT_AFTER)
 
 struct job {
 	int fd;
@@ -33,8 +34,7 @@ static void drop(const struct job *job)
 	for (u64 at = job->start; at < job->end; at += UNCACHE_STEP) {
 		u64 len = min(UNCACHE_STEP, job->end - at);
 
-		sync_file_range(job->fd, at, len,
-				WRITE_AND_WAIT);
+		sync_file_range(job->fd, at, len, WRITE_AND_WAIT);
 		posix_fadvise(job->fd, from, at + len - from,
 			      POSIX_FADV_DONTNEED);
 		from = at;

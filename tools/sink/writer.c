@@ -17,6 +17,7 @@
  * @before: the ports when it began
  * @now: the ports now
  * @captured: each port's packets in a slice, as a u64
+ * @unwritten: those that there was no space for, likewise
  * @nr_ports: how many ports it has
  * @last_port: the one that came last
  * @time: of the latest item
@@ -30,6 +31,7 @@ struct writer {
 	struct ledger before;
 	struct ledger now;
 	struct per_port captured;
+	struct per_port unwritten;
 	unsigned int nr_ports;
 	const struct port *last_port;
 	u64 time;
@@ -61,21 +63,22 @@ static bool make_room(struct writer *w, u64 size)
 	return !w->full;
 }
 
-static void count_ports(struct writer *w, const struct batch *batch)
+static void count_ports(const struct writer *w, struct per_port *counts,
+			const struct batch *batch)
 {
 	if (w->nr_ports == 1) {
-		*per_port(&w->captured, w->last_port, u64) += batch->count;
+		*per_port(counts, w->last_port, u64) += batch->count;
 		return;
 	}
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		++*per_port(&w->captured, port_of(rec), u64);
+		++*per_port(counts, port_of(rec), u64);
 }
 
 static void put_batch(struct writer *w, const struct batch *batch)
 {
 	if (w->config->slices)
-		count_ports(w, batch);
+		count_ports(w, &w->captured, batch);
 	w->format->packets(&w->enc, batch);
 	w->enc.frames += batch->count;
 	w->config->tally->frame = w->enc.frames;
@@ -96,6 +99,7 @@ static noinline void put_near_limit(struct writer *w, struct item rest)
 		if (batch_take(&rest, &limit, &head))
 			put_batch(w, &head.packets);
 	}
+	count_ports(w, &w->unwritten, &rest.packets);
 	w->config->tally->unwritten += rest.packets.count;
 }
 
@@ -156,6 +160,17 @@ static void put_event(struct writer *w, const struct item *event)
 		put_slice_counts(w, ledger_of(&w->now, item.port), false);
 }
 
+/* The reserve has room for these, so that even a full file is accounted for. */
+static void put_final_counts(struct writer *w, struct item item)
+{
+	u64 unwritten = *per_port(&w->unwritten, item.port, u64);
+	struct opasnc_counts *tap = &item.counts.tap;
+
+	tap->captured -= min(tap->captured, unwritten);
+	tap->lost[OPASNC_NR_LOSSES] += unwritten;
+	put_event(w, &item);
+}
+
 int writer_put(struct writer *w, const struct item *item)
 {
 	if (likely(item->kind == ITEM_PACKETS)) {
@@ -168,6 +183,9 @@ int writer_put(struct writer *w, const struct item *item)
 			output_probe(&w->enc.out);
 		else if (make_room(w, WRITER_EVENT_SIZE))
 			put_event(w, item);
+		else if (item->kind == ITEM_COUNTS && item->counts.final &&
+			 ledger_of(&w->now, item->port)->port)
+			put_final_counts(w, *item);
 	}
 	if (item->kind == ITEM_TICK || w->config->files->flush)
 		output_flush(&w->enc.out);
@@ -195,10 +213,12 @@ static bool feeds_itself(const struct files_config *files, const char *path)
 {
 	const char *name = files->unbounded ? space_network(path) : NULL;
 
-	if (name)
-		warnx("%s is on %s, so the capture could record its own output without end; write to a local disk, or give --headers, -s, a filter, or -C with -W",
-		      path, name);
-	return name;
+	if (!name)
+		return false;
+	warnx("%s is on %s, so the capture could feed on its own output", path,
+	      name);
+	warnx("write to a local disk, or give --headers, -s, a filter, -c, or -C with -W");
+	return true;
 }
 
 struct writer *writer_open(struct writer_config *config, const char *path,
@@ -242,8 +262,8 @@ static void put_closing_counts(struct writer *w, bool whole)
 
 	while ((s = ledger_next(&w->now, s)))
 		if (s->counted || s->port->program[0])
-			put_slice_counts(w, s,
-					 !w->full && (whole || s->counts.final));
+			put_slice_counts(
+				w, s, !w->full && (whole || s->counts.final));
 }
 
 int writer_close(struct writer *w, bool whole)
@@ -260,6 +280,7 @@ int writer_close(struct writer *w, bool whole)
 	ledger_free(&w->before);
 	ledger_free(&w->now);
 	free(w->captured.slots);
+	free(w->unwritten.slots);
 	free(w->enc.interfaces.slots);
 	free(w);
 	return status;

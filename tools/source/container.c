@@ -103,7 +103,7 @@ static const char *other_compression(const u8 *data)
 static bool is_text(const u8 *data)
 {
 	for (size_t i = 0; i < CONTAINER_PEEK; i++)
-		if (!isprint(data[i]) && !isspace(data[i]))
+		if (iscntrl(data[i]) && !isspace(data[i]))
 			return false;
 	return true;
 }

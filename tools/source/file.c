@@ -3,11 +3,15 @@
 #include <stdlib.h>
 
 #include "alloc.h"
-#include "batch.h"
 #include "counts.h"
 #include "file.h"
 #include "foreign.h"
 #include "meta.h"
+#include "packets.h"
+
+/* Each takes memory, and damage can make one of every record. */
+#define MAX_PORTS 65536
+#define MAX_ORIGINS (6 * MAX_PORTS) /* four to a source id, and pcapng's */
 
 /* What came of looking at a unit. */
 enum step {
@@ -52,8 +56,8 @@ void file_close(struct file *f)
 static enum step fail(struct file *f, const char *why)
 {
 	if (input_offset(&f->in))
-		f->failure = xasprintf("%s, at byte %llu, after frame %llu", why,
-				       input_offset(&f->in), f->frames);
+		f->failure = xasprintf("%s, at byte %llu, after frame %llu",
+				       why, input_offset(&f->in), f->frames);
 	else
 		f->failure = xstrdup(why);
 	return STEP_FAILED;
@@ -69,24 +73,10 @@ static enum step refill(struct file *f, size_t size, struct item *item)
 		return STEP_ITEM;
 	default:
 		if (f->in.problem || input_left(&f->in))
-			return fail(f, f->in.problem ?: "the file is cut short");
+			return fail(f,
+				    f->in.problem ?: "the file is cut short");
 		return STEP_END;
 	}
-}
-
-static u64 shifted(u64 time, s64 offset)
-{
-	return offset < 0 ? time_after(time, -(u64)offset) :
-			    time - min(time, (u64)offset);
-}
-
-static u64 time_of(const struct unit *unit, const struct origin *origin)
-{
-	const struct erf_header *erf = (const void *)unit->data;
-	bool own = unit->kind == UNIT_RECORD && !unit->time;
-
-	return shifted(own ? __le64_to_cpu(erf->time) : unit->time,
-		       origin->offset);
 }
 
 /* A port is announced with its first item, and at that item's time. */
@@ -105,99 +95,15 @@ static enum step announce(struct file *f, const struct unit *unit,
 
 	origin->announced = true;
 	origin->extension = meta_host(port);
-	origin->untouched = !origin->offset &&
-			    origin->key == origin_key(&origin->extension,
-						      port->interface);
+	origin->untouched =
+		!origin->offset &&
+		origin->key == origin_key(&origin->extension, port->interface);
 	*item = (struct item){
 		.kind = ITEM_PORT,
-		.time = time_of(unit, origin),
+		.time = unit_time(unit, origin),
 		.port = port,
 	};
 	return STEP_ITEM;
-}
-
-static void set_batch(struct file *f, const u8 *data, const struct record *last,
-		      u64 count, struct item *item)
-{
-	const struct batch whole = { .frame = 1, .file = f->origins.path };
-
-	batch_part(&whole, record_at(data), last, f->frames, count, item);
-	f->frames += count;
-}
-
-static inline bool in_our_form(const struct record *rec, size_t left)
-{
-	size_t least = sizeof(*rec) + sizeof(struct snc_header);
-
-	if (left < least || rec->erf.type != (ERF_TYPE_OPA_SNC | ERF_MORE) ||
-	    __be16_to_cpu(rec->erf.wlen) < sizeof(struct snc_header))
-		return false;
-	if (unlikely(rec->host.type != ERF_EXT_HOST)) {
-		if (rec->host.type != (ERF_EXT_HOST | ERF_MORE) ||
-		    record_marks(rec)->type != ERF_EXT_MARKS)
-			return false;
-		least += sizeof(struct erf_marks);
-	}
-	return record_size(rec) >= least && record_size(rec) <= left;
-}
-
-/* Our own ERF files are batches as they lie in the buffer. */
-static bool take_in_place(struct file *f, struct item *item)
-{
-	const struct record *rec = record_at(f->in.data), *last = NULL;
-	u64 count = 0, known = UINT64_MAX;
-	const u8 *end = f->in.end;
-
-	for (; in_our_form(rec, end - (const u8 *)rec);
-	     rec = record_next(rec)) {
-		u64 key = origin_key(&rec->host, rec->erf.flags);
-
-		if (key != known && !origin_get(&f->origins, key)->untouched)
-			break;
-		known = key;
-		last = rec;
-		count++;
-	}
-	if (!last)
-		return false;
-	set_batch(f, f->in.data, last, count, item);
-	f->in.data += item->packets.size;
-	return true;
-}
-
-/* Copy the packet in @unit, and those that follow it. */
-static void take_copies(struct file *f, struct unit *unit, size_t size,
-			  struct item *item)
-{
-	struct container *c = &f->container;
-	const struct record *last = NULL;
-	u8 *to, *data = f->in.data;
-	struct foreign rec;
-	u64 count = 0;
-
-	if (f->capacity < f->in.capacity + FOREIGN_GROWTH) {
-		f->capacity = f->in.capacity + FOREIGN_GROWTH;
-		f->copies = xreallocarray(f->copies, f->capacity, 1);
-	}
-	to = f->copies;
-	while (size <= (size_t)(f->in.end - data) &&
-	       unit->kind == UNIT_RECORD && foreign_parse(unit, &rec) &&
-	       foreign_is_packet(&rec) &&
-	       size + FOREIGN_GROWTH <= f->capacity - (to - f->copies)) {
-		const struct origin *origin = origin_get(&f->origins, rec.key);
-
-		if (unlikely(!origin->announced))
-			break;
-		last = record_at(to);
-		to = foreign_convert(&rec, origin, time_of(unit, origin), to);
-		count++;
-		data += size;
-		if (f->in.end - data < CONTAINER_PEEK)
-			break;
-		size = c->parse(c, data, f->in.end - data, unit);
-	}
-	f->in.data = data;
-	set_batch(f, f->copies, last, count, item);
 }
 
 static bool parse_comment(struct file *f, const void *data, size_t len,
@@ -214,7 +120,7 @@ static enum step take_event(struct file *f, const struct unit *unit,
 	if (!origin->announced)
 		return announce(f, unit, origin, item);
 	item->port = origin->port;
-	item->time = time_of(unit, origin);
+	item->time = unit_time(unit, origin);
 	item->file = f->origins.path;
 	if (unit->kind == UNIT_RECORD)
 		item->frame = f->frames + 1;
@@ -225,8 +131,8 @@ static enum step take_event(struct file *f, const struct unit *unit,
 		counts_subtract(&item->counts, &origin->counts);
 		origin->counts = counts;
 		if (tap->last_loss) {
-			tap->first_loss = shifted(tap->first_loss, origin->offset);
-			tap->last_loss = shifted(tap->last_loss, origin->offset);
+			tap->first_loss = origin_time(origin, tap->first_loss);
+			tap->last_loss = origin_time(origin, tap->last_loss);
 		}
 	}
 	return STEP_USED_ITEM;
@@ -268,7 +174,7 @@ static enum step take_record(struct file *f, struct unit *unit, size_t size,
 	origin = origin_get(&f->origins, rec.key);
 	if (!origin->announced)
 		return announce(f, unit, origin, item);
-	take_copies(f, unit, size, item);
+	packets_copy(f, unit, size, item);
 	return STEP_ITEM;
 }
 
@@ -321,7 +227,11 @@ static enum step step(struct file *f, struct item *item)
 	enum step result;
 	size_t size;
 
-	if (c->native && take_in_place(f, item))
+	if (port_count() > MAX_PORTS || f->origins.count > MAX_ORIGINS)
+		return fail(f, "too many ports: the limit is 65536");
+	if (c->nr_links > MAX_PORTS)
+		return fail(f, "too many interfaces: the limit is 65536");
+	if (c->native && packets_in_place(f, item))
 		return STEP_ITEM;
 	if (input_left(&f->in) < CONTAINER_PEEK)
 		return refill(f, CONTAINER_PEEK, item);

@@ -107,7 +107,7 @@ static void take_packets(struct merge *m, struct item *item)
 	struct cursor *c = m->heap->cursor;
 	struct batch_limit limit = BATCH_ALL;
 
-	for (size_t i = 1; i < min(m->nr_heap, (size_t)3); i++) {
+	for (size_t i = 1; i < m->nr_heap && i <= 2; i++) {
 		const struct place *other = &m->heap[i];
 
 		limit.until =

@@ -28,6 +28,7 @@ struct origin *origin_search(struct origins *origins, u64 key)
 		return *found;
 	origin = xzalloc(sizeof(*origin));
 	origin->key = key;
+	origins->count++;
 	return xtsearch(origin, &origins->tree, compare_keys);
 }
 

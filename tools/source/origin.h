@@ -37,12 +37,14 @@ struct origin {
  * struct origins - those of one file
  * @path: the file, which stands in for a host that it does not name
  * @merged: there are other files, whose host ids may be the same by chance
+ * @count: how many there are
  * @tree: all of them, by key
  * @cache: some of them
  */
 struct origins {
 	const char *path;
 	bool merged;
+	size_t count;
 	void *tree;
 	struct origin *cache[ORIGIN_CACHE];
 };

@@ -10,7 +10,6 @@
 #include "pcap_format.h"
 
 #define BLOCK_MAX (16 << 20)
-#define LINKS_MAX (1 << 16)
 #define RESOLUTION_BINARY 0x80
 
 struct link {
@@ -20,15 +19,15 @@ struct link {
 	s64 offset;
 };
 
-/* What lies between a block's two sizes. */
-struct body {
+/* An option's value, or a body: what lies between a block's two sizes. */
+struct bytes {
 	const u8 *data;
 	u32 len;
 };
 
 /* The first option @code after @skip bytes; empty if there is none. */
-static struct body find_option(const struct container *c, struct body body,
-			       size_t skip, u16 code)
+static struct bytes find_option(const struct container *c, struct bytes body,
+				size_t skip, u16 code)
 {
 	while (skip + sizeof(struct tag) <= body.len) {
 		const struct tag *tag = (const void *)(body.data + skip);
@@ -38,17 +37,17 @@ static struct body find_option(const struct container *c, struct body body,
 		if (tag->code == PCAPNG_END || len > body.len - skip)
 			break;
 		if (container_u16(c, tag->code) == code)
-			return (struct body){ body.data + skip, len };
+			return (struct bytes){ body.data + skip, len };
 		skip += (len + 3) & ~3U;
 	}
-	return (struct body){ body.data, 0 };
+	return (struct bytes){ body.data, 0 };
 }
 
 static void set_clock(const struct container *c, struct link *link,
-		      struct body body)
+		      struct bytes body)
 {
 	const size_t skip = sizeof(struct pcapng_interface);
-	struct body option = find_option(c, body, skip, PCAPNG_IF_RESOLUTION);
+	struct bytes option = find_option(c, body, skip, PCAPNG_IF_RESOLUTION);
 	u8 resolution = option.len ? *option.data : 6;
 	u64 offset = 0;
 
@@ -66,14 +65,14 @@ static void set_clock(const struct container *c, struct link *link,
 	link->offset = c->swapped ? __builtin_bswap64(offset) : offset;
 }
 
-static bool parse_interface(struct container *c, struct body body,
+static bool parse_interface(struct container *c, struct bytes body,
 			    struct unit *unit)
 {
 	const struct pcapng_interface *head = (const void *)body.data;
-	struct body comment, name;
+	struct bytes comment, name;
 	struct link *link;
 
-	if (body.len < sizeof(*head) || c->nr_links == LINKS_MAX)
+	if (body.len < sizeof(*head))
 		return false;
 	c->links = xreallocarray(c->links, c->nr_links + 1, sizeof(*link));
 	link = &c->links[c->nr_links];
@@ -101,15 +100,15 @@ static inline u64 stamp_ns(const struct container *c, const struct link *link,
 	u64 ns = ticks * link->unit_ns;
 
 	if (unlikely(!link->unit_ns))
-		ns = (unsigned __int128)ticks * NSEC_PER_SEC / link->per_second;
+		ns = (__uint128_t)ticks * NSEC_PER_SEC / link->per_second;
 	return ns + (u64)link->offset * NSEC_PER_SEC;
 }
 
-static bool parse_statistics(struct container *c, struct body body,
+static bool parse_statistics(struct container *c, struct bytes body,
 			     struct unit *unit)
 {
 	const struct pcapng_stamp *stamp = (const void *)body.data;
-	struct body comment;
+	struct bytes comment;
 	u32 id;
 
 	if (body.len < sizeof(*stamp))
@@ -157,7 +156,7 @@ static inline void set_time(const struct container *c, const struct link *link,
 }
 
 static inline bool parse_packet(const struct container *c, u32 type,
-				struct body body, struct unit *unit)
+				struct bytes body, struct unit *unit)
 {
 	const struct pcapng_packet *head = (const void *)body.data;
 	u32 id, len;
@@ -175,7 +174,7 @@ static inline bool parse_packet(const struct container *c, u32 type,
 	return true;
 }
 
-static bool parse_simple_packet(const struct container *c, struct body body,
+static bool parse_simple_packet(const struct container *c, struct bytes body,
 				struct unit *unit)
 {
 	u32 len;
@@ -187,7 +186,7 @@ static bool parse_simple_packet(const struct container *c, struct body body,
 	return set_packet(c, 0, body.data + sizeof(len), len, unit);
 }
 
-static bool parse_block(struct container *c, u32 type, struct body body,
+static bool parse_block(struct container *c, u32 type, struct bytes body,
 			struct unit *unit)
 {
 	if (likely(type == PCAPNG_PACKET || type == PCAPNG_OLD_PACKET))
@@ -219,7 +218,7 @@ size_t pcapng_parse(struct container *c, const u8 *data, size_t left,
 {
 	const struct pcapng_block *block = (const void *)data;
 	const struct pcapng_section *section = (const void *)(block + 1);
-	struct body body = { .data = data + sizeof(*block) };
+	struct bytes body = { .data = data + sizeof(*block) };
 	u32 size;
 
 	if (unlikely(block->type == PCAPNG_SECTION))
@@ -231,8 +230,9 @@ size_t pcapng_parse(struct container *c, const u8 *data, size_t left,
 		return size;
 
 	body.len = size - CONTAINER_PEEK;
-	if (unlikely(memcmp(body.data + body.len, &block->size, sizeof(size)) ||
-		     !parse_block(c, container_u32(c, block->type), body, unit)))
+	if (unlikely(
+		    memcmp(body.data + body.len, &block->size, sizeof(size)) ||
+		    !parse_block(c, container_u32(c, block->type), body, unit)))
 		return unit_damaged(unit, "a block contradicts itself");
 	return size;
 }
