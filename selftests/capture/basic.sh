@@ -31,14 +31,14 @@ idle_has_no_hook() {
 
 	before=$(hooks)
 	if in_lab; then same "$before" 0; fi
-	capture_start c -i "$adapter" -w /dev/null
+	capture_start c -B 2048 -i "$adapter" -w /dev/null
 	[ "$(hooks)" -gt "$before" ]
 	capture_stop c
 	same "$(hooks)" "$before"
 }
 
 drains_on() {
-	capture_start c -i "$adapter" -w "$TMP/$1.erf"
+	capture_start c -B 2048 -i "$adapter" -w "$TMP/$1.erf"
 	kill -STOP "$(capture_pid c)"
 	ask
 	kill "-$1" "$(capture_pid c)"
@@ -61,21 +61,21 @@ outlives_hangup() {
 # No signal, and no further packet, pushes it out.
 arrives_unprompted() {
 	if in_lab; then wire_quiet; fi
-	capture_start c -i "$adapter" -w "$TMP/quiet.erf"
+	capture_start c -B 2048 -i "$adapter" -w "$TMP/quiet.erf"
 	ask
 	wait_for 10 holds "$TMP/quiet.erf" 2
 	capture_stop c
 }
 
 empty_capture() {
-	capture_start c -i "$adapter" -w "${LAB_OUT:-$TMP}/empty.erf" 'len == 1'
+	capture_start c -B 2048 -i "$adapter" -w "${LAB_OUT:-$TMP}/empty.erf" 'len == 1'
 	capture_stop c
 	same "$(capture_count c captured)" 0
 	same "$("$OPASNC" -r "${LAB_OUT:-$TMP}/empty.erf" --count)" 0
 }
 
 stops_at_count() {
-	capture_start c -i "$adapter" -c 3 -w "$TMP/three.erf"
+	capture_start c -B 2048 -i "$adapter" -c 3 -w "$TMP/three.erf"
 	ask
 	ask
 	ask
@@ -85,7 +85,7 @@ stops_at_count() {
 }
 
 status_line() {
-	script -qec "$OPASNC -i $adapter --duration 2 -w $TMP/tty.erf" /dev/null \
+	script -qec "$OPASNC -i $adapter -B 2048 --duration 2 -w $TMP/tty.erf" /dev/null \
 		>"$TMP/tty"
 	cat -v "$TMP/tty"
 	grep -Eq $'\r.*packets.*/s.*buffer.*lost' "$TMP/tty"

@@ -10,8 +10,8 @@ fabric_up
 renamed() {
 	rdma dev set hfi1_1 name opap0s2
 	"$OPASNC" -D | grep 'opap0s2.*hfi1_1'
-	capture_start old -i hfi1_1 -c 2 -w /dev/null
-	capture_start new -i opap0s2 -c 2 -w /dev/null
+	capture_start old -B 2048 -i hfi1_1 -c 2 -w /dev/null
+	capture_start new -B 2048 -i opap0s2 -c 2 -w /dev/null
 	opasmaquery -l 2
 	capture_wait old
 	capture_wait new
@@ -21,7 +21,7 @@ renamed() {
 }
 
 unloaded_in_mid_capture() {
-	capture_start c -i any -w "$TMP/gone.erf"
+	capture_start c -B 2048 -i any -w "$TMP/gone.erf"
 	opasmaquery -l 2
 	lab driver unload
 	fails 1 'went away.*unloaded' capture_wait c
@@ -35,10 +35,10 @@ reloaded() {
 	lab driver load
 	lab wait init
 	wire_quiet
-	capture_start c -i any -w "$TMP/back.erf"
+	capture_start c -B 2048 -i any -w "$TMP/back.erf"
 	wire_begin
 	fabric_up
-	traffic ibv_rc_pingpong -c -n 3 -s 20000
+	"$LIB/exchange" rc-send:{8,20000}
 	wire_end
 	capture_stop c
 	wire_equal 0 -i 0 "$TMP/back.erf"

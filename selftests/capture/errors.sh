@@ -33,7 +33,7 @@ unwritable() {
 without_rawio() {
 	rmmod opasnc_tap
 	insmod "$OPASNC_MODULE"
-	setpriv --bounding-set -sys_rawio "$OPASNC" -i hfi1_0 --duration 0.1 \
+	setpriv --bounding-set -sys_rawio "$OPASNC" -i hfi1_0 -B 2048 --duration 0.1 \
 		-w /dev/null 2>"$TMP/err"
 	grep 'MPI jobs.*CAP_SYS_RAWIO' "$TMP/err"
 	grep '^listening on hfi1_0' "$TMP/err"
@@ -50,7 +50,7 @@ check "an unknown adapter" refused 'eth0: no such adapter.*hfi1_0, hfi1_1' \
 check "a buffer that would squeeze the node" refused 'half of the available memory' \
 	"$OPASNC" -i hfi1_0 -B 8000000
 check "a CPU that is not there" refused 'CPU 99 is not online' \
-	"$OPASNC" -i hfi1_0 --poll-cpu 99
+	"$OPASNC" -i hfi1_0 -B 2048 --poll-cpu 99
 check "a layout file that is none" refused 'not BTF' \
 	"$OPASNC" -i hfi1_0 --layout "$0"
 check "an unwritable path" unwritable

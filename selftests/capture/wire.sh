@@ -15,18 +15,8 @@ management() {
 }
 
 verbs() {
-	local size
-
-	for size in 1 1048576; do
-		traffic ib_send_bw -n 5 -s $size
-		traffic ib_write_bw -n 5 -s $size
-		traffic ib_read_bw -n 5 -s $size
-	done
-	traffic ibv_rc_pingpong -c -n 3 -s 4099
-	traffic ibv_uc_pingpong -c -n 3 -s 1
-	traffic ib_send_bw -c UC -n 5 -s 1048576
-	traffic ibv_ud_pingpong -c -n 3 -s 1
-	traffic ibv_ud_pingpong -c -n 3 -s 4001
+	"$LIB/exchange" {rc-send,rc-write,rc-read,uc-send}:{1-9,4099,70001,1048576} \
+		ud-send:{1-9,4001}
 	traffic ib_atomic_lat -n 5 -A FETCH_AND_ADD
 	traffic ib_atomic_lat -n 5 -A CMP_AND_SWAP
 }
@@ -37,9 +27,9 @@ capture_everything() {
 
 	wire_quiet
 	capture_start zero -i hfi1_0 -w "$LAB_OUT/zero.erf"
-	capture_start one -i hfi1_1 -w "$TMP/one.erf"
-	capture_start any -i any -B 131072 -w "$TMP/any.erf"
-	capture_start snap -i hfi1_1 -i hfi1_0 -s 61 -w "$TMP/snap.erf"
+	capture_start one -i hfi1_1 -B 16384 -w "$TMP/one.erf"
+	capture_start any -i any -B 32768 -w "$TMP/any.erf"
+	capture_start snap -i hfi1_1 -i hfi1_0 -B 4096 -s 61 -w "$TMP/snap.erf"
 	capture_start stalled -i hfi1_0 -B 256 -w "$TMP/stalled.erf"
 	kill -STOP "$(capture_pid stalled)"
 	wire_begin
@@ -63,8 +53,8 @@ capture_everything() {
 equals() {
 	local name=$1 file=$2 unit=$3 wire
 
-	read -r _ wire _ < <(wire_equal "$unit" "$file" && echo)
-	wire_equal "$unit" "$file"
+	wire_equal "$unit" "$file" | tee "$TMP/judged"
+	read -r _ wire _ <"$TMP/judged"
 	same "$(capture_count "$name" captured)" "$wire"
 	same "$(capture_count "$name" lost)" 0
 	same "$(capture_unseen "$name")" '0 0'
@@ -94,12 +84,7 @@ accounted() {
 }
 
 every_path_ran() {
-	local path
-
-	for path in rx-verbs pio pio-segmented sdma; do
-		[ "$(path_count hfi1_0 $path)" -gt 0 ]
-		[ "$(path_count hfi1_1 $path)" -gt 0 ]
-	done
+	same "$(grep -cE '^  (rx-verbs|pio|pio-segmented|sdma) +[1-9]' "$TMP/status")" 8
 }
 
 status_lists() {

@@ -12,8 +12,8 @@ begin() {
 
 	shift
 	wire_quiet
-	capture_start "${name}0" -i hfi1_0 -w "$TMP/${name}0.erf" "$@"
-	capture_start "${name}1" -i hfi1_1 -w "$TMP/${name}1.erf" "$@"
+	capture_start "${name}0" -B 16384 -i hfi1_0 -w "$TMP/${name}0.erf" "$@"
+	capture_start "${name}1" -B 16384 -i hfi1_1 -w "$TMP/${name}1.erf" "$@"
 	mark
 }
 

@@ -73,12 +73,12 @@ backlog() {
 	talk 2000,5,5000
 	wire_end
 	ranks | xargs kill -STOP
-	capture_start c -i hfi1_1 --backlog -w "$TMP/backlog.erf"
+	capture_start c -B 32768 -i hfi1_1 --backlog -w "$TMP/backlog.erf"
 	capture_stop c
 	ranks | xargs kill -CONT
 
 	"$OPASNC" -r "$TMP/backlog.erf" >"$TMP/lines"
-	grep 'backlog.*tag.*\(5004\|138c\)' "$TMP/lines"
+	grep 'tag 0x138c:.*from before the capture' "$TMP/lines"
 	wire_equal 1 -m "$TMP/backlog.erf" >"$TMP/judged" 2>/dev/null || :
 	grep ' missing-in 0 ' "$TMP/judged"
 	cp "$TMP/job.begin" "$TMP/.begin"
@@ -97,7 +97,7 @@ overrun() {
 	local poller
 
 	wire_quiet
-	capture_start c -i hfi1_1 --poll-cpu 1 -w "$TMP/overrun.erf"
+	capture_start c -B 16384 -i hfi1_1 --poll-cpu 1 -w "$TMP/overrun.erf"
 	poller=$(pgrep opasnc-poll)
 	taskset -c 1 nice -n -5 sh -c 'while :; do :; done' &
 	chrt --idle -p 0 "$poller"
@@ -134,7 +134,7 @@ check "--status says who holds each context" contexts_have_holders
 check "a running job is complete from the moment of attaching" attach --poll-cpu 1
 check "so it is with a reader that sleeps" attach
 check "--no-user leaves the job out, and counts it as unseen" no_user
-check "--backlog gives a stopped job's last packets" backlog 8,1,6000
+check "--backlog gives a stopped job's last packets" backlog 8,600,6000
 check "--backlog leaves out payloads that were overwritten" backlog_overwritten
 check "a reader held back past one lap counts its loss exactly" few_laps 3500
 check "so it does past several" few_laps 9000

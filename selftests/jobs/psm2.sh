@@ -21,8 +21,8 @@ scribblers() {
 	local before
 
 	before=$(path_count hfi1_0 rx-user)
-	capture_start whole -i hfi1_0 -w "$TMP/nonsense.erf" -s 256
-	capture_start sifted -i any --headers -w /dev/null 'psm or mad or ipoib'
+	capture_start whole -B 16384 -i hfi1_0 -w "$TMP/nonsense.erf" -s 256
+	capture_start sifted -B 16384 -i any --headers -w /dev/null 'psm or mad or ipoib'
 	"$HERE/scribble" /dev/hfi1_0 200 10
 	"$HERE/scribble" /dev/hfi1_0 2 1500
 	capture_stop whole
@@ -37,7 +37,7 @@ scribblers() {
 killed_in_mid_transfer() {
 	local i
 
-	capture_start c -i any --headers -w /dev/null
+	capture_start c -B 16384 -i any --headers -w /dev/null
 	for ((i = 0; i < ${KILLS:-2}; i++)); do
 		before=$(path_count hfi1_1 rx-user)
 		traffic psm2 $((1 << i * 7 % 21)) 1000000 &
