@@ -8,6 +8,8 @@ pingpong() {
 	local size
 
 	begin psm --poll-cpu 1
+	# libfabric loads the connection manager, which each port announces.
+	lab sm resume
 	for size in 1 30001 1048576; do
 		traffic psm2 $size 2
 	done

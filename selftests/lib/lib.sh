@@ -166,14 +166,19 @@ wire_sizes() {
 	stat -c %s "$LAB_WIRE"/hfi1_[01].erf | xargs
 }
 
-# Stop the subnet manager, and wait until nothing crosses the cable.
+# Stop the subnet manager, and wait until nothing crosses the cable. A trap is
+# sent again and again until it gets its answer, so let the manager give one.
 wire_quiet() {
-	local before after
+	local before after looks=0
 
 	lab sm pause 2>/dev/null || :
 	after=$(wire_sizes)
 	until [ "${before:-}" = "$after" ]; do
 		before=$after
+		if ((++looks % 8 == 0)) && lab sm resume 2>/dev/null; then
+			sleep 1
+			lab sm pause
+		fi
 		sleep 0.3
 		after=$(wire_sizes)
 	done
