@@ -101,7 +101,7 @@ static void complete(struct end *end)
 		int got = ibv_poll_cq(end->cq, count, wc);
 
 		if (got < 0 || naps > 1000)
-			errx(1, "a packet did not complete");
+			errx(1, "a packet has gone missing");
 		for (int i = 0; i < got; i++)
 			if (wc[i].status)
 				errx(1, "%s", ibv_wc_status_str(wc[i].status));

@@ -28,9 +28,9 @@ static int load(const char *path, __u32 size)
 	struct bpf_object *object = bpf_object__open(path);
 
 	if (!object ||
-	    bpf_map__set_initial_value(
-		    bpf_object__find_map_by_name(object, ".rodata"), &size,
-		    sizeof(size)) ||
+	    bpf_map__set_initial_value(bpf_object__find_map_by_name(object,
+								    ".rodata"),
+				       &size, sizeof(size)) ||
 	    bpf_object__load(object) ||
 	    !bpf_program__attach(bpf_object__next_program(object, NULL)))
 		err(1, "%s", path);
