@@ -6,7 +6,7 @@ u64 seed;
 
 static const struct {
 	const char *name;
-	X
+	case_fn *run;
 } cases[] = {
 	{ "arguments", case_arguments },
 	{ "blocks", case_blocks },
