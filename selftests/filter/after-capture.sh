@@ -64,7 +64,7 @@ psm2() {
 }
 
 bypass() {
-	sent 'bypass and opcode 4' ' 1 > 0x10002 .* payload 1003, 16B'
+	sent 'bypass and opcode 4 and inbound' ' 1 > 0x10002 .* payload 1003, 16B'
 	sent 'fm and smp and inbound' ' 1 > 0x10002 qp 0x0 SM Get .*16B'
 	sent 'fm and smp and outbound' ' 0x10002 > 1 qp 0x0 SM GetResp .*16B'
 }

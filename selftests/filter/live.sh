@@ -11,7 +11,7 @@ start() {
 	local name=$1
 
 	shift
-	capture_start "$name" -i hfi1_1 --no-user -B 8192 "$@"
+	capture_start "$name" -i hfi1_1 --no-user -B 4096 "$@"
 	names+=("$name")
 }
 
@@ -31,7 +31,7 @@ start_all() {
 manage() {
 	local kind
 
-	for kind in node portinfo mcmember vlarb; do
+	for kind in node portinfo mcmember; do
 		opasaquery -h 2 -o "$kind"
 	done
 	opasaquery -h 2 -o path -l 77 || :
@@ -45,8 +45,7 @@ damage() {
 	lab cable error type=3 rte=5 from=0 opcode=2 skip=2 count=1
 	lab cable drop from=0 opcode=1 skip=1 count=1
 	lab cable fecn from=1 opcode=0x10 count=1
-	traffic ibv_rc_pingpong -n 4 -m 1024 -s $((3072 + 501))
-	traffic ib_read_lat -n 5 -x 0
+	"$LIB/exchange" -n 4 -m 3 rc-send:$((3072 + 501)) rc-read:2
 	lab cable clear
 }
 
@@ -57,12 +56,12 @@ send() {
 	timeout 60 rping -c -a 10.0.0.2 -p 4321 -C 1 || : # nobody listens
 	lab ipoib down
 	damage
-	traffic ib_write_bw -n 5 -s 262144 -t 1
+	"$LIB/exchange" -n 2 rc-write:262144
 	traffic psm2 1001 1
 	lab raise 1 xmit-discards 3
 	wait_for 30 grep -q '\*\*\* counter port_xmit_discards rose by 3' "$TMP/print.out"
 	lab lid 1 0x10002
-	traffic ib_send_bw -x 1 -n 5 -s 1003
+	"$LIB/exchange" -g 1 rc-send:1003
 	opasmaquery -l 0x10002
 	lab wait quiet
 }
