@@ -19,9 +19,10 @@ scene() {
 	shift
 	before=$(lab cable hits | wc -l)
 	trap 'lab cable clear; jobs -p | xargs -r kill -KILL 2>/dev/null || :' EXIT
-	capture_start "$name" "$@" -w "$name.erf" --report --json
+	capture_start "$name" "$@" -B 4096 -w "$TMP/$name.erf" --report --json
 	"$name"
 	capture_stop "$name"
+	cp "$TMP/$name.erf" .
 	cp "$TMP/$name.out" "$name.json"
 	lab cable hits | tail -n +$((before + 1)) >"$name.hits"
 }
@@ -31,10 +32,9 @@ healthy() {
 	opapmaquery -l 2 -m 1
 	lab ipoib up connected
 	ping -c 1 -s 40000 10.0.0.2
-	traffic ibv_ud_pingpong -e -n 5 -s 100
-	traffic ib_read_bw -n 5 -s 65536
-	traffic ib_send_bw -n 20 -q 4 -b -s 9000
-	traffic psm2 262144 2
+	"$LIB/exchange" -n 3 ud-send:100 uc-send:9000 rc-send:9000 rc-read:40000 \
+		rc-write:40000
+	traffic psm2 131072 1
 	sleep 2.1 # for whatever is outstanding to become overdue
 }
 
@@ -44,8 +44,8 @@ damage() {
 	traffic ibv_rc_pingpong -e -n 10 -s 3000
 	lab raise 1 xmit-wait 1000
 	lab raise 1 xmit-discards 3
-	# One receive buffer for a hundred sends at once.
-	traffic ib_send_bw -n 100 -r 1 -s 100
+	# One receive buffer for fifty sends at once.
+	traffic ib_send_bw -n 50 -r 1 -s 100
 	timeout 60 rping -c -a 10.0.0.2 -p 7 -C 1 || :
 }
 
@@ -78,7 +78,7 @@ silence() {
 	before=$(user_packets)
 	traffic psm2 8 1000000 &
 	job=$!
-	wait_for 100 user_packets_reach $((before + 20))
+	wait_for 100 user_packets_reach $((before + 12))
 	for pid in $(family "$job"); do
 		[[ $(ps -o args= "$pid") != fi_pingpong*\ -B\ * ]] || kill -STOP "$pid"
 	done
@@ -111,7 +111,7 @@ cluster() {
 	: >"$TMP/clush"
 	PYTHONUNBUFFERED=1 PATH=${OPASNC%/*}:$PATH clush -S -O "ssh_path=$HERE/node" \
 		-w 'node[1-2]' opasnc-capture -i any --headers --duration 300 \
-		-w 'captures/%h.erf' >>"$TMP/clush" 2>&1 &
+		-B 4096 -w 'captures/%h.erf' >>"$TMP/clush" 2>&1 &
 	clush=$!
 	wait_for 100 both_listen
 	"$HERE/step-clock" -5
