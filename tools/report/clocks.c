@@ -42,7 +42,6 @@ void links_init(struct table *links)
 {
 	links->size = sizeof(struct link);
 	links->limit = MAX_LINKS;
-	table_init(links);
 }
 
 struct link *link_between(struct table *links, u32 from, u32 to)

@@ -75,7 +75,6 @@ void findings_init(struct findings *all)
 {
 	all->table.size = sizeof(struct finding);
 	all->table.limit = 32 * MAX_OF_KIND;
-	table_init(&all->table);
 }
 
 void findings_free(struct findings *all)

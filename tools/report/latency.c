@@ -10,7 +10,6 @@ void latencies_init(struct latencies *all)
 {
 	all->table.size = sizeof(struct latency);
 	all->table.limit = MAX_ROWS;
-	table_init(&all->table);
 }
 
 void latencies_free(struct latencies *all)

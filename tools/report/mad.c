@@ -102,7 +102,6 @@ struct mads *mads_create(struct findings *findings, struct latencies *latencies)
 		latencies,
 		{ sizeof(struct request), MAX_REQUESTS, judge, mads },
 	};
-	table_init(&mads->requests);
 	return mads;
 }
 

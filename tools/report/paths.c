@@ -58,9 +58,6 @@ void paths_init(struct paths *paths, struct findings *findings,
 		.wanted = { sizeof(struct wanted), MAX_FLOWS, is_unwanted },
 		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
 	};
-	table_init(&paths->table);
-	table_init(&paths->flows);
-	table_init(&paths->wanted);
 	links_init(&paths->links);
 }
 

@@ -182,8 +182,6 @@ struct psm *psm_create(struct findings *findings,
 		.peers = { sizeof(struct peer), MAX_PEERS, judge_peer, psm },
 		.flows = { sizeof(struct flow), MAX_FLOWS, judge_flow, psm },
 	};
-	table_init(&psm->peers);
-	table_init(&psm->flows);
 	return psm;
 }
 

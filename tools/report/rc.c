@@ -127,7 +127,6 @@ struct rc *rc_create(struct findings *findings, const struct vantages *vantages)
 	rc->vantages = vantages;
 	rc->streams = (struct table){ sizeof(struct stream), MAX_STREAMS,
 				      forget, rc };
-	table_init(&rc->streams);
 	return rc;
 }
 

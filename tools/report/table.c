@@ -4,7 +4,7 @@
 #include "alloc.h"
 #include "table.h"
 
-void table_init(struct table *table)
+static void allocate(struct table *table)
 {
 	table->buckets = xzalloc(table->limit * sizeof(*table->buckets));
 	table->entries = xzalloc(table->limit * table->size);
@@ -35,7 +35,7 @@ static u32 *link_to(const struct table *table, struct table_key key)
 
 void *table_find(const struct table *table, struct table_key key)
 {
-	u32 at = *link_to(table, key);
+	u32 at = table->count ? *link_to(table, key) : 0;
 
 	return at ? table_at(table, at - 1) : NULL;
 }
@@ -59,6 +59,8 @@ void *table_get(struct table *table, struct table_key key)
 
 	if (entry)
 		return entry;
+	if (!table->count)
+		allocate(table);
 	if (table->count < table->limit)
 		entry = table_at(table, table->count++);
 	else if (table->evict)

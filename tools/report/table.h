@@ -18,7 +18,7 @@ struct table_entry {
 };
 
 /**
- * struct table - set the first four members, and call table_init()
+ * struct table - set the first four members, and leave the rest zero
  * @size: bytes in an entry
  * @limit: the most entries; a power of two. Memory is touched as they come.
  * @evict: offered an entry that has not been used lately, when the table is
@@ -40,7 +40,6 @@ struct table {
 	u8 *entries;
 };
 
-void table_init(struct table *table);
 void table_free(struct table *table);
 void *table_find(const struct table *table, struct table_key key);
 

@@ -25,7 +25,6 @@ void traffic_init(struct traffic *traffic)
 	traffic->conversations = (struct table){ sizeof(struct conversation),
 						 MAX_CONVERSATIONS, is_small,
 						 traffic };
-	table_init(&traffic->conversations);
 }
 
 void traffic_free(struct traffic *traffic)

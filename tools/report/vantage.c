@@ -7,6 +7,8 @@
 /* An overrun is noticed, and timed, a little after it happened. */
 #define LOSS_SLACK (100 * ERF_MILLISECOND)
 
+#define MAX_FILES BIT(16) /* the frames of further ones have no file */
+
 struct named_file {
 	struct table_entry entry;
 	const char *name;
@@ -15,8 +17,7 @@ struct named_file {
 void vantages_init(struct vantages *all)
 {
 	all->files.size = sizeof(struct named_file);
-	all->files.limit = BIT(64 - PLACE_FRAME_BITS);
-	table_init(&all->files);
+	all->files.limit = MAX_FILES;
 	table_get(&all->files, (struct table_key){ 0 });
 }
 
