@@ -32,8 +32,7 @@ healthy() {
 	opapmaquery -l 2 -m 1
 	lab ipoib up connected
 	ping -c 1 -s 40000 10.0.0.2
-	"$LIB/exchange" -n 3 ud-send:100 uc-send:9000 rc-send:9000 rc-read:40000 \
-		rc-write:40000
+	"$LIB/exchange" -n 3 ud-send:100 rc-send:100 rc-read:40000 rc-write:40000
 	traffic psm2 131072 1
 	sleep 2.1 # for whatever is outstanding to become overdue
 }

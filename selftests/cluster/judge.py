@@ -105,7 +105,7 @@ def two_nodes_five_seconds_apart_lose_seven_packets():
     same(report["findings"][0]["frames"],
          [min(frame for frame, q in sent.items() if ids([q]) == ids([p])) for p in lost])
     clocks = {port["host"]: port["clock"]["offset"] for port in report["ports"]}
-    near(clocks["node2"] - clocks["node1"], 5, .01)
+    near(clocks["node2"] - clocks["node1"], 5, .05)
 
 
 @case

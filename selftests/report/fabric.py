@@ -147,6 +147,16 @@ def captures_begin_and_end_at_different_times():
 
 
 @case
+def the_counts_can_show_that_a_quiet_port_was_watched():
+    for seen in 193, 200:
+        a, b = Capture("a"), Capture("b", 5)
+        lost = stream(a, b, range(7))
+        b.event(-1, "counts")
+        b.event(1, "counts", seen_in=seen, captured=seen, final=1)
+        Report(a, b).shows(**({"lost_in_fabric": lost} if seen == 193 else {"doubts": ["edge"]}))
+
+
+@case
 def also_when_all_packets_are_alike():
     for count in 12, 200:
         a, b = nodes()

@@ -107,6 +107,22 @@ def an_answer_whose_request_came_before_the_start():
 
 
 @case
+def an_answer_can_be_stamped_before_its_request():
+    c = Capture().runs(10)
+    c.receive(1, reply(5))
+    c.send(1.0002, query(5))
+    Report(c).shows()
+
+
+@case
+def an_error_reply_may_end_with_the_common_header():
+    c = Capture().runs(10)
+    c.send(1, query(5))
+    failed = c.receive(2, mad_packet(mad(0x03, GET_RESP, PATH, tid=5, status=0x0c), slid=2, dlid=1))
+    Report(c).shows(mad_status=[failed])
+
+
+@case
 def loss_hinted_in_a_record_hides_the_answer():
     c = Capture().runs(1.5, 30, 60).runs(2, lost=1)
     c.send(1, query(5))

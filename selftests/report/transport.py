@@ -137,6 +137,14 @@ def the_end_loss_or_a_filter_may_hide_the_ack():
 
 
 @case
+def an_ack_can_be_stamped_before_its_request():
+    c = Capture().runs(10)
+    c.receive(1, ack(5))
+    burst(c, 1.0002, [5])
+    Report(c).shows()
+
+
+@case
 def no_ack_is_due_unless_it_is_asked_for():
     c = Capture().runs(10)
     burst(c, 1, range(5), ackreq=0)

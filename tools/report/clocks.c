@@ -94,7 +94,7 @@ struct period link_arrival(struct link *link, u32 from, u32 to,
 		s64 offset = negated(back->least);
 
 		soonest = forth->count ? min(offset, forth->least) : offset;
-		soonest = sum(soonest, negated(ERF_MILLISECOND));
+		soonest = sum(soonest, negated(10 * ERF_MILLISECOND));
 		latest = forth->count ? max(offset, latest) : offset;
 	}
 	return (struct period){ sent.from + soonest,

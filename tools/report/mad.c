@@ -40,10 +40,11 @@ enum {
  * @subject: what was asked
  * @vantage: where
  * @asked: from the first try to the latest packet of either side
+ * @stray: when an answer came that no open request was waiting for
  * @place: the first try
  * @modifier: its attribute modifier
  * @epoch: the vantage's, at the latest try
- * @state: how far it has got. RESENT is a repeat of one that was answered.
+ * @state: how far it has got. ANSWERED may yet get a second answer.
  * @inbound: it arrived here
  */
 struct request {
@@ -51,10 +52,11 @@ struct request {
 	struct subject subject;
 	struct vantage *vantage;
 	struct period asked;
+	u64 stray;
 	u64 place;
 	u32 modifier;
 	u32 epoch;
-	enum { DONE, OPEN, RESENT, ANSWERING } state;
+	enum { DONE, OPEN, ANSWERED, ANSWERING } state;
 	bool inbound;
 };
 
@@ -159,17 +161,22 @@ static void ask(struct mads *mads, struct sighting *s,
 	request->place = s->place;
 	request->modifier = modifier;
 	request->inbound = s->inbound;
-	request->state = same && quiet < ANSWER_TIME ? RESENT : OPEN;
+	request->state = OPEN;
+	if ((same && quiet < ANSWER_TIME) ||
+	    (!s->inbound && s->time - request->stray < STAMP_LAG))
+		request->state = ANSWERED;
 }
 
 static struct request *heard_of(struct mads *mads, struct sighting *s, u8 class,
 				u64 id, bool answer)
 {
 	struct request *request =
-		table_find(&mads->requests, key_of(s, class, id, answer));
+		table_get(&mads->requests, key_of(s, class, id, answer));
 
-	if (!request || request->state == DONE)
+	if (request->state == DONE) {
+		request->stray = s->time;
 		return NULL;
+	}
 	request->asked.to = max(request->asked.to, s->time);
 	return request;
 }

@@ -13,6 +13,7 @@
 
 #define MAX_STREAMS BIT(19)
 #define WAIT_BUCKETS BIT(17)
+#define RECENT_ACKS BIT(12)
 #define ACK_TIME ERF_SECOND
 #define LONGEST_TIMEOUT (60 * ERF_SECOND)
 #define MIN_MTU 256
@@ -52,6 +53,10 @@ struct rc {
 	const struct vantages *vantages;
 	struct table streams;
 	struct stream_list waiting[WAIT_BUCKETS];
+	struct {
+		u64 hash;
+		u64 time;
+	} acks[RECENT_ACKS];
 };
 
 static struct table_key key_of(const struct sighting *s, u32 qp)
@@ -67,9 +72,15 @@ static u32 port_index(const struct stream *stream)
 	return stream->entry.key.a >> 33;
 }
 
-static struct stream_list *waiters(struct rc *rc, u32 port, u64 lids, u32 psn)
+/* What a request and its acknowledgment have in common. */
+static u64 wait_hash(u32 port, u64 lids, u32 psn)
 {
-	return &rc->waiting[stir2(lids, pair(port, psn)) % WAIT_BUCKETS];
+	return stir2(lids, pair(port, psn & PSN_MASK));
+}
+
+static u64 hash_of(const struct stream *stream)
+{
+	return wait_hash(port_index(stream), stream->entry.key.b, stream->psn);
 }
 
 static void set_state(struct rc *rc, struct stream *stream, int state)
@@ -78,9 +89,8 @@ static void set_state(struct rc *rc, struct stream *stream, int state)
 		LIST_REMOVE(stream, waiting);
 	stream->state = state;
 	if (state == WAITING) {
-		struct stream_list *list = waiters(rc, port_index(stream),
-						   stream->entry.key.b,
-						   stream->psn & PSN_MASK);
+		struct stream_list *list =
+			&rc->waiting[hash_of(stream) % WAIT_BUCKETS];
 
 		LIST_INSERT_HEAD(list, stream, waiting);
 	}
@@ -153,6 +163,14 @@ static void note_repeat(struct rc *rc, struct sighting *s)
 		      s->lids.source, s->lids.dest, s->qp);
 }
 
+static bool ack_came_first(const struct rc *rc, const struct stream *stream)
+{
+	u64 hash = hash_of(stream);
+
+	return rc->acks[hash % RECENT_ACKS].hash == hash &&
+	       stream->time - rc->acks[hash % RECENT_ACKS].time < STAMP_LAG;
+}
+
 static void request(struct rc *rc, struct sighting *s)
 {
 	struct stream *stream = table_get(&rc->streams, key_of(s, s->qp));
@@ -176,7 +194,10 @@ static void request(struct rc *rc, struct sighting *s)
 		stream->place = s->place;
 		stream->psn = s->psn;
 		stream->read_len = len;
-		set_state(rc, stream, asks ? WAITING : UNASKED);
+		if (!resumes && !s->inbound && ack_came_first(rc, stream))
+			set_state(rc, stream, SETTLED);
+		else
+			set_state(rc, stream, asks ? WAITING : UNASKED);
 	} else if (asks && stream->state == UNASKED) {
 		set_state(rc, stream, WAITING);
 	}
@@ -194,15 +215,18 @@ static void learn_mtu(struct stream *stream, struct sighting *s)
 
 static void settle(struct rc *rc, struct sighting *s)
 {
-	u32 port = s->vantage->port->index, psn = s->psn & PSN_MASK, count = 0;
-	u64 lids = pair(s->lids.dest, s->lids.source);
-	struct stream *next = LIST_FIRST(waiters(rc, port, lids, psn));
+	u64 hash = wait_hash(s->vantage->port->index,
+			     pair(s->lids.dest, s->lids.source), s->psn);
+	struct stream *next = LIST_FIRST(&rc->waiting[hash % WAIT_BUCKETS]);
 	struct stream *settled = NULL;
+	u32 count = 0;
+
+	rc->acks[hash % RECENT_ACKS].hash = hash;
+	rc->acks[hash % RECENT_ACKS].time = s->time;
 
 	for (struct stream *stream = next; stream; stream = next) {
 		next = LIST_NEXT(stream, waiting);
-		if (port_index(stream) != port || stream->entry.key.b != lids ||
-		    (stream->psn & PSN_MASK) != psn)
+		if (hash_of(stream) != hash)
 			continue;
 		set_state(rc, stream, SETTLED);
 		settled = stream;

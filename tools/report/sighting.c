@@ -43,6 +43,9 @@ static bool headers_are_whole(struct packet *p)
 
 	if (!packet_has(p, PART_MAD))
 		return p->end >= (s32)p->layers.payload;
+	/* The kernel's own error replies end with the common header. */
+	if (p->view.known == p->view.len)
+		return field_get(p, FIELD_MAD_MODIFIER, &unused);
 	if (packet_has(p, PART_RMPP))
 		return field_get(p, FIELD_RMPP_STATUS, &unused) &&
 		       (!field_row(p, FIELD_RMPP_SEGMENT) ||

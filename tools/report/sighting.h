@@ -6,6 +6,12 @@
 #include "decode/field.h"
 #include "findings.h"
 
+/*
+ * A send is stamped once the driver has copied all of it. An interrupt can come
+ * first, and with it the answer, which is then up to this much the older.
+ */
+#define STAMP_LAG (ERF_SECOND / 4)
+
 enum protocol {
 	PROTOCOL_RC,
 	PROTOCOL_UC,

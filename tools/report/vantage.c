@@ -162,6 +162,7 @@ static void take_counts(struct vantage *vantage, const struct counts *now,
 		gap_since(vantage, vantage->last_packet, time, DOUBT_EDGE);
 	vantage->counts = *now;
 	vantage->counts_time = time;
+	vantage->counted = vantage->counted ?: time;
 	vantage->closed = now->final;
 }
 
@@ -190,12 +191,23 @@ static const struct gap *first_gap_to_reach(const struct vantage *vantage,
 	return low < vantage->nr_gaps ? &vantage->gaps[low] : NULL;
 }
 
+/* Silence before the first packet counts only if no packet has been left out. */
+static u64 start_of(const struct vantage *vantage)
+{
+	const struct opasnc_counts *tap = &vantage->counts.tap;
+
+	if (!vantage->packets)
+		return UINT64_MAX;
+	if (vantage->closed && tap->seen[0] + tap->seen[1] == vantage->packets)
+		return min(vantage->first, vantage->counted);
+	return vantage->first;
+}
+
 enum doubt vantage_doubt(struct vantage *vantage, struct period period)
 {
 	const struct gap *gap = first_gap_to_reach(vantage, period.from);
 
-	if (!vantage->packets || period.from < vantage->first ||
-	    period.to > vantage->last)
+	if (period.from < start_of(vantage) || period.to > vantage->last)
 		return DOUBT_EDGE;
 	if (vantage_is_filtered(vantage))
 		return DOUBT_FILTER;

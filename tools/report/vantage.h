@@ -48,6 +48,7 @@ struct gap {
  * @hinted: packets lost, by the hints in the records
  * @counts: the latest
  * @counts_time: when they came
+ * @counted: when the first did, by which time the tap was live
  * @file: where its latest packet was read
  * @file_place: that file, as a place with no frame
  * @closed: nothing has come since final counts
@@ -67,6 +68,7 @@ struct vantage {
 	u64 hinted;
 	struct counts counts;
 	u64 counts_time;
+	u64 counted;
 	const char *file;
 	u64 file_place;
 	bool closed;
