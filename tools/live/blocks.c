@@ -11,6 +11,8 @@
 /* A run as long as this is worth a system call of its own. */
 #define LONG_RUN (16 << 10)
 #define GATHER_SIZE (256 << 10)
+/* Many lanes are more streams than the processor follows by itself. */
+#define READ_AHEAD 256
 
 /* What is left of a block. @block.first_time follows @pos. */
 struct held_block {
@@ -26,7 +28,7 @@ struct lane {
 
 struct lane_key {
 	u64 time;
-	struct held_block *held;
+	size_t cpu;
 };
 
 void blocks_init(struct blocks *blocks, const void *ring, u32 block_size,
@@ -38,8 +40,6 @@ void blocks_init(struct blocks *blocks, const void *ring, u32 block_size,
 		.nr_blocks = nr_blocks,
 		.done = xreallocarray(NULL, nr_blocks, sizeof(*blocks->done)),
 		.held = xreallocarray(NULL, nr_blocks, sizeof(*blocks->held)),
-		.heap = xreallocarray(NULL, nr_blocks + 2,
-				      sizeof(*blocks->heap)),
 		.gathered = xreallocarray(NULL, 1, GATHER_SIZE + LONG_RUN),
 	};
 }
@@ -47,44 +47,56 @@ void blocks_init(struct blocks *blocks, const void *ring, u32 block_size,
 void blocks_destroy(struct blocks *blocks)
 {
 	free(blocks->gathered);
-	free(blocks->heap);
+	free(blocks->tree);
 	free(blocks->lanes);
 	free(blocks->held);
 	free(blocks->done);
 }
 
-/* Two keys that never come up follow the last, so no step tests for the end. */
-static void heap_resize(struct blocks *blocks, u32 count)
+/*
+ * Replay the lane's matches, from its leaf to the root. Unlike a heap's, this
+ * path is known beforehand, so no load waits and no branch is guessed.
+ */
+static __always_inline void tree_update(struct blocks *blocks, size_t cpu)
 {
-	blocks->nr_heap = count;
-	blocks->heap[count].time = UINT64_MAX;
-	blocks->heap[count + 1].time = UINT64_MAX;
-}
+	const struct held_block *held = blocks->lanes[cpu].first;
+	u64 time = held ? held->block.first_time : UINT64_MAX;
+	struct lane_key *tree = blocks->tree;
+	size_t at = blocks->nr_lanes + cpu;
 
-static void heap_rise(struct lane_key *heap, size_t at, struct lane_key key)
-{
-	for (; at && key.time < heap[(at - 1) / 2].time; at = (at - 1) / 2)
-		heap[at] = heap[(at - 1) / 2];
-	heap[at] = key;
-}
+	for (; at > 1; at /= 2) {
+		struct lane_key other = tree[at ^ 1];
 
-/* Lanes take turns, so a new key mostly belongs at the bottom: look there. */
-static void heap_replace_top(struct blocks *blocks, struct lane_key key)
-{
-	struct lane_key *heap = blocks->heap;
-	size_t at = 0, count = blocks->nr_heap;
-
-	for (size_t child = 1; child < count; child = 2 * at + 1) {
-		child += heap[child + 1].time < heap[child].time;
-		heap[at] = heap[child];
-		at = child;
+		tree[at] = (struct lane_key){ time, cpu };
+		cpu ^= (cpu ^ other.cpu) & -(size_t)(other.time < time);
+		time = min(time, other.time);
 	}
-	heap_rise(heap, at, key);
+	tree[1] = (struct lane_key){ time, cpu };
 }
 
-static struct lane_key key_of(struct held_block *held)
+/* The earliest time in the other lanes, or @limit if that is earlier. */
+static u64 tree_rival(const struct blocks *blocks, size_t cpu, u64 limit)
 {
-	return (struct lane_key){ held->block.first_time, held };
+	for (size_t at = blocks->nr_lanes + cpu; at > 1; at /= 2)
+		limit = min(limit, blocks->tree[at ^ 1].time);
+	return limit;
+}
+
+static void add_lanes(struct blocks *blocks, u32 cpu)
+{
+	size_t old = blocks->nr_lanes, count = max(old, 1UL);
+
+	while (count <= cpu)
+		count *= 2;
+	blocks->nr_lanes = count;
+	blocks->lanes =
+		xreallocarray(blocks->lanes, count, sizeof(*blocks->lanes));
+	memset(blocks->lanes + old, 0, (count - old) * sizeof(*blocks->lanes));
+	blocks->tree =
+		xreallocarray(blocks->tree, 2 * count, sizeof(*blocks->tree));
+	memset(blocks->tree, 0xff, 2 * count * sizeof(*blocks->tree));
+	while (old--)
+		tree_update(blocks, old);
 }
 
 void blocks_add(struct blocks *blocks, const struct opasnc_block *block)
@@ -93,11 +105,7 @@ void blocks_add(struct blocks *blocks, const struct opasnc_block *block)
 	struct lane *lane;
 
 	if (block->cpu >= blocks->nr_lanes)
-		blocks->lanes = xreallocarray(blocks->lanes, block->cpu + 1,
-					      sizeof(*blocks->lanes));
-	while (block->cpu >= blocks->nr_lanes)
-		blocks->lanes[blocks->nr_lanes++].first = NULL;
-
+		add_lanes(blocks, block->cpu);
 	*held = (struct held_block){
 		*block, blocks->ring + (size_t)block->index * blocks->block_size
 	};
@@ -107,8 +115,7 @@ void blocks_add(struct blocks *blocks, const struct opasnc_block *block)
 		lane->last->next = held;
 	} else {
 		lane->first = held;
-		heap_resize(blocks, blocks->nr_heap + 1);
-		heap_rise(blocks->heap, blocks->nr_heap - 1, key_of(held));
+		tree_update(blocks, block->cpu);
 	}
 	lane->last = held;
 }
@@ -135,49 +142,44 @@ static void find_run(const struct held_block *held, u64 limit,
 	run->size = (const u8 *)rec - run->data;
 }
 
-static void consume(struct blocks *blocks, const struct batch *run)
+static __always_inline void consume(struct blocks *blocks, size_t cpu,
+				    const struct batch *run)
 {
-	struct held_block *held = blocks->heap->held;
-	struct lane_key last;
+	struct held_block *held = blocks->lanes[cpu].first;
 
 	held->pos += run->size;
 	held->block.len -= run->size;
 	held->block.records -= run->count;
-	if (held->block.len) {
+	if (likely(held->block.len)) {
 		held->block.first_time = record_time(record_at(held->pos));
-		heap_replace_top(blocks, key_of(held));
-		return;
+		__builtin_prefetch(held->pos + READ_AHEAD);
+		__builtin_prefetch(held->pos + READ_AHEAD + 64);
+	} else {
+		blocks->done[blocks->nr_done++] = held->block.index;
+		blocks->nr_held--;
+		blocks->lanes[cpu].first = held->next;
 	}
-
-	blocks->done[blocks->nr_done++] = held->block.index;
-	blocks->nr_held--;
-	blocks->lanes[held->block.cpu].first = held->next;
-	if (held->next) {
-		heap_replace_top(blocks, key_of(held->next));
-		return;
-	}
-	last = blocks->heap[blocks->nr_heap - 1];
-	heap_resize(blocks, blocks->nr_heap - 1);
-	if (blocks->nr_heap)
-		heap_replace_top(blocks, last);
+	tree_update(blocks, cpu);
 }
 
 bool blocks_next(struct blocks *blocks, u64 fence, struct item *item)
 {
-	const struct lane_key *heap = blocks->heap;
 	struct batch all = { .data = blocks->gathered }, run = {};
+	const struct lane_key *first;
 
-	if (!blocks->nr_heap || heap->time >= fence)
+	if (!blocks->nr_held || blocks->tree[1].time >= fence)
 		return false;
 
-	*item = (struct item){ .kind = ITEM_PACKETS, .time = heap->time };
+	first = &blocks->tree[1];
+	*item = (struct item){ .kind = ITEM_PACKETS, .time = first->time };
 	do {
-		u64 rival = min(heap[1].time, heap[2].time);
+		size_t cpu = first->cpu;
 
-		find_run(heap->held, min(rival, fence - 1), &run);
+		find_run(blocks->lanes[cpu].first,
+			 tree_rival(blocks, cpu, fence - 1), &run);
 		if (run.size >= LONG_RUN) {
 			if (!all.count) {
-				consume(blocks, &run);
+				consume(blocks, cpu, &run);
 				all = run;
 			}
 			break;
@@ -186,8 +188,8 @@ bool blocks_next(struct blocks *blocks, u64 fence, struct item *item)
 		all.size += run.size;
 		all.count += run.count;
 		all.last_time = run.last_time;
-		consume(blocks, &run);
-	} while (heap->time < fence && all.size < GATHER_SIZE);
+		consume(blocks, cpu, &run);
+	} while (first->time < fence && all.size < GATHER_SIZE);
 
 	item->packets = all;
 	return true;

@@ -16,9 +16,9 @@
  * @nr_done: how many
  * @held: by block number
  * @lanes: by CPU
- * @nr_lanes: the highest CPU so far, plus one
- * @heap: the lanes that have a record, earliest first
- * @nr_heap: how many
+ * @nr_lanes: a power of two above the highest CPU so far
+ * @tree: a tournament. Node n holds the earlier of nodes 2n and 2n + 1, and the
+ *	lanes are its leaves, from @nr_lanes on.
  * @gathered: where short runs of records are put together
  */
 struct blocks {
@@ -32,8 +32,7 @@ struct blocks {
 	struct held_block *held;
 	struct lane *lanes;
 	u32 nr_lanes;
-	struct lane_key *heap;
-	u32 nr_heap;
+	struct lane_key *tree;
 	u8 *gathered;
 };
 
