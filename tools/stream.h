@@ -50,7 +50,7 @@ struct counts {
 enum item_kind {
 	ITEM_PORT, /* @port is new; it comes before its other items */
 	ITEM_PACKETS,
-	ITEM_COUNTS, /* live: when loss has grown, and at the end */
+	ITEM_COUNTS, /* live: once the tap is, when loss grows, and at the end */
 	ITEM_STATE, /* live: at the start, and when it changes */
 	ITEM_COUNTER, /* an error, discard or transmit-wait counter rose */
 	ITEM_NOTE, /* such as a step of the wall clock */

@@ -41,6 +41,7 @@ struct live {
 	u32 nr_ports;
 
 	int round_ms;
+	bool has_begun; /* the first round shows that the tap is live */
 	bool in_round;
 	bool ended;
 	bool failed;
@@ -140,7 +141,8 @@ static int look_at_counts(struct live *live)
 
 		if (read_counts(live, slot, &now))
 			return -1;
-		if (now.final || counts_lost(&now) != port->lost)
+		if (!live->has_begun || now.final ||
+		    counts_lost(&now) != port->lost)
 			add_event(live, ITEM_COUNTS, port->watch.port)->counts =
 				now;
 		port->lost = counts_lost(&now);
@@ -210,6 +212,7 @@ static int end_round(struct live *live)
 	if (live->ended && look_at_counts(live))
 		return -1;
 	add_event(live, ITEM_TICK, NULL);
+	live->has_begun = true;
 	return 0;
 }
 
@@ -235,7 +238,7 @@ static int begin_round(struct live *live)
 
 	if (live->blocks.nr_done && exchange(live, &args, false))
 		return -1;
-	if (!live->stopping)
+	if (live->has_begun && !live->stopping)
 		poll(&device, 1, live->round_ms);
 	if (live->stopping) {
 		read_crossed(live);
