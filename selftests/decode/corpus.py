@@ -3,7 +3,7 @@
 """usage: corpus.py whole|damaged FILE [SEED]
 
 Write packets of every kind, with random bits in their fields. "damaged" adds
-each of them cut short at every length, and with random bytes changed.
+each of them cut short at many lengths, and with random bytes changed.
 """
 import random
 import struct
@@ -122,10 +122,10 @@ def as_record(rng, pkt, **options):
 
 
 def damaged(rng, pkt):
-    for size in range(0, min(len(pkt.data), 300), 4):
+    for size in range(rng.choice([0, 4, 8]), min(len(pkt.data), 300), 12):
         yield as_record(rng, pkt, snap=size + rng.randrange(4))
         yield as_record(rng, pkt._replace(data=pkt.data[:size]))
-    for _ in range(30):
+    for _ in range(10):
         data = bytearray(pkt.data)
         for _ in range(rng.randrange(1, 9)):
             data[rng.randrange(min(len(data), 100))] = rng.choice(

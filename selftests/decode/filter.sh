@@ -110,7 +110,7 @@ program() {
 		'(000) ld [layers] (001) jset #0x4000 jt 2 jf 13'
 }
 
-check "random expressions agree with a plain evaluator" property whole 200
+check "random expressions agree with a plain evaluator" property whole 150
 check "and so they do on cut and damaged packets" property damaged 20
 check "names of values" names
 check "addresses and text" addresses

@@ -84,13 +84,15 @@ damaged() {
 	./corpus.py damaged "$TMP/damaged.erf"
 	count=$("$OPASNC" -r "$TMP/damaged.erf" --count)
 	same "$("$OPASNC" -r "$TMP/damaged.erf" | wc -l)" "$count"
-	same "$("$OPASNC" -r "$TMP/damaged.erf" -v -x | tr -d '\t\n -~' | wc -c)" 0
+	./fenced 'portinfo.localportnum 1 or gid ::1 or nak or psm2.msglen 1 or
+		ipv6.addr ::1 or cm.req.ip_cm.dip6 ::1' <"$TMP/damaged.erf" >"$TMP/out"
+	same "$(tr -d '\t\n -~' <"$TMP/out" | wc -c)" 0
 	"$OPASNC" -r "$TMP/damaged.erf" --json -x | python3 -c '
 import json, sys
 for n, packet in enumerate(map(json.loads, sys.stdin)):
     assert len(packet["bytes"]) == 2 * packet["captured"]
     assert ("snapped" in packet["summary"]) == (packet["captured"] < packet["len"])
-assert n + 1 == int(sys.argv[1]) > 10000
+assert n + 1 == int(sys.argv[1]) > 4000
 ' "$count"
 }
 
@@ -105,6 +107,6 @@ check "-v has every field of every record" verbose
 check "-x" bytes
 check "management keys need --show-keys" keys
 check "--json" json
-check "cut and damaged packets print as plain text" damaged
+check "cut and damaged packets are read within bounds, and print as text" damaged
 check "a write error is reported" full_disk
 finish

@@ -76,7 +76,7 @@ faults() {
 	sent cnp ' CNP, psn 0, BECN'
 	sent cm.req.ip_cm '10.0.0.1 port [0-9]+ > 10.0.0.2 port 4321'
 	sent cm.rej 'reason invalid service id'
-	sent 'status != 0' 'Resp .*, status [a-z]'
+	sent 'pm and status != 0' 'status invalid attribute or modifier'
 }
 
 # fi_pingpong sends runs of digits and letters, some of them inside headers.

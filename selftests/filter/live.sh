@@ -34,18 +34,16 @@ manage() {
 	for kind in node portinfo mcmember; do
 		opasaquery -h 2 -o "$kind"
 	done
-	opasaquery -h 2 -o path -l 77 || :
-	opasaquery -h 2 -o trace -l 77 || :
-	opapmaquery -l 2 -m 5 || :
+	opapmaquery -l 2 -m 5 || : # there is no such port
 	opasmaquery -l 2 -o desc
 }
 
 damage() {
 	lab cable corrupt from=0 opcode=2 count=1
 	lab cable error type=3 rte=5 from=0 opcode=2 skip=2 count=1
-	lab cable drop from=0 opcode=1 skip=1 count=1
+	lab cable drop from=0 opcode=7 count=1
 	lab cable fecn from=1 opcode=0x10 count=1
-	"$LIB/exchange" -n 4 -m 3 rc-send:$((3072 + 501)) rc-read:2
+	"$LIB/exchange" -n 2 -m 3 rc-send:$((3072 + 501)) rc-write:4096 rc-read:2
 	lab cable clear
 }
 

@@ -69,7 +69,7 @@ def excused(name, packet, by_infiniband):
     if name == "mcmemberrecord.mlid":
         return True
     return part in ("pathrecord", "mcmemberrecord", "servicerecord") and \
-        packet.get("mad.method") in (0x01, 0x12)
+        packet.get("mad.method") in (0x01, 0x12, 0x13)
 
 
 def plain(value, kind):

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Every read of a packet's bytes is checked here. */
+/* Finding a packet's parts, and reading its fields. */
 #include "decode/field.h"
 
 #define RMPP_DATA 1
@@ -29,22 +29,6 @@ void packet_init(struct packet *p, const struct record *rec)
 	p->found = BIT_ULL(PART_SNC);
 	p->sought = p->found | (~p->layers.present & (p->found - 1));
 	p->at[PART_SNC] = 0;
-}
-
-static bool can_read(const struct packet *p, s32 offset, u32 size)
-{
-	return offset >= p->start && offset + (s32)size <= p->end;
-}
-
-bool packet_word(const struct packet *p, s32 offset, u32 *word)
-{
-	__be32 raw;
-
-	if (!can_read(p, offset, sizeof(raw)))
-		return false;
-	memcpy(&raw, p->span.data + offset, sizeof(raw));
-	*word = __be32_to_cpu(raw);
-	return true;
 }
 
 static noinline u32 load_from_layer(const struct packet *p, u32 address)
@@ -157,7 +141,7 @@ const u8 *field_bytes(struct packet *p, enum field_id id, u32 *size)
 {
 	const struct field *row = field_row(p, id);
 
-	if (!row || !can_read(p, p->at[row->part] + row->offset, row->size))
+	if (!row || !packet_holds(p, p->at[row->part] + row->offset, row->size))
 		return NULL;
 	if (size)
 		*size = row->size;

@@ -117,8 +117,23 @@ static inline bool packet_has(struct packet *p, enum part_id part)
 				       packet_seek(p, part);
 }
 
+/* Every read of a packet's bytes is checked here. */
+static inline bool packet_holds(const struct packet *p, s32 offset, u32 size)
+{
+	return offset >= p->start && offset + (s32)size <= p->end;
+}
+
 /* The big-endian word at @offset in the packet; false if it cannot be read. */
-bool packet_word(const struct packet *p, s32 offset, u32 *word);
+static inline bool packet_word(const struct packet *p, s32 offset, u32 *word)
+{
+	__be32 raw;
+
+	if (!packet_holds(p, offset, sizeof(raw)))
+		return false;
+	memcpy(&raw, p->span.data + offset, sizeof(raw));
+	*word = __be32_to_cpu(raw);
+	return true;
+}
 
 /* Bytes after the Omni-Path headers on the wire, less padding and ICRC. */
 u32 packet_payload_len(struct packet *p);

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ *	fenced EXPRESSION <FILE
+ *
+ * Filter, print and mask each record of a file that corpus.py wrote, with an
+ * unmapped page straight after it. A byte read or written past its end crashes.
+ */
+#include <err.h>
+#include <sys/mman.h>
+
+#include "decode/decode.h"
+#include "filter/filter.h"
+
+#define ROOM (1 << 16)
+
+static u8 *make_fence(void)
+{
+	u8 *area = mmap(NULL, 2 * ROOM, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS,
+			-1, 0);
+
+	if (area == MAP_FAILED || mprotect(area, ROOM, PROT_READ | PROT_WRITE))
+		err(1, "mmap");
+	return area + ROOM;
+}
+
+static struct record *read_record(u8 *fence)
+{
+	struct record head, *rec;
+
+	if (!fread(&head, sizeof(head), 1, stdin))
+		return NULL;
+	rec = (void *)(fence - record_size(&head));
+	*rec = head;
+	if (!fread(rec + 1, record_size(rec) - sizeof(head), 1, stdin))
+		errx(1, "the file is cut short");
+	return rec;
+}
+
+int main(int argc, char **argv)
+{
+	struct print_config config = { .verbose = true, .hex = true };
+	struct sink *printer = print_open(&config);
+	struct item item = { .kind = ITEM_PACKETS, .packets.count = 1 };
+	u8 *fence = make_fence();
+	struct filter_error error;
+	struct filter *filter;
+	struct record *rec;
+
+	filter = filter_compile(argv[1], &error);
+	if (!filter)
+		errx(2, "%s", error.message);
+	while ((rec = read_record(fence))) {
+		item.packets.data = (u8 *)rec;
+		item.packets.size = record_size(rec);
+		filter_match(filter, rec);
+		printer->put(printer, &item);
+		decode_mask(rec);
+	}
+	filter_free(filter);
+	return printer->close(printer);
+}
