@@ -9,19 +9,21 @@ HERE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 export PYTHONPATH=$PYTHONPATH:$HERE TZ=UTC
 export PYTHONPYCACHEPREFIX=$TMP/.pycache PYTHONDONTWRITEBYTECODE=
 SAMPLE=$TMP/sample.erf
+# Past any wrapper script, which can take longer to start than Python does.
+PYTHON=$(python3 -c "import sys; print(sys.executable)")
 
 # py CODE: with packets.py and captures.py at hand.
 py() {
-	python3 -S -c "from packets import *; from captures import *
+	"$PYTHON" -S -c "from packets import *; from captures import *
 $1"
 }
 
 numbers() {
-	python3 -S -m captures numbers "$@"
+	"$PYTHON" -S -m captures numbers "$@"
 }
 
 comments() {
-	python3 -S -m captures comments "$@"
+	"$PYTHON" -S -m captures comments "$@"
 }
 
 opasnc() {
