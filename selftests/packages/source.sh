@@ -7,7 +7,7 @@
 installs() {
 	mount --bind /bin/false /usr/bin/python3
 	git clone -q "file://$PARCEL/opasnc.git"
-	export CFLAGS=-O0 # the emulator would take long to optimise the tool
+	export CFLAGS=-O0 KCFLAGS=-g0 # less work for the emulator
 	make -s -C opasnc -j"$(nproc)"
 	make -s -C opasnc install
 	man -w opasnc-capture | grep ^/usr/local/
