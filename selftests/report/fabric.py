@@ -32,7 +32,7 @@ def back(psn):
 def nodes(clock=5, **port):
     """Two, which packets have gone between both ways."""
     a, b = Capture("a"), Capture("b", clock, **port)
-    stream(b, a, make=back, start=-.01, count=5)
+    stream(b, a, make=back, start=-.05, count=5)
     return a, b
 
 
@@ -82,7 +82,7 @@ def the_backlog_has_arrived_but_dates_nothing():
     stream(a, b, count=3, start=2, make=lambda n: datagram(n + 100))
     for n in range(50):
         a.send(-9 + n / 100, datagram(n))
-        b.receive(-.02, datagram(n), marks=BACKLOG)
+        b.receive(-.06, datagram(n), marks=BACKLOG)
     near(Report(a, b).shows().offsets()["b"], 5, 1e-8)
 
 
