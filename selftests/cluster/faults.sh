@@ -67,12 +67,14 @@ family() {
 	done
 }
 
-# One rank of a job hangs, and an RC connection and a query lose their answers.
+# One rank of a job hangs, and an RC connection and two queries lose their answers.
 silence() {
 	local before job pid
 
 	lab cable drop from=1 opcode=0x11
 	lab cable drop from=0 opcode=0x64 qp=1
+	opapmaquery -l 2 -m 1 &
+	opasaquery -h 2 & # of the subnet manager, which is paused
 	traffic ibv_rc_pingpong -e -n 1 -s 100 || :
 	before=$(user_packets)
 	traffic psm2 8 1000000 &
@@ -83,7 +85,6 @@ silence() {
 	done
 	# From here on they are the other rank's probes, but for one or two.
 	before=$(user_packets)
-	opapmaquery -l 2 -m 1 || :
 	wait_for 100 user_packets_reach $((before + 7))
 	# Some will end by themselves once the first has.
 	family "$job" | xargs kill -KILL 2>/dev/null || :

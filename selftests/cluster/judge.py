@@ -121,9 +121,9 @@ def damage_marks_and_counters():
 
 
 @case
-def silence():
+def a_hung_rank_a_stalled_transfer_and_unanswered_queries():
     report = borne_out(report_on("silence.erf"), "lost-in-fabric", "silent-peer", "stalled",
-                       "unanswered", "retransmission")
+                       "unanswered", "retried", "retransmission")
     dropped = hits("silence", "drop")
     same(set(ids(found(report, "lost-in-fabric"))) - set(dropped), set())
     same({p.psn for p in found(report, "stalled")}, {psn for _, _, psn in hits("silence", "drop", 0x11)})
