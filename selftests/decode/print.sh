@@ -96,6 +96,28 @@ assert n + 1 == int(sys.argv[1]) > 4000
 ' "$count"
 }
 
+events() {
+	PYTHONPATH+=:$OPASNC_TOP/selftests/files python3 - "$TMP/events.erf" <<-'END'
+		import sys
+		from captures import event, numbered, port
+		from packets import write
+		write(sys.argv[1], [
+		    port(), event("state", logical=4, physical=5, lid=1), numbered(0),
+		    event("counts", 1, lost=2, lost_ring_full=2), event("counts", 2, lost=2, lost_ring_full=2),
+		    event("state", 3, logical=1, physical=2, lid=1),
+		    event("counter", 4, name="link_downed", rise=1, value=9),
+		    port("node2", time=5, at=0xa2), event("counts", 6, lost=3, lost_ring_full=3, final=1)])
+	END
+	"$OPASNC" -r "$TMP/events.erf" -t | sed -E 's/(lost|Send).*/\1/' >"$TMP/out"
+	diff - "$TMP/out" <<-'END'
+		hfi1_0 out 1 > 2 qp 0x2 RC Send
+		hfi1_0 *** 2 packets lost
+		hfi1_0 *** port state Down, physical state Polling, lid 1
+		hfi1_0 *** counter link_downed rose by 1 to 9
+		node1:hfi1_0 *** 1 packet lost
+	END
+}
+
 full_disk() {
 	fails 1 'standard output: No space' show >/dev/full
 }
@@ -108,5 +130,6 @@ check "-x" bytes
 check "management keys need --show-keys" keys
 check "--json" json
 check "cut and damaged packets are read within bounds, and print as text" damaged
+check "events print between the packets" events
 check "a write error is reported" full_disk
 finish

@@ -137,7 +137,7 @@ static void put_further_records(struct detail *d, struct packet *p)
 			text_str(t, ",\"more\":[{\"index\":1");
 		else
 			clause_dec(t, "},{\"index\":", p->index);
-		packet_walk(p, FIRST_RECORD_FIELD, put_field, d);
+		packet_walk(p, FIRST_RECORD_FIELD, SECRECY_NONE, put_field, d);
 	}
 	if (d->config->json && p->index)
 		text_str(t, "}]");
@@ -150,7 +150,7 @@ void detail_fields(struct text *t, const struct record *rec,
 	struct packet p;
 
 	packet_init(&p, rec);
-	packet_walk(&p, 0, put_field, &d);
+	packet_walk(&p, 0, SECRECY_NONE, put_field, &d);
 	if (packet_has(&p, PART_SA)) {
 		put_words(&d, "sa-input", query_input(&p));
 		put_words(&d, "sa-result", query_result(&p));

@@ -4,7 +4,6 @@
 #include "decode/walk.h"
 
 struct cover {
-	enum secrecy least;
 	u8 *bytes;
 	u8 fill;
 	bool changed;
@@ -28,12 +27,9 @@ static void cover_bytes(struct cover *cover, const struct packet *p, s32 from,
 static void cover_field(void *arg, struct packet *p, enum field_id id)
 {
 	struct cover *cover = arg;
-	const struct field *row;
+	const struct field *row = field_row(p, id);
 	s32 at;
 
-	if (fields[id].secrecy < cover->least)
-		return;
-	row = field_row(p, id);
 	if (!row)
 		return;
 	at = p->at[row->part] + row->offset +
@@ -45,14 +41,14 @@ static void cover_field(void *arg, struct packet *p, enum field_id id)
 bool packet_fill_secrets(const struct record *rec, enum secrecy least,
 			 u8 *bytes, u8 fill)
 {
-	struct cover cover = { least, bytes, fill };
+	struct cover cover = { bytes, fill };
 	struct packet p;
 
 	packet_init(&p, rec);
 	p.lax = true;
-	packet_walk(&p, FIRST_LONG_FIELD, cover_field, &cover);
-	while (packet_next_record(&p))
-		packet_walk(&p, FIRST_RECORD_FIELD, cover_field, &cover);
+	packet_walk(&p, FIRST_LONG_FIELD, least, cover_field, &cover);
+	while (packet_has(&p, PART_MAD) && packet_next_record(&p))
+		packet_walk(&p, FIRST_RECORD_FIELD, least, cover_field, &cover);
 	return cover.changed;
 }
 

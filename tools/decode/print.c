@@ -210,8 +210,8 @@ static void print_batch(struct printer *pr, const struct batch *batch)
 	u64 frame = batch->frame ?: pr->packets + 1;
 
 	pr->packets += batch->count;
-	batch_for_each(rec, batch)
-	{
+	for (const struct record *rec = batch_first(batch);
+	     rec != batch_end(batch); rec = record_next(rec)) {
 		print_packet(pr, rec, frame++);
 		if (pr->out.len >= WRITE_AT)
 			write_out(pr);

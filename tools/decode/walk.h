@@ -5,8 +5,11 @@
 
 #include "decode/field.h"
 
-/* Call @visit for each field from @first on whose part the packet has. */
-void packet_walk(struct packet *p, enum field_id first,
+/*
+ * Call @visit for each field from @first on that is at least as secret as
+ * @least, and whose part the packet has.
+ */
+void packet_walk(struct packet *p, enum field_id first, enum secrecy least,
 		 void (*visit)(void *arg, struct packet *p, enum field_id id),
 		 void *arg);
 
