@@ -78,7 +78,7 @@ int open_device(void)
 
 int try_start(struct opasnc_start args)
 {
-	int fd = open_device();
+	int fd = open(DEVICE, O_RDONLY);
 	int error = ioctl(fd, OPASNC_IOC_START, &args) ? errno : 0;
 
 	close(fd);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <sys/mman.h>
 
+#include "decode/spelling.h"
 #include "source/source.h"
 
 #define LARGE (1 << 20)
@@ -10,6 +11,7 @@
 
 void *__real_calloc(size_t count, size_t size);
 void __real_free(void *memory);
+void __real_nearest_offer(struct nearest *nearest, const char *name);
 
 static struct mapping {
 	u8 *start;
@@ -48,4 +50,11 @@ void __wrap_free(void *memory)
 bool __wrap_source_reads(const struct stat *st)
 {
 	return false;
+}
+
+/* To compare a mistake with every name would take nearly all of the time. */
+void __wrap_nearest_offer(struct nearest *nearest, const char *name)
+{
+	if (!nearest->name)
+		__real_nearest_offer(nearest, name);
 }
