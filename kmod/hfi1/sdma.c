@@ -44,7 +44,8 @@ static void ahg_update(struct sdma_shadow *shadow, u32 update)
 				     (value & mask));
 }
 
-static void ahg_update_four(struct sdma_shadow *shadow, u64 desc0, u64 desc1)
+static noinline void ahg_update_four(struct sdma_shadow *shadow, u64 desc0,
+				     u64 desc1)
 {
 	ahg_update(shadow, lower_32_bits(desc0));
 	ahg_update(shadow, upper_32_bits(desc0));
@@ -54,7 +55,7 @@ static void ahg_update_four(struct sdma_shadow *shadow, u64 desc0, u64 desc1)
 }
 
 /* Updates apply to a copy: the stored header stays as it was. */
-static void ahg_begin(struct sdma_shadow *shadow, u64 desc1)
+static noinline void ahg_begin(struct sdma_shadow *shadow, u64 desc1)
 {
 	u32 dwords = FIELD_GET(DESC1_HEADER_DWORDS, desc1) ?: 16;
 
@@ -65,7 +66,7 @@ static void ahg_begin(struct sdma_shadow *shadow, u64 desc1)
 }
 
 /* Whatever the filters say of this packet, they may want the next. */
-static void ahg_store(struct sdma_shadow *shadow)
+static noinline void ahg_store(struct sdma_shadow *shadow)
 {
 	const struct hfi1_send *pieces = &shadow->pieces;
 	const struct opasnc_packet all =
@@ -124,8 +125,8 @@ static void sdma_add_data(const struct opasnc_adapter *adapter,
 	}
 }
 
-/* Take the PBC off the front of the pieces, of which it may span two. */
-static u64 sdma_take_pbc(struct hfi1_send *pieces)
+/* A header that crosses a page can leave the PBC in two pieces. */
+static noinline u64 sdma_take_split_pbc(struct hfi1_send *pieces)
 {
 	struct opasnc_span *span = pieces->span;
 	const struct opasnc_packet all =
@@ -141,7 +142,21 @@ static u64 sdma_take_pbc(struct hfi1_send *pieces)
 		span->len -= len;
 		left -= len;
 	}
+	return le64_to_cpu(pbc);
+}
+
+/* Take the PBC off the front of the pieces. */
+static u64 sdma_take_pbc(struct hfi1_send *pieces)
+{
+	struct opasnc_span *first = pieces->span;
+	__le64 pbc;
+
 	pieces->bytes -= PBC_LEN;
+	if (unlikely(first->len < PBC_LEN))
+		return sdma_take_split_pbc(pieces);
+	__builtin_memcpy(&pbc, first->data, PBC_LEN);
+	first->data += PBC_LEN;
+	first->len -= PBC_LEN;
 	return le64_to_cpu(pbc);
 }
 
