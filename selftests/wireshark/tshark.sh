@@ -21,7 +21,7 @@ sees_an_answer() {
 	wait_for 300 is_capturing
 	opasmaquery -l 2 -o nodeinfo >/dev/null
 	wait $!
-	same "$(xargs <seen)" "0x0011 1"
+	same "$(xargs <seen)" "0x0011 0x01"
 }
 
 through_extcap() {
