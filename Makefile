@@ -36,6 +36,10 @@ test-kernels: setup ## run the capture tests on every kernel that the lab has
 
 stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
 	@selftests/stress/run
+	@selftests/fuzz/run
+
+coverage: setup ## how many lines of the module and the tool the tests reach
+	@selftests/stress/coverage
 
 bench: setup ## measure against the peers, into build/bench.tsv [CASES=]
 	@selftests/bench/run $(CASES)
@@ -57,5 +61,5 @@ include tools/packaging/install.mk tools/packaging/packages.mk
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
-.PHONY: all module tool setup lint format test test-kernels stress bench demo \
-	shell clean help
+.PHONY: all module tool setup lint format test test-kernels stress coverage \
+	bench demo shell clean help
