@@ -106,7 +106,8 @@ events() {
 		    event("counts", 1, lost=2, lost_ring_full=2), event("counts", 2, lost=2, lost_ring_full=2),
 		    event("state", 3, logical=1, physical=2, lid=1),
 		    event("counter", 4, name="link_downed", rise=1, value=9),
-		    port("node2", time=5, at=0xa2), event("counts", 6, lost=3, lost_ring_full=3, final=1)])
+		    event("counts", 6, lost=3, lost_ring_full=3, final=1)])
+		write(sys.argv[1] + "2", [port("node2", time=7, at=0xa2), numbered(0, 7, host=0xa2)])
 	END
 	"$OPASNC" -r "$TMP/events.erf" -t | sed -E 's/(lost|Send).*/\1/' >"$TMP/out"
 	diff - "$TMP/out" <<-'END'
@@ -114,8 +115,10 @@ events() {
 		hfi1_0 *** 2 packets lost
 		hfi1_0 *** port state Down, physical state Polling, lid 1
 		hfi1_0 *** counter link_downed rose by 1 to 9
-		node1:hfi1_0 *** 1 packet lost
+		hfi1_0 *** 1 packet lost
 	END
+	"$OPASNC" -r "$TMP/events.erf" -r "$TMP/events.erf2" -t >"$TMP/out"
+	same "$(awk '/Send/ { print $1 }' "$TMP/out" | xargs)" 'node1:hfi1_0 node2:hfi1_0'
 }
 
 full_disk() {
@@ -130,6 +133,6 @@ check "-x" bytes
 check "management keys need --show-keys" keys
 check "--json" json
 check "cut and damaged packets are read within bounds, and print as text" damaged
-check "events print between the packets" events
+check "events print between the packets, and a merge names hosts" events
 check "a write error is reported" full_disk
 finish

@@ -37,7 +37,8 @@ struct port_memory {
  * @words: a line's meaning, on its way into JSON
  * @members: an event's members
  * @ports: a struct port_memory for each
- * @hosts: the ports belong to more than one host
+ * @nr_ports: how many ports have been looked at
+ * @hosts: those belong to more than one host
  * @packets: how many have been printed
  * @since: the time that TIME_SINCE_* count from
  * @started: @since is set
@@ -50,6 +51,7 @@ struct printer {
 	struct text words;
 	struct text members;
 	struct per_port ports;
+	unsigned int nr_ports;
 	bool hosts;
 	u64 packets;
 	u64 since;
@@ -130,9 +132,12 @@ static struct port_memory *memory_of(struct printer *pr,
 {
 	struct port_memory *m = per_port(&pr->ports, port, struct port_memory);
 
+	/* A merge knows of a port before that port's first item comes. */
+	for (; pr->nr_ports < port_count(); pr->nr_ports++)
+		if (port_at(pr->nr_ports)->host_id != port_at(0)->host_id)
+			pr->hosts = true;
 	if (likely(m->label.len && m->hosts == pr->hosts))
 		return m;
-	pr->hosts |= port->host_id != port_at(0)->host_id;
 	m->hosts = pr->hosts;
 	make_label(pr, port, &m->label);
 	return m;
