@@ -11,13 +11,17 @@ need_lab
 need_tap
 PATH=$PATH:$LIB:$(realpath "$(dirname "$0")")
 
-# Capture both adapters into $TMP/both.erf, on a fabric that is quiet.
+# shellcheck disable=SC2120
+capture_both() {
+	capture_start both -i hfi1_0 -i hfi1_1 -B 16384 -w "$TMP/both.erf" "$@"
+}
+
 # shellcheck disable=SC2120
 begin() {
 	[ ! -e "$TMP/.rules" ] || cable_clear
 	wire_quiet
 	"$OPASNC" --status >"$TMP/before"
-	capture_start both -i hfi1_0 -i hfi1_1 -B 16384 -w "$TMP/both.erf" "$@"
+	capture_both "$@"
 	wire_begin
 }
 
@@ -27,14 +31,15 @@ end() {
 	"$OPASNC" --status >"$TMP/after"
 }
 
-# equal [WIRECMP-OPTION...]: on both adapters. See verdict.
+# compare UNIT [WIRECMP-OPTION...]: see verdict.
+compare() {
+	wire_equal "$1" -i "$@" "$TMP/both.erf" >"$TMP/verdict$1"
+}
+
 # shellcheck disable=SC2120
 equal() {
-	local unit
-
-	for unit in 0 1; do
-		wire_equal $unit -i $unit "$@" "$TMP/both.erf" >"$TMP/verdict$unit"
-	done
+	compare 0 "$@"
+	compare 1 "$@"
 	same "$(capture_count both lost)" 0
 }
 

@@ -54,63 +54,70 @@ verbs_ahg() {
 	took sdma-ahg-store sdma-ahg-update
 }
 
-stop_stream() {
-	kill "$1"
-	wait "$1" || :
-}
-
 wire_has_grown() {
-	[ "$(stat -c %s "$LAB_WIRE/hfi1_0.erf")" -gt "$1" ]
+	local size
+
+	read -r size _ <"$TMP/$1"
+	[ "$(stat -c %s "$LAB_WIRE/hfi1_0.erf")" -gt $((size + 20000)) ]
 }
 
-# join EXCHANGE-ARGUMENT...: start a capture in the thick of that traffic. All
-# that it holds was on the wire, and from the moment that it listens, it holds
-# or counts every packet.
-join() {
-	local stream unit size missing=0
+# Nearly all of the senders' time goes into packets that take 60 calls. All
+# that the capture holds was on the wire, and once it listens it misses nothing.
+join_in_mid_packet() {
+	local stream unit
 
 	wire_quiet
 	wire_begin
-	read -r size _ <"$TMP/.begin"
-	chrt -o 0 exchange -n 1000000 "$@" &
+	exchange -n 1000000 -p 60 rc-send:200 &
 	stream=$!
-	# Every moment that the stream takes from us is more packets to compare.
-	chrt -fp 1 $BASHPID
-	wait_for 30 wire_has_grown $((size + 50000))
-	capture_start both -i hfi1_0 -i hfi1_1 -B 16384 -w "$TMP/both.erf"
+	wait_for 60 wire_has_grown .begin
+	capture_both
 	wire_sizes >"$TMP/listening"
-	read -r size _ <"$TMP/listening"
-	wait_for 30 wire_has_grown $((size + 50000))
-	stop_stream $stream
+	wait_for 60 wire_has_grown listening
+	kill $stream
+	wait $stream || :
 	end
+	equal -m
 
-	for unit in 0 1; do
-		wire_equal $unit -i $unit -m "$TMP/both.erf"
-	done
 	mv "$TMP/listening" "$TMP/.begin"
 	for unit in 0 1; do
-		# What it caught before it said so is extra here.
-		wire_equal $unit -i $unit "$TMP/both.erf" 2>/dev/null |
-			tee "$TMP/verdict$unit" || :
-		same "$(verdict $unit missing-in)" 0
-		missing=$((missing + $(verdict $unit missing-out)))
+		# What it caught before it said that it listens is extra here.
+		compare $unit 2>/dev/null || :
+		same "$(verdict $unit missing-out) $(verdict $unit missing-in)" '0 0'
 	done
-	[ $missing -le "$(capture_count both lost)" ]
 }
 
-# Nearly all of the senders' time goes into packets of many calls.
-join_in_mid_packet() {
-	join -p 60 rc-send:200
-	same "$(capture_count both lost)" 0
+ahg_sends() {
+	cat "$LAB_WIRE"/hfi1_[01].paths | grep -c sdma-ahg
 }
 
-# One header serves 4,094 packets, so a start rarely falls between messages.
+both_ends_have_sent() {
+	[ "$(ahg_sends)" -gt $(($1 + 1000)) ]
+}
+
+# The message is too long for the engine's ring, and UC has no timer. What is
+# left of it is counted, and the next message is captured.
 join_after_header() {
-	for _ in 1 2 3 4 5; do
-		join -m 1 rc-write:1048575
-		[ "$(capture_count both lost)" = 0 ] || break
-	done
-	grep -i 'header' "$TMP/both.err"
+	local stream sent
+
+	sent=$(ahg_sends)
+	wire_quiet
+	lab sdma stall
+	exchange -m 1 uc-write:300000 uc-write:2000 &
+	stream=$!
+	wait_for 60 both_ends_have_sent "$sent"
+	begin
+	lab sdma resume
+	wait $stream
+	end
+	compare 0 -m
+	compare 1 -m
+	same "$(verdict 0 missing-in) $(verdict 1 missing-in)" '0 0'
+	same "$(capture_count both lost)" \
+		$(($(verdict 0 missing-out) + $(verdict 1 missing-out)))
+	[ "$(capture_count both lost)" -gt 100 ]
+	grep header "$TMP/both.err"
+	took sdma-ahg-{store,update}
 }
 
 check "TID RDMA writes and reads" tid_rdma
@@ -120,5 +127,6 @@ ahg 1
 check "a user program's SDMA sends, with AHG" psm2 sdma-ahg-{store,update}
 check "verbs with AHG, and a resend" verbs_ahg
 check "a capture that starts after a header was stored" join_after_header
+lab sdma resume
 ahg 0
 finish

@@ -63,6 +63,8 @@ static char *execute(struct adapter *a, const char *line)
 
 	if (!strcmp(words[0], "clear"))
 		cable_clear();
+	else if (!strcmp(words[0], "stall") || !strcmp(words[0], "resume"))
+		sdma_stall(!strcmp(words[0], "stall"));
 	else if (!strcmp(words[0], "identify"))
 		pci_set_long(a->pci.config + PCI_VENDOR_ID, options.id);
 	else if (!cable_add_rule(words[0], &options) &&

@@ -171,6 +171,7 @@ void pio_write(struct adapter *a, u32 offset, u64 value, u32 size);
 /* sdma.c */
 extern const struct trigger sdma_triggers[];
 void sdma_freeze(struct adapter *a);
+void sdma_stall(bool stall);
 
 /* packet.c */
 enum mark { MARK_FECN, MARK_BECN };

@@ -19,6 +19,8 @@ struct gather {
 	u8 buffer[SEND_MAX];
 };
 
+static bool stalled;
+
 static u32 ring_size(const struct adapter *a, u32 n)
 {
 	return extract64(KERNEL_CSR(a, n, SEND_DMA_LEN_GEN), 0, 16);
@@ -102,6 +104,22 @@ static void send_packet(struct adapter *a, u32 n)
 	cable_send(a, g.buffer, mode >= AHG_APPLY ? "sdma-ahg" : "sdma", n);
 }
 
+static void report_idle(struct adapter *a, u32 n)
+{
+	if (!stalled && KERNEL_CSR(a, n, SEND_DMA_CTRL) &
+				SEND_DMA_CTRL_SDMA_INT_ENABLE_SMASK)
+		irq_raise(a, IRQ_SDMA_IDLE + n);
+}
+
+/* Stalled engines send but report no progress, so the driver's rings fill. */
+void sdma_stall(bool stall)
+{
+	stalled = stall;
+	for (u32 unit = 0; unit < ADAPTERS; unit++)
+		for (u32 n = 0; n < ENGINES; n++)
+			report_idle(adapters[unit], n);
+}
+
 static void run_engine(struct adapter *a, u32 n, u64 value, u64 old)
 {
 	u64 ctrl = KERNEL_CSR(a, n, SEND_DMA_CTRL);
@@ -113,8 +131,7 @@ static void run_engine(struct adapter *a, u32 n, u64 value, u64 old)
 
 	stq_le_pci_dma(&a->pci, KERNEL_CSR(a, n, SEND_DMA_HEAD_ADDR),
 		       KERNEL_CSR(a, n, SEND_DMA_HEAD), MEMTXATTRS_UNSPECIFIED);
-	if (ctrl & SEND_DMA_CTRL_SDMA_INT_ENABLE_SMASK)
-		irq_raise(a, IRQ_SDMA_IDLE + n);
+	report_idle(a, n);
 }
 
 static void empty_ring(struct adapter *a, u32 n)
