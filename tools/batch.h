@@ -18,10 +18,6 @@ static inline const struct record *batch_end(const struct batch *batch)
 	return record_at(batch->data + batch->size);
 }
 
-#define batch_for_each(rec, batch)                          \
-	for (const struct record *rec = batch_first(batch); \
-	     rec != batch_end(batch); rec = record_next(rec))
-
 /**
  * struct batch_limit - how much to take from a batch
  * @count: packets

@@ -39,8 +39,8 @@ static void put_records(struct sink *sink, const struct batch *batch)
 {
 	u64 count = 0;
 
-	batch_for_each(rec, batch)
-	{
+	for (const struct record *rec = batch_first(batch);
+	     rec != batch_end(batch); rec = record_next(rec)) {
 		void *copy = xzalloc(record_size(rec));
 		struct item one;
 

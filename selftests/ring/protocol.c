@@ -156,7 +156,9 @@ static void read_records(struct reader *reader, u64 fence)
 	while (blocks_next(&reader->blocks, fence, &item)) {
 		u64 before = reader->records;
 
-		batch_for_each(rec, &item.packets) check_record(reader, rec);
+		for (const struct record *rec = batch_first(&item.packets);
+		     rec != batch_end(&item.packets); rec = record_next(rec))
+			check_record(reader, rec);
 		require(reader->records - before == item.packets.count);
 		require(reader->last_time == item.packets.last_time);
 		require(reader->last_time < fence);
