@@ -208,13 +208,14 @@ static void await_send(const struct end *end)
 		errx(1, "%s", ibv_wc_status_str(wc.status));
 }
 
+/* The ends take turns to go first, so that each also answers as it sends. */
 static void exchange(struct end *ends, const struct job *job, unsigned int size)
 {
 	if (job->opcode == IBV_WR_SEND)
 		for (int i = 0; i < 2; i++)
 			post_receive(&ends[i], size);
 	for (int i = 0; i < 2; i++)
-		post_send(&ends[i], job, size);
+		post_send(&ends[(size + i) % 2], job, size);
 	for (int i = 0; i < 2; i++)
 		await_send(&ends[i]);
 }
