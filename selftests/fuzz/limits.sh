@@ -23,7 +23,7 @@ copes() {
 	same "$(capped -r "$TMP/flood" --count)" "$3"
 	capped -r "$TMP/flood" >/dev/null
 	capped -r "$TMP/flood" --report >/dev/null
-	capped -r "$TMP/flood" --align -w "$TMP/copy.erf"
+	capped -r "$TMP/flood" -w "$TMP/copy.erf"
 	same "$(capped -r "$TMP/copy.erf" --count)" "$3"
 }
 
@@ -52,7 +52,7 @@ filters() {
 	expression 'limit is 1 MiB' ' ' 1048576
 	fails 1 'limit is 1 MiB' capped -d -F /dev/zero
 	seq -f 'QP %.0f' 100000 >"$TMP/filter"
-	fails 1 'limit' capped -d -F "$TMP/filter"
+	fails 2 'limit is 65536 bytes' capped -d -F "$TMP/filter"
 }
 
 check "endless zeros" fails 1 'not a|no capture' capped -r /dev/zero
