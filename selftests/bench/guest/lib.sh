@@ -6,6 +6,27 @@
 # shellcheck source=selftests/bench/lib.sh
 . selftests/bench/lib.sh
 
+wire_size() {
+	stat -c %s "$LAB_WIRE"/*.paths
+}
+
+# A port repeats a trap for ever if the manager went before it had answered.
+stop_subnet_manager() {
+	local before
+
+	for _ in 1 2 3; do
+		sleep 5
+		lab sm stop
+		sleep 5
+		before=$(wire_size)
+		sleep 20
+		[ "$(wire_size)" != "$before" ] || return 0
+		lab sm start
+		sleep 20
+	done
+	die "the link does not go quiet"
+}
+
 # While the guest waits for a file of the host's, its clock runs ahead.
 prepare() {
 	mkdir /run/bench
@@ -13,7 +34,7 @@ prepare() {
 	PATH=/run/bench:$PATH
 	cd /run/bench || exit
 	echo 0 >/proc/sys/kernel/randomize_va_space
-	lab sm stop
+	stop_subnet_manager
 }
 
 # capture_start COMMAND...
