@@ -12,8 +12,9 @@
 
 struct pio_send {
 	const void *pbuf;
-	struct opasnc_adapter *adapter;
+	struct opasnc_adapter *adapter; /* NULL once it is delivered */
 	u64 pbc;
+	u32 len; /* what the driver gives: the chip adds a 9B packet's ICRC */
 	struct hfi1_send pieces;
 };
 
@@ -32,7 +33,8 @@ static void pio_count(struct opasnc_adapter *adapter, enum opasnc_path path)
 		opasnc_count_path(adapter, OPASNC_PATH_PIO_NESTED);
 }
 
-static void pio_whole(const void *dd, u64 pbc, const void *data, size_t dwords)
+static noinline void pio_whole(const void *dd, u64 pbc, const void *data,
+			       size_t dwords)
 {
 	struct opasnc_adapter *adapter = opasnc_adapter_find(dd);
 	const struct opasnc_span span = { data, dwords * 4 };
@@ -64,6 +66,25 @@ static struct opasnc_adapter *pio_adapter(const void *pbuf)
 	return opasnc_adapter_find(hfi1_ptr(hfi1_ptr(pbuf, PBUF_SC), SC_DD));
 }
 
+static noinline void pio_deliver(struct pio_send *send)
+{
+	if (send->adapter)
+		hfi1_send_deliver(send->adapter, send->pbc, &send->pieces);
+	send->adapter = NULL;
+}
+
+/*
+ * A packet that fills whole blocks leaves with its last piece, before the call
+ * that ends it. A stamp taken only there could follow that of its ACK.
+ */
+static __always_inline void pio_add(struct pio_send *send, const void *data,
+				    size_t len)
+{
+	hfi1_send_add(&send->pieces, data, len);
+	if (send->pieces.bytes >= send->len)
+		pio_deliver(send);
+}
+
 static void pio_start(const void *pbuf, u64 pbc, const void *data, size_t len)
 {
 	struct pio_stack *stack = this_cpu_ptr(stacks);
@@ -85,8 +106,9 @@ static void pio_start(const void *pbuf, u64 pbc, const void *data, size_t len)
 	send->pbuf = pbuf;
 	send->adapter = adapter;
 	send->pbc = pbc;
+	send->len = pbc_packet_len(pbc) - (pbc & PBC_BYPASS ? 0 : OPA_ICRC_LEN);
 	hfi1_send_begin(&send->pieces);
-	hfi1_send_add(&send->pieces, data, len);
+	pio_add(send, data, len);
 }
 
 /* The innermost send on this CPU, if that is the one in @pbuf. */
@@ -104,7 +126,7 @@ static void pio_mid(const void *pbuf, const void *data, size_t len)
 	struct pio_send *send = pio_current(pbuf);
 
 	if (send)
-		hfi1_send_add(&send->pieces, data, len);
+		pio_add(send, data, len);
 }
 
 static void pio_end(const void *pbuf)
@@ -113,7 +135,7 @@ static void pio_end(const void *pbuf)
 
 	if (!send)
 		return;
-	hfi1_send_deliver(send->adapter, send->pbc, &send->pieces);
+	pio_deliver(send);
 	__this_cpu_dec(stacks->depth);
 }
 
