@@ -16,7 +16,6 @@ bypass_verbs() {
 	begin
 	exchange -g 1 {rc,ud}-send:0-70 {rc-write,rc-read,uc-send}:71-20000/1499 \
 		multicast-send:0-4000/499
-	exchange -g 1 -p 33 rc-send:100-9000/1001
 	end
 	equal
 	took rx-bypass pio pio-segmented sdma

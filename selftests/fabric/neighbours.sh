@@ -75,14 +75,15 @@ tap_comes_and_goes() {
 	tracers_stop
 }
 
+# The newest kernels no longer let anyone turn it off.
 ftrace_off() {
-	echo 0 >$enabled
+	echo 0 >$enabled || return "$KSFT_SKIP"
 	fails 1 ftrace_enabled "$OPASNC" -i hfi1_0 -w "$TMP/none.erf"
 }
 
 ftrace_stays_on() {
 	begin
-	fails 1 busy tee $enabled <<<0
+	fails 1 'busy|not supported' tee $enabled <<<0
 	some_traffic
 	end
 	equal
@@ -91,6 +92,6 @@ ftrace_stays_on() {
 check "kprobes, BPF and the function tracer come and go" tracers_come_and_go
 check "the tap comes and goes beside them" tap_comes_and_goes
 check "with kernel.ftrace_enabled=0 a capture is refused" ftrace_off
-echo 1 >$enabled
+echo 1 2>/dev/null >$enabled
 check "ftrace cannot be turned off under a capture" ftrace_stays_on
 finish
