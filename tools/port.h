@@ -5,6 +5,8 @@
 
 #include "record.h"
 
+#define PORT_NAME_LEN 64
+
 /**
  * struct port - one adapter of one host
  * @host_id: the 48 bits in its records' host id extension
@@ -32,7 +34,7 @@ struct port {
 	u8 interface;
 	unsigned int index;
 	char host[256];
-	char name[64];
+	char name[PORT_NAME_LEN];
 	char kernel[136];
 	char driver[64];
 	char firmware[64];

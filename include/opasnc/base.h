@@ -25,12 +25,13 @@ typedef __s64 s64;
 #define BIT(n) (1UL << (n))
 #define BIT_ULL(n) (1ULL << (n))
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
-#define sizeof_field(type, member) sizeof(((type *)0)->member)
-#define round_up(x, y) ((((x)-1) | ((y)-1)) + 1)
+/* clang-format off */
+#define round_up(x, y) ((((x) - 1) | ((y) - 1)) + 1)
+#define container_of(ptr, type, member) \
+	((type *)((char *)(ptr) - offsetof(type, member)))
+/* clang-format on */
 #define likely(x) __builtin_expect(!!(x), 1)
 #define unlikely(x) __builtin_expect(!!(x), 0)
-#define container_of(ptr, type, member) \
-	((type *)((char *)(ptr)-offsetof(type, member)))
 #define min(a, b)                   \
 	({                          \
 		typeof(a) _a = (a); \

@@ -74,7 +74,7 @@ static inline u64 erf_time_from_ns(u64 ns)
 {
 	const u64 scale = 9903520314283042199ULL; /* 2^93 / 10^9 */
 
-	return (unsigned __int128)ns * scale >> 61;
+	return (__uint128_t)ns * scale >> 61;
 }
 
 static inline u64 erf_time_to_ns(u64 time)

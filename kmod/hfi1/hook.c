@@ -32,7 +32,7 @@ const char *hfi1_function_name(enum hfi1_function function)
 
 /* The first symbol that is @name, or with @prefix, that begins with it. */
 static unsigned long symbol_value(const struct module *mod, const char *name,
-				 bool prefix)
+				  bool prefix)
 {
 	const struct mod_kallsyms *syms = &mod->core_kallsyms;
 	size_t len = strlen(name) + !prefix;

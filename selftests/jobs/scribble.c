@@ -34,7 +34,8 @@ static void scribble(uint64_t *queue, unsigned int entries, unsigned int words)
 		__atomic_store_n(&entry[words - 1], rhf, __ATOMIC_RELEASE);
 
 		if (lrand48() % 512 == 0)
-			queue[lrand48() % entries * words + words - 1] = noise();
+			queue[lrand48() % entries * words + words - 1] =
+				noise();
 		if (lrand48() % 4096 == 0)
 			n += lrand48();
 		if (n % 64 == 0)

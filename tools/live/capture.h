@@ -19,7 +19,7 @@ struct capture {
 	void *ring;
 	struct opasnc_start args;
 	struct adapter adapters[OPASNC_MAX_ADAPTERS];
-	char names[OPASNC_MAX_ADAPTERS][sizeof_field(struct port, name)];
+	char names[OPASNC_MAX_ADAPTERS][PORT_NAME_LEN];
 };
 
 int capture_open(struct capture *capture, const struct live_config *config);

@@ -127,7 +127,7 @@ static int module_request(struct module *module, enum opasnc_cmd cmd,
 
 	if (ret >= 0)
 		ret = nl_recvmsgs_default(module->sock);
-	/* A lone reply is followed by its acknowledgement. */
+	/* A lone reply is followed by its acknowledgment. */
 	if (!ret && cmd == OPASNC_CMD_GET_DRIVER)
 		ret = nl_wait_for_ack(module->sock);
 	if (ret && !*module->refusal)
