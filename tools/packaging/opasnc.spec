@@ -3,6 +3,8 @@
 
 %global debug_package %{nil}
 %global _build_id_links none
+# Some releases of rpm would strip the module, and its signature with it.
+%global __strip /bin/true
 %global dkms_module -m opasnc -v %{version}
 
 Name:		opasnc
@@ -55,6 +57,7 @@ make %{?_smp_mflags} tool CFLAGS="%{optflags}" LDFLAGS="%{?__global_ldflags}"
 make install-tool install-dkms %{?kver:install-module} \
 	DESTDIR=%{buildroot} PREFIX=%{_prefix} INSTALL_MOD_STRIP=1 \
 	EXTCAPDIRS="%{_libdir}/wireshark/extcap %{_libexecdir}/wireshark/extcap"
+strip %{buildroot}%{_bindir}/opasnc-capture
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
