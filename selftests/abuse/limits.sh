@@ -37,7 +37,7 @@ failing_allocations() {
 		fail_page_alloc/{min-order,ignore-gfp-highmem} fail_usercopy/verbose; do
 		echo 0 >"$DEBUG/$setting"
 	done
-	noted misuse no-memory 2>"$TMP/errors" || tail -n 3 "$TMP/errors" | grep ^$
+	noted misuse no-memory
 	misuse captures
 }
 

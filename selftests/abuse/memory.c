@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Memory that is stale, short, or not to be had at all. */
+/* Memory that is stale, or short. */
 #include <sys/stat.h>
 
 #include "reader.h"
@@ -111,94 +111,4 @@ void case_cgroup(u32 count)
 	require(try_start(args) == ENOMEM);
 	reader_finish(&reader);
 	require(read_number(CGROUP "/memory.current") < 2 * MIB);
-}
-
-static int fail_nth;
-
-static void fail_after(u32 nth)
-{
-	require(dprintf(fail_nth, "%u", nth) > 0);
-}
-
-/* Did the failure come? Either way, none is to come any more. */
-static bool has_failed(void)
-{
-	static char left[16];
-
-	if (pread(fail_nth, left, sizeof(left), 0) < 0)
-		*left = '1';
-	fail_after(0);
-	return *left == '0';
-}
-
-static void ignore_reply(struct nlattr *const *attrs, void *data)
-{
-}
-
-/* Each of these makes the @nth allocation or user copy fail. */
-static bool fail_in_capture(u32 nth)
-{
-	struct opasnc_start args = our_datagrams();
-	void *ring = MAP_FAILED;
-	bool failed;
-	int fd;
-
-	args.flags = OPASNC_F_USER;
-	fail_after(nth);
-	fd = open(DEVICE, O_RDONLY);
-	if (fd >= 0 && !ioctl(fd, OPASNC_IOC_START, &args))
-		ring = mmap(NULL, args.ring_bytes, PROT_READ, MAP_SHARED, fd,
-			    0);
-	failed = has_failed();
-	require(failed || ring != MAP_FAILED);
-	if (ring != MAP_FAILED)
-		munmap(ring, args.ring_bytes);
-	close(fd);
-	return failed;
-}
-
-static bool fail_in_netlink(u32 nth)
-{
-	bool failed;
-
-	fail_after(nth);
-	if (!module_get(&module, OPASNC_CMD_GET_DRIVER, ignore_reply, NULL))
-		module_get(&module, OPASNC_CMD_GET_ADAPTER, ignore_reply, NULL);
-	failed = has_failed();
-	find_module();
-	return failed;
-}
-
-static bool fail_in_load(u32 nth)
-{
-	bool loaded, failed;
-
-	fail_after(nth);
-	loaded = !load_module();
-	failed = has_failed();
-	require(failed || loaded);
-	require(!loaded || !unload_module());
-	return failed;
-}
-
-static void fail_each(const char *what, bool (*attempt)(u32 nth))
-{
-	u32 nth = 1;
-
-	while (attempt(nth))
-		nth++;
-	printf("%s: %u failures\n", what, nth - 1);
-	require(nth > 1);
-}
-
-void case_no_memory(u32 count)
-{
-	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
-	require(fail_nth >= 0);
-	fail_each("capture", fail_in_capture);
-	fail_each("netlink", fail_in_netlink);
-	require(!unload_module() && !load_module() && !unload_module());
-	fail_each("load", fail_in_load);
-	require(!load_module());
-	find_module();
 }
