@@ -6,7 +6,7 @@
 #   BENCH          a folder for their results, with the programs in bin/
 #   BENCH_CASES    the cases to measure
 #   BENCH_PEERS    empty if the peers are to be left out
-#   BENCH_PACKETS  how many a large file has
+#   BENCH_PACKETS  the size of a native case
 
 set -euo pipefail
 shopt -s inherit_errexit
