@@ -31,7 +31,7 @@ static inline int by_value(const void *a, const void *b)
 
 /*
  * Call @burst until @count packets have gone. Print what a burst costs all but
- * the process $READER: the median leaves out bursts that a timer interrupted.
+ * the process $READER: the lower quartile leaves out timers' interrupts.
  * Then print all that the reader did in a window of fixed length.
  */
 static inline void time_bursts(void (*burst)(void), int count)
@@ -57,7 +57,7 @@ static inline void time_bursts(void (*burst)(void), int count)
 	}
 	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &end, NULL);
 	qsort(cost, bursts, sizeof(*cost), by_value);
-	printf("%ld %ld\n", cost[bursts / 2], read_ns(reader) - began);
+	printf("%ld %ld\n", cost[bursts / 4], read_ns(reader) - began);
 	free(cost);
 }
 

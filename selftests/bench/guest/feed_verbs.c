@@ -153,7 +153,8 @@ int main(int argc, char **argv)
 	len = atoi(argv[2]) - (type == IBV_QPT_UD ? UD_OVERHEAD : UC_OVERHEAD);
 
 	end_open(&from, "hfi1_0", type, len);
-	end_open(&to, "hfi1_1", type, len + GRH_LEN);
+	/* Room to spare in a UC buffer makes the stock driver warn. */
+	end_open(&to, "hfi1_1", type, len + (type == IBV_QPT_UD) * GRH_LEN);
 	end_connect(&from, &to);
 	end_connect(&to, &from);
 	prepare_sends();

@@ -9,7 +9,7 @@
 #include <bpf/bpf_tracing.h>
 
 #define RING_BYTES (64 << 20)
-#define HEADER_LEN 28
+#define HEADER_LEN 20
 #define RHF_LEN 8
 #define ICRC_LEN 4
 
