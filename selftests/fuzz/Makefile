@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := found.sh limits.sh
-TEST_FILES := settings found $(wildcard *.py) ../decode/corpus.py
+TEST_FILES := settings $(wildcard found *.py) ../decode/corpus.py
 TEST_GEN_FILES := replay
 OVERRIDE_TARGETS := 1
 
