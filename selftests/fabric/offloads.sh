@@ -81,9 +81,7 @@ join_in_mid_packet() {
 
 	mv "$TMP/listening" "$TMP/.begin"
 	for unit in 0 1; do
-		# What it caught before it said that it listens is extra here.
-		compare $unit 2>/dev/null || :
-		same "$(verdict $unit missing-out) $(verdict $unit missing-in)" '0 0'
+		compare $unit
 	done
 }
 

@@ -18,7 +18,7 @@ begin() {
 }
 
 mark() {
-	wire_sizes >"$TMP/.begin"
+	wire_mark
 	wc -l <"$LAB_WIRE/hfi1_0.paths" >"$TMP/.lines0"
 	wc -l <"$LAB_WIRE/hfi1_1.paths" >"$TMP/.lines1"
 }

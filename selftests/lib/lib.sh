@@ -182,6 +182,7 @@ wire_quiet() {
 		sleep 0.3
 		after=$(wire_sizes)
 	done
+	echo "$after" >"$TMP/.quiet"
 }
 
 # A capture can only equal the wire log between two quiet moments:
@@ -190,8 +191,14 @@ wire_quiet() {
 #	traffic
 #	wire_end; capture_stop...; wire_equal...; lab sm resume
 wire_begin() {
-	wire_sizes >"$TMP/.begin"
+	wire_mark
 	lab sm resume 2>/dev/null || :
+}
+
+# The same, with the subnet manager left stopped.
+wire_mark() {
+	wire_sizes >"$TMP/.begin"
+	cp "$TMP/.quiet" "$TMP/.before"
 }
 
 wire_end() {
@@ -201,11 +208,12 @@ wire_end() {
 
 # wire_equal UNIT [WIRECMP-OPTION...] FILE...: see wirecmp.c.
 wire_equal() {
-	local unit=$1 begin end
+	local unit=$1 before begin end
 
 	shift
+	read -ra before <"$TMP/.before"
 	read -ra begin <"$TMP/.begin"
 	read -ra end <"$TMP/.end"
-	"$LIB/wirecmp" -w "$LAB_WIRE/hfi1_$unit.erf" -b "${begin[unit]}" \
-		-e "${end[unit]}" "$@"
+	"$LIB/wirecmp" -w "$LAB_WIRE/hfi1_$unit.erf" -a "${before[unit]}" \
+		-b "${begin[unit]}" -e "${end[unit]}" "$@"
 }

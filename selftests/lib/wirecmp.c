@@ -7,7 +7,9 @@
  *	wire N captured N missing-out N missing-in N extra N cut N
  *
  * -w FILE	the wire log
- * -b N, -e N	only the part between these two offsets
+ * -b N, -e N	the captures must hold the part between these two offsets
+ * -a N		they began after this offset. What a timer sent from there to -b,
+ *		or after -e, they may hold or not; it counts as "wire" if they do.
  * -i N		only the captures' interface N
  * -s N		packets were cut to N bytes
  * -c		any packet may be cut; otherwise only expected and damaged ones
@@ -31,6 +33,7 @@ struct packet {
 	uint8_t *snc; /* 16 bytes, then the packet */
 	size_t have; /* both lengths count the SnC header */
 	size_t len;
+	bool optional;
 	size_t skip; /* if matched: how far to the next that may not be */
 };
 
@@ -119,7 +122,7 @@ static uint8_t *slurp(const char *path, size_t begin, size_t end, size_t *size)
 }
 
 static void load(struct list *list, const char *path, size_t begin, size_t end,
-		 int only)
+		 int only, bool optional)
 {
 	size_t size, rlen;
 	uint8_t *data = slurp(path, begin, end, &size);
@@ -129,6 +132,8 @@ static void load(struct list *list, const char *path, size_t begin, size_t end,
 		size_t head = 16, wlen;
 
 		rlen = size - at < 16 ? 0 : rec[10] << 8 | rec[11];
+		if (optional && (!rlen || rlen > size - at))
+			break; /* the model is writing it */
 		if (rlen < 16 || rlen > size - at)
 			errx(2, "%s: broken record at %zu", path, begin + at);
 		if ((rec[8] & 0x7f) != 28 ||
@@ -143,7 +148,7 @@ static void load(struct list *list, const char *path, size_t begin, size_t end,
 			if (rec[i])
 				errx(1, "%s: dirty padding at %zu", path, at);
 		add(list, (struct packet){ rec + head, MIN(wlen, rlen - head),
-					   wlen });
+					   wlen, optional });
 	}
 }
 
@@ -162,7 +167,9 @@ static int by_bytes(const void *a, const void *b)
 {
 	const struct packet *p = a, *q = b;
 
-	return order(p, q) ?: (int)p->have - (int)q->have;
+	return order(p, q)			   ?:
+		       (int)p->have - (int)q->have ?:
+						     p->optional - q->optional;
 }
 
 static int longest_first(const void *a, const void *b)
@@ -218,7 +225,7 @@ static size_t complain(const char *what, const struct packet *p)
 
 static int judge(struct list *wire, struct list *capture)
 {
-	size_t missing[2] = {}, extra = 0, cut = 0, faults = 0;
+	size_t missing[2] = {}, extra = 0, cut = 0, faults = 0, due = 0;
 
 	qsort(wire->at, wire->count, sizeof(*wire->at), by_bytes);
 	qsort(capture->at, capture->count, sizeof(*wire->at), longest_first);
@@ -233,27 +240,30 @@ static int judge(struct list *wire, struct list *capture)
 		const struct packet *p = &wire->at[i];
 		bool psm = opcode(p) >= 0xc0 && opcode(p) >> 3 != 0xe0 >> 3;
 
-		if (p->skip)
+		due += p->skip || !p->optional;
+		if (p->skip || p->optional)
 			continue;
 		missing[inbound(p)]++;
 		if (!may_miss && !(psm && may_miss_psm[inbound(p)]))
 			faults += complain("missing", p);
 	}
 	printf("wire %zu captured %zu missing-out %zu missing-in %zu extra %zu cut %zu\n",
-	       wire->count, capture->count, missing[0], missing[1], extra, cut);
-	return extra || faults || !wire->count;
+	       due, capture->count, missing[0], missing[1], extra, cut);
+	return extra || faults || !due;
 }
 
 int main(int argc, char **argv)
 {
 	struct list wire = {}, capture = {};
-	size_t begin = 0, end = SIZE_MAX;
+	size_t after = SIZE_MAX, begin = 0, end = SIZE_MAX;
 	const char *log = NULL;
 	int opt;
 
-	while ((opt = getopt(argc, argv, "w:b:e:i:s:cmpu")) != -1) {
+	while ((opt = getopt(argc, argv, "w:a:b:e:i:s:cmpu")) != -1) {
 		if (opt == 'w')
 			log = optarg;
+		else if (opt == 'a')
+			after = atol(optarg);
 		else if (opt == 'b')
 			begin = atol(optarg);
 		else if (opt == 'e')
@@ -274,8 +284,12 @@ int main(int argc, char **argv)
 	if (!log || optind == argc)
 		errx(2, "usage: wirecmp -w LOG [OPTION...] CAPTURE...");
 
-	load(&wire, log, begin, end, -1);
+	load(&wire, log, begin, end, -1, false);
+	if (after <= begin)
+		load(&wire, log, after, begin, -1, true);
+	if (after != SIZE_MAX && end != SIZE_MAX)
+		load(&wire, log, end, SIZE_MAX, -1, true);
 	for (int i = optind; i < argc; i++)
-		load(&capture, argv[i], 0, SIZE_MAX, interface);
+		load(&capture, argv[i], 0, SIZE_MAX, interface, false);
 	return judge(&wire, &capture);
 }
