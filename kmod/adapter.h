@@ -35,7 +35,8 @@ struct opasnc_adapter {
  * opasnc_lock guards the lists of adapters, taps and captures, and the hooks'
  * coming and going. Hooks read the lists with interrupts off, and
  * opasnc_synchronize() waits for them. The driver's removal needs the lock, so
- * user memory is never touched under it.
+ * user memory is never touched under it. System calls take it killably; see the
+ * workqueue in capture.c.
  */
 extern struct mutex opasnc_lock;
 extern struct hlist_head opasnc_adapters;

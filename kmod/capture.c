@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A capture's life: built, joined to its adapters, ended, and freed. */
-#include <linux/pid.h>
+#include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "capture.h"
@@ -14,6 +14,13 @@ LIST_HEAD(opasnc_captures);
 
 /* Captures that hold a ring, ended or not. */
 static atomic_t nr_captures;
+
+/*
+ * Removing an ftrace hook waits for every exiting task, on some kernels even for
+ * a container's init, which in turn waits for its tasks to die. So those must
+ * never be stuck behind that, nor behind opasnc_lock: a worker does it for them.
+ */
+static struct workqueue_struct *teardown;
 
 static int check_args(const struct opasnc_start *args,
 		      struct opasnc_reason *why)
@@ -138,36 +145,16 @@ static int capture_go_live(struct opasnc_capture *capture,
 	return 0;
 }
 
-struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
-					    struct opasnc_reason *why)
+/* It has ended, or never went live. */
+static void capture_destroy(struct opasnc_capture *capture)
 {
-	struct opasnc_capture *capture;
-	int err;
-
-	err = check_args(args, why);
-	if (err)
-		return ERR_PTR(err);
-	if (!atomic_add_unless(&nr_captures, 1, OPASNC_MAX_CAPTURES))
-		return ERR_PTR(opasnc_refuse(why, -EUSERS,
-					     "%d captures are open already",
-					     OPASNC_MAX_CAPTURES));
-	capture = kzalloc(sizeof(*capture), GFP_KERNEL_ACCOUNT);
-	if (!capture) {
-		atomic_dec(&nr_captures);
-		return ERR_PTR(-ENOMEM);
-	}
-
-	err = capture_build(capture, args, why);
-	if (!err) {
-		mutex_lock(&opasnc_lock);
-		err = capture_go_live(capture, args, why);
-		mutex_unlock(&opasnc_lock);
-	}
-	if (err) {
-		opasnc_capture_destroy(capture);
-		return ERR_PTR(err);
-	}
-	return capture;
+	while (capture->nr_taps--)
+		opasnc_tap_destroy(&capture->taps[capture->nr_taps]);
+	put_pid(capture->pid);
+	opasnc_filter_destroy(capture->filter);
+	opasnc_ring_destroy(&capture->ring);
+	kfree(capture);
+	atomic_dec(&nr_captures);
 }
 
 static void capture_end(struct opasnc_capture *capture)
@@ -188,12 +175,76 @@ static void capture_end(struct opasnc_capture *capture)
 	opasnc_driver_detach();
 }
 
-void opasnc_capture_stop(struct opasnc_capture *capture)
+static void capture_stop_work(struct work_struct *work)
 {
+	struct opasnc_capture *capture =
+		container_of(work, struct opasnc_capture, stop_work);
+
 	mutex_lock(&opasnc_lock);
 	if (!capture->ended)
 		capture_end(capture);
 	mutex_unlock(&opasnc_lock);
+	complete_all(&capture->stopped);
+}
+
+int opasnc_capture_stop(struct opasnc_capture *capture)
+{
+	queue_work(teardown, &capture->stop_work);
+	return wait_for_completion_killable(&capture->stopped);
+}
+
+static void capture_release_work(struct work_struct *work)
+{
+	struct opasnc_capture *capture =
+		container_of(work, struct opasnc_capture, release_work);
+
+	cancel_work_sync(&capture->stop_work);
+	capture_stop_work(&capture->stop_work);
+	capture_destroy(capture);
+}
+
+void opasnc_capture_release(struct opasnc_capture *capture)
+{
+	if (task_active_pid_ns(current) == &init_pid_ns)
+		capture_release_work(&capture->release_work);
+	else
+		queue_work(teardown, &capture->release_work);
+}
+
+struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
+					    struct opasnc_reason *why)
+{
+	struct opasnc_capture *capture;
+	int err;
+
+	err = check_args(args, why);
+	if (err)
+		return ERR_PTR(err);
+	if (!atomic_add_unless(&nr_captures, 1, OPASNC_MAX_CAPTURES))
+		return ERR_PTR(opasnc_refuse(why, -EUSERS,
+					     "%d captures are open already",
+					     OPASNC_MAX_CAPTURES));
+	capture = kzalloc(sizeof(*capture), GFP_KERNEL_ACCOUNT);
+	if (!capture) {
+		atomic_dec(&nr_captures);
+		return ERR_PTR(-ENOMEM);
+	}
+
+	INIT_WORK(&capture->stop_work, capture_stop_work);
+	INIT_WORK(&capture->release_work, capture_release_work);
+	init_completion(&capture->stopped);
+
+	err = capture_build(capture, args, why) ?:
+		      mutex_lock_killable(&opasnc_lock);
+	if (!err) {
+		err = capture_go_live(capture, args, why);
+		mutex_unlock(&opasnc_lock);
+	}
+	if (err) {
+		capture_destroy(capture);
+		return ERR_PTR(err);
+	}
+	return capture;
 }
 
 void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
@@ -215,14 +266,13 @@ void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
 	}
 }
 
-/* It has ended, or never went live. */
-void opasnc_capture_destroy(struct opasnc_capture *capture)
+int opasnc_captures_init(void)
 {
-	while (capture->nr_taps--)
-		opasnc_tap_destroy(&capture->taps[capture->nr_taps]);
-	put_pid(capture->pid);
-	opasnc_filter_destroy(capture->filter);
-	opasnc_ring_destroy(&capture->ring);
-	kfree(capture);
-	atomic_dec(&nr_captures);
+	teardown = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND, 0);
+	return teardown ? 0 : -ENOMEM;
+}
+
+void opasnc_captures_exit(void)
+{
+	destroy_workqueue(teardown);
 }

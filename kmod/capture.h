@@ -2,7 +2,9 @@
 #ifndef OPASNC_CAPTURE_H
 #define OPASNC_CAPTURE_H
 
+#include <linux/completion.h>
 #include <linux/sched.h>
+#include <linux/workqueue.h>
 
 #include "tap.h"
 
@@ -14,6 +16,9 @@
  * @poller: its reader of user queues, or NULL
  * @ended: no producer is left, so the ring and the counts are final
  * @reason: why it ended, unless by request; fixed once @ended is set
+ * @stop_work: ends it
+ * @stopped: @stop_work has run
+ * @release_work: ends it and frees it
  * @id: its number in the user API
  * @pid: who started it
  * @comm: that process's name
@@ -27,6 +32,9 @@ struct opasnc_capture {
 	struct opasnc_poller *poller;
 	bool ended;
 	struct opasnc_reason reason;
+	struct work_struct stop_work;
+	struct completion stopped;
+	struct work_struct release_work;
 	u32 id;
 	struct pid *pid;
 	char comm[TASK_COMM_LEN];
@@ -36,10 +44,14 @@ struct opasnc_capture {
 
 extern struct list_head opasnc_captures;
 
+int opasnc_captures_init(void);
+void opasnc_captures_exit(void);
+
 struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
 					    struct opasnc_reason *why);
-void opasnc_capture_stop(struct opasnc_capture *capture);
-void opasnc_capture_destroy(struct opasnc_capture *capture);
+/* It ends even if a fatal signal cuts the wait short. */
+int opasnc_capture_stop(struct opasnc_capture *capture);
+void opasnc_capture_release(struct opasnc_capture *capture);
 
 /* Under opasnc_lock: end the captures on @adapter, or all if that is NULL. */
 void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why);

@@ -54,8 +54,7 @@ static int ioctl_start(struct opasnc_file *of, struct opasnc_start __user *uarg)
 	args.nr_blocks = capture->ring.nr_blocks;
 	args.clock_offset = capture->ring.clock_offset;
 	if (copy_to_user(uarg, &args, sizeof(args))) {
-		opasnc_capture_stop(capture);
-		opasnc_capture_destroy(capture);
+		opasnc_capture_release(capture);
 		return -EFAULT;
 	}
 	/* Pairs with the acquire in file_capture(). */
@@ -137,10 +136,7 @@ static int ioctl_locked(struct opasnc_file *of, unsigned int cmd,
 	case OPASNC_IOC_COUNTS:
 		return of->capture ? ioctl_counts(of->capture, uarg) : -ENXIO;
 	case OPASNC_IOC_STOP:
-		if (!of->capture)
-			return -ENXIO;
-		opasnc_capture_stop(of->capture);
-		return 0;
+		return of->capture ? opasnc_capture_stop(of->capture) : -ENXIO;
 	default:
 		return -ENOTTY;
 	}
@@ -216,10 +212,8 @@ static int opasnc_release(struct inode *inode, struct file *file)
 {
 	struct opasnc_file *of = file->private_data;
 
-	if (of->capture) {
-		opasnc_capture_stop(of->capture);
-		opasnc_capture_destroy(of->capture);
-	}
+	if (of->capture)
+		opasnc_capture_release(of->capture);
 	kfree(of);
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include <opasnc/version.h>
 
 #include "adapter.h"
+#include "capture.h"
 #include "chardev.h"
 #include "driver.h"
 #include "netlink.h"
@@ -17,9 +18,12 @@ static int __init opasnc_init(void)
 	err = opasnc_driver_init();
 	if (err)
 		return err;
-	err = opasnc_chardev_init();
+	err = opasnc_captures_init();
 	if (err)
 		goto exit_driver;
+	err = opasnc_chardev_init();
+	if (err)
+		goto exit_captures;
 	err = opasnc_netlink_init();
 	if (err)
 		goto exit_chardev;
@@ -32,6 +36,8 @@ exit_netlink:
 	opasnc_netlink_exit();
 exit_chardev:
 	opasnc_chardev_exit();
+exit_captures:
+	opasnc_captures_exit();
 exit_driver:
 	opasnc_driver_exit();
 	return err;
@@ -42,6 +48,7 @@ static void __exit opasnc_exit(void)
 	opasnc_adapters_exit();
 	opasnc_netlink_exit();
 	opasnc_chardev_exit();
+	opasnc_captures_exit();
 	opasnc_driver_exit();
 }
 

@@ -73,10 +73,12 @@ static int get_driver(struct sk_buff *request, struct genl_info *info)
 	skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
 	if (!skb)
 		return -ENOMEM;
+	err = mutex_lock_killable(&opasnc_lock);
+	if (err)
+		goto free_reply;
 
 	header = genlmsg_put_reply(skb, info, &opasnc_family, 0,
 				   OPASNC_CMD_GET_DRIVER);
-	mutex_lock(&opasnc_lock);
 	full = !header ||
 	       nla_put_string(skb, OPASNC_A_VERSION, OPASNC_VERSION) ||
 	       nla_put(skb, OPASNC_A_LAYOUT, LAYOUT_LEN,
@@ -84,11 +86,13 @@ static int get_driver(struct sk_buff *request, struct genl_info *info)
 	       put_problem(skb, opasnc_driver_problem());
 	mutex_unlock(&opasnc_lock);
 	err = message_end(skb, header, full);
-	if (err) {
-		nlmsg_free(skb);
-		return err;
-	}
+	if (err)
+		goto free_reply;
 	return genlmsg_reply(skb, info);
+
+free_reply:
+	nlmsg_free(skb);
+	return err;
 }
 
 /* Offsets choose which kernel memory is read, so this is as /dev/mem is. */
@@ -115,7 +119,8 @@ static int set_layout(struct sk_buff *request, struct genl_info *info)
 		return -EINVAL;
 	}
 
-	mutex_lock(&opasnc_lock);
+	if (mutex_lock_killable(&opasnc_lock))
+		return -EINTR;
 	err = opasnc_driver_set_layout(nla_data(layout), info->extack);
 	mutex_unlock(&opasnc_lock);
 	return err;
@@ -237,7 +242,8 @@ static int dump_start(struct netlink_callback *cb)
 
 static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 {
-	mutex_lock(&opasnc_lock);
+	if (mutex_lock_killable(&opasnc_lock))
+		return -EINTR;
 	dump_locked(skb, cb);
 	mutex_unlock(&opasnc_lock);
 	return skb->len;

@@ -84,6 +84,22 @@ stops_at_count() {
 	same "$("$OPASNC" -r "$TMP/three.erf" --count)" 3
 }
 
+hooks_are() {
+	[ "$(hooks)" = "$1" ]
+}
+
+# Its init waits for the reader to die, and removing a hook can wait for init.
+container_exits() {
+	local before
+
+	before=$(hooks)
+	# shellcheck disable=SC2016
+	timeout -s KILL 100 unshare -pf sh -c '"$@" 2>"$0" &
+		until grep -s ^listening "$0"; do sleep 0.1; done' "$TMP/inside" \
+		"$OPASNC" -i "$adapter" -B 2048 -w /dev/null
+	wait_for 60 hooks_are "$before"
+}
+
 status_line() {
 	script -qec "$OPASNC -i $adapter -B 2048 --duration 2 -w $TMP/tty.erf" /dev/null \
 		>"$TMP/tty"
@@ -99,6 +115,7 @@ check "an ignored SIGHUP stays ignored" outlives_hangup
 check "a packet on a quiet link reaches the file" arrives_unprompted
 check "a capture of no packets is a whole file" empty_capture
 check "-c stops at the count" stops_at_count
+check "a container that ends with a capture open takes it along" container_exits
 check "a terminal gets a status line" status_line
 if in_lab; then lab sm resume; fi
 finish
