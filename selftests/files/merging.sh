@@ -18,7 +18,9 @@ for i, host in enumerate(('left', 'right')):
 	same "$(tshark -r "both.$1" -Y 'opa.bth.psn in {2, 3}' -T fields \
 		-e frame.interface_name | cut -d ' ' -f 1 | xargs)" \
 		"left:hfi1_0 right:hfi1_0"
-	same "$(opasnc -r "both.$1")" "$(opasnc -r ./{left,right}.erf)"
+	# One file names hosts only from where its second host comes in.
+	diff <(opasnc -r "both.$1") \
+		<(opasnc -r ./{left,right}.erf | sed '1,3s/ left:/ /')
 }
 
 no_provenance() {
