@@ -5,7 +5,7 @@ TOP := ../..
 O ?= $(TOP)/build/bench/bin
 CFLAGS := -std=gnu11 -O2 -g -Wall -D_GNU_SOURCE
 
-guest: $(addprefix $(O)/,feed_verbs feed_ether fentry fentry.bpf.o)
+guest: $(addprefix $(O)/,feed_verbs feed_ether feed_queue fentry fentry.bpf.o)
 native: $(O)/ring
 files: $(O)/flood
 

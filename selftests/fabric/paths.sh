@@ -7,6 +7,9 @@
 . "$(dirname "$0")/fabric.sh"
 
 rhf=opa.snc.rhf
+# An odd step ends at every place in a block of the chip's. For every size, give
+# the lab "--append STEP=1".
+step=${STEP:-61}
 
 iommu_is_as_asked() {
 	local type=/sys/class/infiniband/hfi1_0/device/iommu_group/type
@@ -18,10 +21,9 @@ iommu_is_as_asked() {
 	esac
 }
 
-# 61 is odd, so the sizes end at every place in a block of the chip's.
 sizes() {
 	begin
-	exchange rc-send:0-300 rc-write:301-8192/61 {rc,uc}-send:8189-8197 \
+	exchange rc-send:0-300 "rc-write:301-8192/$step" {rc,uc}-send:8189-8197 \
 		ud-send:0-70 ud-send:8189-8192 rc-read:1-20000/997 \
 		uc-write:1-20000/997
 	end
@@ -57,7 +59,7 @@ ipoib_up() {
 ipoib_datagrams() {
 	begin
 	ipoib_up
-	echoes 28 10236 61
+	echoes 28 10236 "$step"
 	echoes 10229 10240 1
 	# The peer has not had to ask for an address yet, which is a multicast.
 	ip netns exec peer sh -ec 'ip neighbour flush all; ping -c 1 10.0.0.1'

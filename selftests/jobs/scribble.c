@@ -4,16 +4,12 @@
  * opens a user context and writes nonsense to its own header queue until it is
  * killed, within MILLISECONDS.
  */
-#include <err.h>
-#include <fcntl.h>
-#include <rdma/hfi/hfi1_user.h>
 #include <signal.h>
-#include <stdint.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "queue.h"
 
 static uint64_t noise(void)
 {
@@ -45,24 +41,11 @@ static void scribble(uint64_t *queue, unsigned int entries, unsigned int words)
 
 static void job(const char *device, int ready)
 {
-	struct hfi1_user_info user = {
-		.userversion = HFI1_USER_SWMAJOR << 16 | HFI1_USER_SWMINOR,
-	};
-	struct hfi1_ctxt_info context;
-	struct hfi1_base_info base;
-	int fd = open(device, O_RDWR);
-	void *queue;
+	struct queue queue = queue_open(device);
 
-	if (fd < 0 || ioctl(fd, HFI1_IOCTL_ASSIGN_CTXT, &user) ||
-	    ioctl(fd, HFI1_IOCTL_CTXT_INFO, &context) ||
-	    ioctl(fd, HFI1_IOCTL_USER_INFO, &base))
-		err(1, "%s", device);
-	queue = mmap(NULL, context.rcvhdrq_cnt * context.rcvhdrq_entsize,
-		     PROT_READ | PROT_WRITE, MAP_SHARED, fd,
-		     (off_t)base.rcvhdr_bufbase);
-	if (queue == MAP_FAILED || write(ready, "", 1) != 1)
-		err(1, "mapping the queue");
-	scribble(queue, context.rcvhdrq_cnt, context.rcvhdrq_entsize / 8);
+	if (write(ready, "", 1) != 1)
+		err(1, "write");
+	scribble(queue.words, queue.entries, queue.entry_words);
 }
 
 int main(int argc, char **argv)
