@@ -25,14 +25,16 @@ int main(int argc, char **argv)
 	queue = queue_open("/dev/hfi1_0");
 	at = queue.entry_words - 1 - HEADER_WORDS;
 	for (uint64_t n = 0; n < (uint64_t)atol(argv[2]); n++) {
-		uint64_t *entry = queue.words + n % queue.entries * queue.entry_words;
+		uint64_t *entry =
+			queue.words + n % queue.entries * queue.entry_words;
 		uint64_t rhf = 2 * at << 44 | (n % 13 + 1) << 28 | RHF_EAGER |
 			       atoi(argv[1]) / 4;
 
 		if (n % BURST == 0)
 			usleep(20000);
 		memcpy(entry + at, header, sizeof(header));
-		__atomic_store_n(entry + at + HEADER_WORDS, rhf, __ATOMIC_RELEASE);
+		__atomic_store_n(entry + at + HEADER_WORDS, rhf,
+				 __ATOMIC_RELEASE);
 	}
 	return sleep(atoi(argv[3]));
 }
