@@ -34,7 +34,12 @@ psm2() {
 	local unit sent=("$(user_pio_sends 0)" "$(user_pio_sends 1)")
 
 	begin
-	traffic psm2 262147 2
+	if ! traffic psm2 262147 2; then
+		end
+		traffic psm2 8 2 && return 1
+		echo "this driver does not run PSM2 even without a capture"
+		return "$KSFT_SKIP"
+	fi
 	end
 	equal -p -u
 	for unit in 0 1; do

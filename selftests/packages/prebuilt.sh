@@ -57,7 +57,7 @@ records() {
 	wait_for 60 runs 2
 	kill -KILL "$systemd"
 	wait $! || :
-	rmmod opasnc_tap
+	wait_for 60 rmmod opasnc_tap
 }
 
 purges() {
