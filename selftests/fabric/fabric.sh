@@ -13,7 +13,7 @@ PATH=$PATH:$LIB:$(realpath "$(dirname "$0")")
 
 # shellcheck disable=SC2120
 capture_both() {
-	capture_start both -i hfi1_0 -i hfi1_1 -B 16384 -w "$TMP/both.erf" "$@"
+	capture_start both -i hfi1_0 -i hfi1_1 -B "${RING:-16384}" -w "$TMP/both.erf" "$@"
 }
 
 # shellcheck disable=SC2120

@@ -7,8 +7,8 @@
 . "$(dirname "$0")/fabric.sh"
 
 rhf=opa.snc.rhf
-# An odd step ends at every place in a block of the chip's. For every size, give
-# the lab "--append STEP=1".
+# An odd step ends at every place in a block of the chip's. "make test-kernels"
+# also runs with a step of 1.
 step=${STEP:-61}
 
 iommu_is_as_asked() {
@@ -165,6 +165,8 @@ make_persistent_memory() {
 
 # Like a GPU's memory, it has pages but is not the kernel's RAM.
 not_ram() {
+	# A real-time kernel has no device DAX.
+	modprobe -nq device_dax || return "$KSFT_SKIP"
 	make_persistent_memory
 	begin
 	exchange -f /dev/dax0.0 -n 5 ud-send:5000
