@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
-# The abuse and stress collections hold the same tests, at different scales.
+# The abuse and stress collections run these SCRIPTS, at different scales.
 
 ABUSE := ../abuse
-TEST_PROGS := $(addprefix $(ABUSE)/,limits.sh load.sh upheaval.sh)
+TEST_PROGS := $(addprefix $(ABUSE)/,$(SCRIPTS))
 TEST_FILES := $(ABUSE)/common.sh settings
 TEST_GEN_FILES := misuse
 OVERRIDE_TARGETS := 1
