@@ -115,11 +115,12 @@ static int capture_find_adapters(struct opasnc_capture *capture, const u32 *ids,
 	return 0;
 }
 
+/* Once it has an id it is live, even if this fails. */
 static int capture_go_live(struct opasnc_capture *capture,
 			   const struct opasnc_start *args,
 			   struct opasnc_reason *why)
 {
-	struct opasnc_poller *poller = NULL;
+	struct opasnc_poller *poller;
 	static u32 last_id;
 	int err;
 	u32 i;
@@ -129,19 +130,18 @@ static int capture_go_live(struct opasnc_capture *capture,
 	if (err)
 		return err;
 
-	if (args->flags & OPASNC_F_USER)
-		poller = opasnc_poller_start(capture, args, why);
-	if (IS_ERR(poller)) {
-		opasnc_driver_detach();
-		return PTR_ERR(poller);
-	}
-	capture->poller = poller;
-
 	for (i = 0; i < capture->nr_taps; i++)
 		hlist_add_head_rcu(&capture->taps[i].node,
 				   &capture->taps[i].adapter->taps);
 	capture->id = ++last_id;
 	list_add_tail(&capture->node, &opasnc_captures);
+	if (!(args->flags & OPASNC_F_USER))
+		return 0;
+
+	poller = opasnc_poller_start(capture, args, why);
+	if (IS_ERR(poller))
+		return PTR_ERR(poller);
+	capture->poller = poller;
 	return 0;
 }
 
@@ -240,11 +240,13 @@ struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
 		err = capture_go_live(capture, args, why);
 		mutex_unlock(&opasnc_lock);
 	}
-	if (err) {
+	if (!err)
+		return capture;
+	if (capture->id)
+		opasnc_capture_release(capture);
+	else
 		capture_destroy(capture);
-		return ERR_PTR(err);
-	}
-	return capture;
+	return ERR_PTR(err);
 }
 
 void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)
