@@ -37,14 +37,21 @@ healthy() {
 	sleep 2.1 # for whatever is outstanding to become overdue
 }
 
+# One receive buffer for fifty sends at once. A receiver can still keep up.
+receiver_falls_behind() {
+	local naks=/sys/class/infiniband/hfi1_0/ports/1/hw_counters/RnrNak before
+
+	before=$(<$naks)
+	traffic ib_send_bw -n 50 -r 1 -s 100 && [ "$(<$naks)" -gt "$before" ]
+}
+
 damage() {
 	lab cable corrupt from=0 opcode=0 skip=2 count=1
 	lab cable fecn from=1 opcode=2 skip=4 count=2
 	traffic ibv_rc_pingpong -e -n 10 -s 3000
 	lab raise 1 xmit-wait 1000
 	lab raise 1 xmit-discards 3
-	# One receive buffer for fifty sends at once.
-	traffic ib_send_bw -n 50 -r 1 -s 100
+	wait_for 300 receiver_falls_behind
 	timeout 60 rping -c -a 10.0.0.2 -p 7 -C 1 || :
 }
 
