@@ -30,7 +30,6 @@ static __always_inline bool hfi1_ip_is(unsigned long ip,
 	return ip - hfi1_address[function] <= 4;
 }
 
-const char *hfi1_function_name(enum hfi1_function function);
 int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why);
 int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 	      enum hfi1_function first, enum hfi1_function last,

@@ -25,11 +25,6 @@ static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 unsigned long hfi1_address[HFI1_NR_FUNCTIONS] __read_mostly;
 static struct tracepoint *sdma_tracepoint;
 
-const char *hfi1_function_name(enum hfi1_function function)
-{
-	return function_names[function];
-}
-
 /* The first symbol that is @name, or with @prefix, that begins with it. */
 static unsigned long symbol_value(const struct module *mod, const char *name,
 				  bool prefix)
