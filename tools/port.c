@@ -1,23 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <search.h>
-#include <stdlib.h>
 #include <zlib.h>
 
+#include "alloc.h"
 #include "port.h"
 
 static void *by_identity;
 static struct port **by_index;
 static unsigned int nr_ports;
 
-static u64 port_key(u64 host_id, u8 source, u8 interface)
-{
-	return (u64)interface << 56 | (u64)source << 48 | host_id;
-}
-
 static u64 key_of(const struct port *port)
 {
-	return port_key(port->host_id, port->source, port->interface);
+	return (u64)port->interface << 56 | (u64)port->source << 48 |
+	       port->host_id;
 }
 
 static int port_compare(const void *a, const void *b)
@@ -39,31 +34,32 @@ struct port *port_get(u64 host_id, u8 source, u8 interface)
 	if (found)
 		return *found;
 
-	port = malloc(sizeof(*port));
-	by_index = reallocarray(by_index, nr_ports + 1, sizeof(struct port *));
-	if (!port || !by_index)
-		err(1, "registering a port");
+	port = xzalloc(sizeof(*port));
 	*port = wanted;
-	if (!tsearch(port, &by_identity, port_compare))
-		err(1, "registering a port");
+	by_index = xreallocarray(by_index, nr_ports + 1, sizeof(struct port *));
 	by_index[nr_ports++] = port;
-	return port;
+	return xtsearch(port, &by_identity, port_compare);
+}
+
+struct port *port_edit(const struct port *port)
+{
+	return by_index[port->index];
+}
+
+void port_cut(struct port *port, u32 snaplen)
+{
+	if (snaplen)
+		port->snaplen = min(snaplen, port->snaplen ?: snaplen);
 }
 
 const struct port *port_of(const struct record *rec)
 {
 	static const struct port *recent[4096];
-	u8 interface = rec->erf.flags & ERF_FLAG_INTERFACE;
-	const struct port **slot;
-	u64 host_id, key;
-	__be64 raw;
+	u64 key = port_key(&rec->host, rec->erf.flags);
+	const struct port **slot = &recent[key * GOLDEN_RATIO_64 >> 52];
 
-	memcpy(&raw, &rec->host, sizeof(raw));
-	host_id = __be64_to_cpu(raw) & (BIT_ULL(48) - 1);
-	key = port_key(host_id, rec->host.source, interface);
-	slot = &recent[key * 0x9e3779b97f4a7c15ULL >> 52];
 	if (unlikely(!*slot || key_of(*slot) != key))
-		*slot = port_get(host_id, rec->host.source, interface);
+		*slot = port_get(key & HOST_ID_MASK, key >> 48, key >> 56);
 	return *slot;
 }
 

@@ -6,6 +6,8 @@
 #include "record.h"
 
 #define PORT_NAME_LEN 64
+#define HOST_ID_MASK (BIT_ULL(48) - 1)
+#define GOLDEN_RATIO_64 0x9e3779b97f4a7c15ULL /* spreads keys over a cache */
 
 /**
  * struct port - one adapter of one host
@@ -48,11 +50,41 @@ struct port {
 	bool user;
 };
 
+enum { PORT_DOWN = 1, PORT_INIT, PORT_ARMED, PORT_ACTIVE };
+
+struct port_state {
+	u8 logical; /* one of those, or 0 if it is not known */
+	u8 physical; /* 2 polling, 3 disabled, 5 link up... */
+	u32 lid;
+};
+
+static inline bool port_state_same(struct port_state a, struct port_state b)
+{
+	return a.logical == b.logical && a.physical == b.physical &&
+	       a.lid == b.lid;
+}
+
 /* The port with that identity, registered now if it is new. It never moves. */
 struct port *port_get(u64 host_id, u8 source, u8 interface);
 const struct port *port_of(const struct record *rec);
 unsigned int port_count(void);
 const struct port *port_at(unsigned int index);
+
+/* For a stage that changes packets, and says so in their provenance. */
+struct port *port_edit(const struct port *port);
+
+/* Its packets have been cut to @snaplen too, unless that is 0. */
+void port_cut(struct port *port, u32 snaplen);
+
+/* A record's interface bits, source id and host id, as one number. */
+static inline u64 port_key(const struct erf_host *host, u8 flags)
+{
+	__be64 raw;
+
+	memcpy(&raw, host, sizeof(raw));
+	return (u64)(flags & ERF_FLAG_INTERFACE) << 56 |
+	       (__be64_to_cpu(raw) & (BIT_ULL(56) - 1));
+}
 
 /* The host id for a host, or for a file that names none. */
 u64 port_host_id(const char *name);

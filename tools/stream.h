@@ -70,11 +70,7 @@ struct item {
 	union {
 		struct batch packets;
 		struct counts counts;
-		struct {
-			u8 logical; /* 1 down, 2 init, 3 armed, 4 active */
-			u8 physical; /* 2 polling, 3 disabled, 5 link up... */
-			u32 lid;
-		} state;
+		struct port_state state;
 		struct {
 			const char *name; /* as in sysfs: "port_rcv_errors" */
 			u64 value;

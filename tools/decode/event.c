@@ -3,8 +3,6 @@
 #include "decode/event.h"
 #include "decode/summary.h"
 
-#define PORT_ACTIVE 4
-
 static const char *describe_loss(struct text *words, struct text *members,
 				 const struct counts *counts,
 				 struct history *history)

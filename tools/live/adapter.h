@@ -28,12 +28,6 @@ struct adapters {
 	struct adapter at[4 * OPASNC_MAX_ADAPTERS];
 };
 
-struct port_state {
-	u8 logical;
-	u8 physical;
-	u32 lid;
-};
-
 int adapters_list(struct adapters *all);
 const struct adapter *adapters_find(const struct adapters *all,
 				    const char *name);

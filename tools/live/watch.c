@@ -84,18 +84,16 @@ void watch_close(struct watch *watch)
 
 unsigned int watch_state(struct watch *watch, struct item *items)
 {
-	const struct port_state was = watch->state;
 	struct port_state now;
 
 	if (adapter_state(&watch->adapter, &now) ||
-	    (now.logical == was.logical && now.physical == was.physical &&
-	     now.lid == was.lid))
+	    port_state_same(now, watch->state))
 		return 0;
 	watch->state = now;
 	*items = (struct item){
 		.kind = ITEM_STATE,
 		.port = watch->port,
-		.state = { now.logical, now.physical, now.lid },
+		.state = now,
 	};
 	return 1;
 }

@@ -6,9 +6,7 @@
 /* A subnet manager that is there needs about this long to notice a port. */
 #define ACTIVATION_TIME (2 * ERF_SECOND)
 
-enum { STATE_UNKNOWN, STATE_DOWN, STATE_INIT, STATE_ARMED, STATE_ACTIVE };
-
-struct port_state {
+struct state_seen {
 	u8 logical;
 	u8 physical;
 	bool changed;
@@ -98,8 +96,8 @@ static const char *physical_name(u8 state)
 static void note_state(struct signs *signs, struct vantage *vantage,
 		       struct claim *claim, const struct item *item)
 {
-	struct port_state *state =
-		per_port(&signs->states, claim->port, struct port_state);
+	struct state_seen *state =
+		per_port(&signs->states, claim->port, struct state_seen);
 	u8 was = state->logical, now = item->state.logical;
 
 	state->physical = item->state.physical;
@@ -111,7 +109,7 @@ static void note_state(struct signs *signs, struct vantage *vantage,
 
 	/* States are sampled, and only a new link leads back to Init. */
 	claim->kind = FINDING_PORT_DOWN;
-	if (now && now < was && now <= STATE_INIT)
+	if (now && now < was && now <= PORT_INIT)
 		findings_note(signs->findings, claim, "%s went down",
 			      vantage_label(vantage));
 }
@@ -134,19 +132,19 @@ void signs_event(struct signs *signs, struct vantage *vantage,
 
 static void judge_state(struct signs *signs, struct vantage *vantage)
 {
-	const struct port_state *state =
-		per_port(&signs->states, vantage->port, struct port_state);
+	const struct state_seen *state =
+		per_port(&signs->states, vantage->port, struct state_seen);
 	struct claim claim = state->since;
 	u64 span = vantage->last - claim.time;
 
-	if (state->logical == STATE_DOWN && !state->changed) {
+	if (state->logical == PORT_DOWN && !state->changed) {
 		claim.kind = FINDING_PORT_DOWN;
 		findings_note(signs->findings, &claim,
 			      "%s was down throughout (%s)",
 			      vantage_label(vantage),
 			      physical_name(state->physical));
-	} else if (state->logical == STATE_INIT ||
-		   state->logical == STATE_ARMED) {
+	} else if (state->logical == PORT_INIT ||
+		   state->logical == PORT_ARMED) {
 		claim.kind = FINDING_PORT_INIT;
 		claim.doubt = span < ACTIVATION_TIME ? DOUBT_EDGE : DOUBT_NONE;
 		findings_note(

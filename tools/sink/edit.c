@@ -32,7 +32,7 @@ static u32 cut_size(const struct edit_config *config, const struct record *rec)
 		opasnc_locate(&pkt, LAYER(IPOIB), &layers);
 		keep = min(keep, opasnc_headers_len(&pkt, &layers));
 	}
-	keep = (keep + 7) & ~7U;
+	keep = round_up(keep, 8);
 	if (keep >= pkt.known)
 		return record_size(rec);
 	return span.data + keep - (const u8 *)rec;
@@ -60,12 +60,9 @@ static int put_copy(struct edit *e, struct item *item)
 
 static int put_port(struct edit *e, const struct item *item)
 {
-	const struct port *of = item->port;
-	struct port *port = port_get(of->host_id, of->source, of->interface);
-	u32 snaplen = (e->config.snaplen + 7) & ~7U;
+	struct port *port = port_edit(item->port);
 
-	if (snaplen)
-		port->snaplen = min(snaplen, port->snaplen ?: snaplen);
+	port_cut(port, round_up(e->config.snaplen, 8));
 	if (e->config.mask && port->filter && strcasestr(port->filter, "key"))
 		port->filter = "(masked, as it names a key)";
 	port->headers |= e->config.headers;

@@ -146,9 +146,8 @@ static void put_counts(struct select *s, struct item item)
 	pass(s, &item);
 }
 
-static void record_filter(struct select *s, const struct port *of)
+static void record_filter(struct select *s, struct port *port)
 {
-	struct port *port = port_get(of->host_id, of->source, of->interface);
 	const char *text = s->config.text;
 
 	if (!text)
@@ -173,7 +172,7 @@ static int select_put(struct sink *sink, const struct item *item)
 	if (item->time > s->limit.until)
 		s->status = s->status ?: 1;
 	if (item->kind == ITEM_PORT)
-		record_filter(s, item->port);
+		record_filter(s, port_edit(item->port));
 
 	if (item->kind == ITEM_COUNTS)
 		put_counts(s, *item);

@@ -10,9 +10,6 @@
 #include "per_port.h"
 #include "recorder.h"
 
-#define PORT_DOWN 1
-#define PORT_ACTIVE 4
-
 struct trigger {
 	struct sink sink;
 	struct sink *next;

@@ -97,7 +97,7 @@ static enum step announce(struct file *f, const struct unit *unit,
 	origin->extension = meta_host(port);
 	origin->untouched =
 		!origin->offset &&
-		origin->key == origin_key(&origin->extension, port->interface);
+		origin->key == port_key(&origin->extension, port->interface);
 	*item = (struct item){
 		.kind = ITEM_PORT,
 		.time = unit_time(unit, origin),

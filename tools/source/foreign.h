@@ -48,7 +48,7 @@ static inline bool foreign_parse(const struct unit *unit, struct foreign *rec)
 			rec->marks = (const void *)at;
 		else if ((type & ~ERF_MORE) == ERF_EXT_HOST &&
 			 rec->key & origin_bare_key(0, 0))
-			rec->key = origin_key((const void *)at, erf->flags);
+			rec->key = port_key((const void *)at, erf->flags);
 	}
 	rec->data = at;
 	rec->len = min((u32)(end - at), (u32)__be16_to_cpu(erf->wlen));

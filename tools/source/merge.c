@@ -131,9 +131,7 @@ static bool take_event(struct merge *m, struct item *item)
 	if (item->kind == ITEM_PORT && known->port)
 		return false;
 	if (item->kind == ITEM_STATE && known->state.port &&
-	    known->state.state.logical == item->state.logical &&
-	    known->state.state.physical == item->state.physical &&
-	    known->state.state.lid == item->state.lid)
+	    port_state_same(known->state.state, item->state))
 		return false;
 	if (item->kind == ITEM_COUNTS) {
 		counts_add(&known->counts, &item->counts);

@@ -9,7 +9,6 @@
 #include "origin.h"
 #include "pcap_format.h"
 
-#define HOST_ID_MASK (BIT_ULL(48) - 1)
 #define KEY_INTERFACE ((u64)ERF_FLAG_INTERFACE << 56)
 
 static int compare_keys(const void *a, const void *b)
@@ -64,9 +63,7 @@ static void describe(struct port *port, const struct port *from)
 		return;
 	}
 	port->filter = port->filter ?: filter;
-	if (from->snaplen)
-		port->snaplen =
-			min(from->snaplen, port->snaplen ?: from->snaplen);
+	port_cut(port, from->snaplen);
 	port->headers |= from->headers;
 	port->user &= from->user;
 }
@@ -81,7 +78,7 @@ struct origin *origin_describe(struct origins *origins,
 	from.host_id &= HOST_ID_MASK;
 	from.interface &= ERF_FLAG_INTERFACE;
 	host = meta_host(&from);
-	origin = origin_get(origins, origin_key(&host, from.interface));
+	origin = origin_get(origins, port_key(&host, from.interface));
 	/* Two files may have been joined, and the second begins anew. */
 	*origin = (struct origin){
 		.key = origin->key,

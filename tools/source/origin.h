@@ -49,17 +49,10 @@ struct origins {
 	struct origin *cache[ORIGIN_CACHE];
 };
 
-/* The key of records with a host id extension. */
-static inline u64 origin_key(const struct erf_host *host, u8 flags)
-{
-	__be64 raw;
-
-	memcpy(&raw, host, sizeof(raw));
-	return (u64)(flags & ERF_FLAG_INTERFACE) << 56 |
-	       (__be64_to_cpu(raw) & (BIT_ULL(56) - 1));
-}
-
-/* The key of records without one; @interface is that of their struct unit. */
+/*
+ * Records with a host id extension go by port_key(), and those without by this.
+ * @interface is that of their struct unit.
+ */
 static inline u64 origin_bare_key(u32 interface, u8 flags)
 {
 	return BIT_ULL(63) | (u64)(flags & ERF_FLAG_INTERFACE) << 56 |
@@ -77,7 +70,7 @@ struct origin *origin_search(struct origins *origins, u64 key);
 static inline struct origin *origin_get(struct origins *origins, u64 key)
 {
 	struct origin **slot =
-		&origins->cache[key * 0x9e3779b97f4a7c15ULL >> 58];
+		&origins->cache[key * GOLDEN_RATIO_64 >> 58];
 
 	if (unlikely(!*slot || (*slot)->key != key))
 		*slot = origin_search(origins, key);

@@ -36,7 +36,7 @@ bool packets_in_place(struct file *f, struct item *item)
 
 	for (; in_our_form(rec, end - (const u8 *)rec);
 	     rec = record_next(rec)) {
-		u64 key = origin_key(&rec->host, rec->erf.flags);
+		u64 key = port_key(&rec->host, rec->erf.flags);
 
 		if (key != known && !origin_get(&f->origins, key)->untouched)
 			break;
