@@ -5,9 +5,6 @@
 
 #include "stream.h"
 
-#define ERF_SECOND BIT_ULL(32)
-#define RECORD_MAX 0xffff
-
 static inline const struct record *batch_first(const struct batch *batch)
 {
 	return record_at(batch->data);
@@ -69,12 +66,6 @@ static inline void batch_part(const struct batch *whole,
 		.frame = whole->frame ? whole->frame + nth : 0,
 		.file = whole->file,
 	};
-}
-
-/* @time + @span, or the last time there is. */
-static inline u64 time_after(u64 time, u64 span)
-{
-	return time + min(span, UINT64_MAX - time);
 }
 
 #endif /* BATCH_H */

@@ -10,6 +10,7 @@
 
 #include "port.h"
 #include "record.h"
+#include "times.h"
 
 /**
  * struct batch - packets that lie one after the other in memory

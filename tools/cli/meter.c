@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "decode/text.h"
@@ -18,10 +17,7 @@ static bool shown;
 
 static double now(void)
 {
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-	return time.tv_sec + (double)time.tv_nsec / NSEC_PER_SEC;
+	return (double)clock_ns(CLOCK_MONOTONIC_COARSE) / NSEC_PER_SEC;
 }
 
 void meter_erase(void)

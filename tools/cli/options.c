@@ -7,7 +7,6 @@
 #include <stdlib.h>
 
 #include "alloc.h"
-#include "batch.h"
 #include "options.h"
 #include "value.h"
 

@@ -5,8 +5,6 @@
  *
  * A stage that has nothing to do is left out, but for select, which counts.
  */
-#include <time.h>
-
 #include "live/live.h"
 #include "pipeline.h"
 #include "report/report.h"
@@ -71,12 +69,8 @@ struct source *pipeline_source(const struct options *o,
 
 static u64 start_time(const struct options *o, const struct source *source)
 {
-	struct timespec now;
-
-	if (!options_live(o))
-		return merge_time(source);
-	clock_gettime(CLOCK_REALTIME, &now);
-	return erf_time_from_ns(now.tv_sec * NSEC_PER_SEC + now.tv_nsec);
+	return options_live(o) ? erf_time_from_ns(clock_ns(CLOCK_REALTIME)) :
+				 merge_time(source);
 }
 
 static bool is_bounded(const struct options *o, const struct filters *filters)

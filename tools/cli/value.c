@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "batch.h"
 #include "value.h"
 
 #define DIGITS "0123456789"

@@ -9,10 +9,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 #include "alloc.h"
-#include "batch.h"
 #include "blocks.h"
 #include "capture.h"
 #include "watch.h"
@@ -61,14 +59,6 @@ struct live {
 static struct live *live_of(const struct source *source)
 {
 	return container_of(source, struct live, source);
-}
-
-static s64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 static struct item *add_event(struct live *live, enum item_kind kind,

@@ -9,8 +9,6 @@
 #include "batch.h"
 #include "table.h"
 
-#define ERF_MILLISECOND (ERF_SECOND / 1000)
-
 /* Why the report cannot tell. */
 enum doubt {
 	DOUBT_NONE,
@@ -143,16 +141,6 @@ static inline void period_cover(struct period *period, struct period more)
 		return;
 	period->from = period->to ? min(period->from, more.from) : more.from;
 	period->to = max(period->to, more.to);
-}
-
-static inline u64 time_before(u64 time, u64 span)
-{
-	return time - min(time, span);
-}
-
-static inline double time_seconds(s64 span)
-{
-	return (double)span / ERF_SECOND;
 }
 
 #endif /* REPORT_VANTAGE_H */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "alloc.h"
-#include "batch.h"
 #include "names.h"
 #include "source/source.h"
 

@@ -2,16 +2,11 @@
 #include "batch.h"
 #include "past.h"
 
-static u64 window_start(const struct extent *before, u64 time)
-{
-	return time - min(time, before->time);
-}
-
 /* Take off what is too old. True if that is all of it. */
 static bool trim(struct past *past, const struct extent *before, u64 time)
 {
 	struct batch_limit limit = BATCH_ALL;
-	u64 from = window_start(before, time);
+	u64 from = time_before(time, before->time);
 	struct item *item = &past->first, old;
 
 	if (before->by_count ? past->packets < before->packets :
@@ -83,10 +78,10 @@ char *past_shortfall(const struct past *past, const struct history *h,
 			       xasprintf(
 				       "holds only %llu of the %llu packets asked for before the trigger: %s",
 				       past->packets, before->packets, why);
-	if (before->time == UINT64_MAX || window_start(before, time) >= known)
+	if (before->time == UINT64_MAX || time_before(time, before->time) >= known)
 		return NULL;
 	return xasprintf(
 		"holds only %.3f s of the %.3f s asked for before the trigger: %s",
-		(double)(time - min(time, known)) / ERF_SECOND,
+		(double)time_before(time, known) / ERF_SECOND,
 		(double)before->time / ERF_SECOND, why);
 }

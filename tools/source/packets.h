@@ -19,7 +19,7 @@ static inline u64 origin_time(const struct origin *origin, u64 time)
 	if (likely(!origin->offset))
 		return time;
 	return origin->offset < 0 ? time_after(time, -(u64)origin->offset) :
-				    time - min(time, (u64)origin->offset);
+				    time_before(time, origin->offset);
 }
 
 static inline u64 unit_time(const struct unit *unit,
