@@ -122,11 +122,11 @@ static const char *set(const struct spec *spec, void *field, const char *text)
 		words_add(field, text);
 		return *text ? NULL : "a value";
 	case NUMBER:
-		return value_number(text, number) && *number <= INT_MAX ?
+		return spelling_number(text, number) && *number <= INT_MAX ?
 			       NULL :
 			       "a whole number";
 	case COUNT:
-		return value_number(text, number) && *number ?
+		return spelling_number(text, number) && *number ?
 			       NULL :
 			       "a whole number above 0";
 	case KIB:

@@ -7,7 +7,7 @@
 
 static void say(struct text *t)
 {
-	text_write(t, stderr);
+	fputs(text_cstr(t), stderr);
 	text_free(t);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -8,15 +7,6 @@
 
 #define DIGITS "0123456789"
 #define VALUE_MAX 0x1p63
-
-bool value_number(const char *text, u64 *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	return isdigit((u8)*text) && !*end && !errno;
-}
 
 /* Digits and a point, but no sign or exponent. Returns their end, or NULL. */
 static const char *decimal(const char *text, double *value)
@@ -89,7 +79,7 @@ bool value_time(const char *text, u64 *time)
 bool value_extent(const char *text, struct extent *extent)
 {
 	*extent = (struct extent){};
-	extent->by_count = value_number(text, &extent->packets);
+	extent->by_count = spelling_number(text, &extent->packets);
 	return extent->by_count || (text[strspn(text, DIGITS ".")] &&
 				    value_time(text, &extent->time));
 }

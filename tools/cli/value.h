@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Numbers as people type them. Each returns false on anything else. */
+/* Sizes and times as people type them. Each returns false on anything else. */
 #ifndef CLI_VALUE_H
 #define CLI_VALUE_H
 
+#include "decode/spelling.h"
 #include "sink/sink.h"
-
-bool value_number(const char *text, u64 *number);
 
 /* In bytes: so many of @unit, or with a suffix, of KiB, MiB, GiB or TiB. */
 bool value_size(const char *text, u64 unit, u64 *bytes);

@@ -48,7 +48,7 @@ static u64 in_range(int flag, const char *text, u64 least, u64 most)
 {
 	u64 value;
 
-	if (!value_number(text, &value) || value < least || value > most)
+	if (!spelling_number(text, &value) || value < least || value > most)
 		usage_error("-%c takes a number from %llu to %llu, not '%s'",
 			    flag, least, most, text);
 	return value;

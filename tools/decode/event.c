@@ -18,7 +18,7 @@ static const char *describe_loss(struct text *words, struct text *members,
 		if (!lost)
 			continue;
 		text_printf(words, "%s%llu packet%s lost: %s",
-			    total ? "; " : "", lost, lost == 1 ? "" : "s",
+			    total ? "; " : "", lost, plural(lost),
 			    counts_loss_reason(i));
 		total += lost;
 	}

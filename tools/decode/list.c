@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --list-fields: a line for each name that a filter knows. */
-#include <err.h>
-#include <errno.h>
-
 #include "decode/decode.h"
 #include "decode/list.h"
 #include "decode/spelling.h"
@@ -100,12 +97,8 @@ static void list_word(struct text *t, const struct word *word)
 
 int list_print(struct text *t)
 {
-	bool failed = (text_write(t, stdout) || fflush(stdout)) &&
-		      errno != EPIPE;
+	bool failed = text_print(t) < 0;
 
-	if (failed)
-		warn("standard output");
-	clearerr(stdout);
 	text_free(t);
 	return failed;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sink that prints: how a line begins and ends, and when it is written. */
-#include <err.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,12 +59,7 @@ struct printer {
 
 static void write_out(struct printer *pr)
 {
-	if (pr->status || (!text_write(&pr->out, stdout) && !fflush(stdout)))
-		return;
-	pr->status = errno == EPIPE ? 1 : -1;
-	if (pr->status < 0)
-		warn("standard output");
-	clearerr(stdout);
+	pr->status = pr->status ?: text_print(&pr->out);
 }
 
 static void put_interval(struct printer *pr, u64 ns)

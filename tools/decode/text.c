@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 #include <err.h>
+#include <errno.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
@@ -26,14 +28,11 @@ void text_printf(struct text *t, const char *format, ...)
 {
 	va_list args;
 	char *str;
-	int len;
 
 	va_start(args, format);
-	len = vasprintf(&str, format, args);
+	str = xvasprintf(format, args);
 	va_end(args);
-	if (len < 0)
-		err(1, NULL);
-	text_bytes(t, str, len);
+	text_str(t, str);
 	free(str);
 }
 
@@ -119,25 +118,18 @@ void text_escaped(struct text *t, const void *str, size_t len)
 	}
 }
 
-/* Take one character, and return its length: 1 for a byte that begins none. */
-static u32 utf8_take(const u8 *str, size_t len, u32 *code)
+/* Take one character, or U+FFFD for a byte that begins none. */
+static u32 utf8_take(const u8 **str, const u8 *end)
 {
-	static const u32 lowest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	u32 bytes = __builtin_clz(~((u32)*str << 24));
-	u32 value = *str & 0x7f >> bytes;
+	size_t left = end - *str, room = sizeof(u32);
+	u32 code = 0xfffd;
+	char *to = (char *)&code;
+	static iconv_t utf8;
 
-	*code = bytes ? 0xfffd : value;
-	if (bytes < 2 || bytes > 4 || bytes > len)
-		return 1;
-	for (u32 i = 1; i < bytes; i++) {
-		if (str[i] >> 6 != 2)
-			return 1;
-		value = value << 6 | (str[i] & 0x3f);
-	}
-	if (value < lowest[bytes] || value > 0x10ffff || value >> 11 == 0x1b)
-		return 1;
-	*code = value;
-	return bytes;
+	utf8 = utf8 ?: iconv_open("WCHAR_T", "UTF-8");
+	iconv(utf8, (char **)str, &left, &to, &room);
+	*str += !!room;
+	return code <= 0x10ffff ? code : 0xfffd;
 }
 
 static void put_json_code(struct text *t, u32 code)
@@ -154,7 +146,6 @@ static void put_json_code(struct text *t, u32 code)
 void text_json(struct text *t, const void *str, size_t len)
 {
 	const u8 *c = str, *end = c + strnlen(str, len);
-	u32 code;
 
 	text_char(t, '"');
 	while (c < end) {
@@ -163,10 +154,8 @@ void text_json(struct text *t, const void *str, size_t len)
 		while (c < end && is_plain(*c) && *c != '"')
 			c++;
 		text_bytes(t, start, c - start);
-		if (c < end) {
-			c += utf8_take(c, end - c, &code);
-			put_json_code(t, code);
-		}
+		if (c < end)
+			put_json_code(t, utf8_take(&c, end));
 	}
 	text_char(t, '"');
 }
@@ -233,10 +222,16 @@ void text_seconds(struct text *t, u64 ns)
 	put_fraction(t, ns);
 }
 
-int text_write(struct text *t, FILE *out)
+int text_print(struct text *t)
 {
 	size_t len = t->len;
 
 	t->len = 0;
-	return !len || fwrite(t->data, len, 1, out) == 1 ? 0 : -1;
+	if ((!len || fwrite(t->data, len, 1, stdout)) && !fflush(stdout))
+		return 0;
+	clearerr(stdout);
+	if (errno == EPIPE)
+		return 1;
+	warn("standard output");
+	return -1;
 }

@@ -79,7 +79,15 @@ void text_clock(struct text *t, u64 ns); /* 01:46:40.000000000 */
 void text_duration(struct text *t, u64 ns); /* 00:00:01.500000000 */
 void text_seconds(struct text *t, u64 ns); /* 1.500000000 */
 
-/* Write the text and empty it. 0, or -1 with errno set. */
-int text_write(struct text *t, FILE *out);
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/*
+ * Write the text to standard output, and empty it. Returns 0; or 1 if the reader
+ * has gone; or -1, with the error reported.
+ */
+int text_print(struct text *t);
 
 #endif /* DECODE_TEXT_H */

@@ -92,7 +92,7 @@ static void add_value(struct set *set)
 
 	if (value.range.low > all_ones(width))
 		lexer_fail(lexer, "too large: %s has %u bit%s",
-			   set->subject->name, width, width == 1 ? "" : "s");
+			   set->subject->name, width, plural(width));
 	lexer_next(lexer);
 	if (lexer_take(lexer, TOKEN_RANGE)) {
 		value.range.high = lookup_value(lexer, set->subject).range.high;

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "alloc.h"
@@ -97,8 +94,7 @@ void view_describe(struct view *view, const char *format, ...)
 
 	free(view->text);
 	va_start(args, format);
-	if (vasprintf(&view->text, format, args) < 0)
-		err(1, "describing a finding");
+	view->text = xvasprintf(format, args);
 	va_end(args);
 }
 

@@ -3,8 +3,6 @@
  * Each port's packets are analysed apart, by that port's clock. Only the window
  * compares ports, and the findings then fold the two ends of a link into one.
  */
-#include <err.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "alloc.h"
@@ -119,17 +117,14 @@ static int report_close(struct sink *sink)
 {
 	struct report *report = container_of(sink, struct report, sink);
 	struct text out = { 0 };
-	int status = 0;
+	int status;
 
 	conclude(report);
 	if (report->json)
 		summary_json(&out, &report->summary);
 	else
 		summary_screen(&out, &report->summary);
-	if ((text_write(&out, stdout) || fflush(stdout)) && errno != EPIPE) {
-		warn("writing the report");
-		status = -1;
-	}
+	status = min(text_print(&out), 0);
 	text_free(&out);
 	report_free(report);
 	return status;

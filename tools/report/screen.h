@@ -12,11 +12,6 @@ struct screen {
 	struct text words; /* for text_wrapped() */
 };
 
-static inline const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
-
 static inline void show_more(struct screen *screen, u32 count)
 {
 	if (count)

@@ -2,6 +2,7 @@
 #include <err.h>
 #include <pcap/pcap.h>
 
+#include "decode/text.h"
 #include "skipped.h"
 
 static const char *const type_names[ERF_MORE] = {
@@ -32,11 +33,6 @@ static const char *const type_names[ERF_MORE] = {
 	[25] = "InfiniBand link",
 	[ERF_TYPE_PAD] = "padding",
 };
-
-static const char *plural(u64 count)
-{
-	return count == 1 ? "" : "s";
-}
 
 void skipped_report(const struct skipped *skipped, const char *file)
 {
