@@ -100,6 +100,12 @@ struct sink {
 	int (*close)(struct sink *sink);
 };
 
+/* Of two results of put() or close(). */
+static inline int status_worse(int a, int b)
+{
+	return a < 0 || b < 0 ? -1 : a | b;
+}
+
 static inline u64 counts_lost(const struct counts *counts)
 {
 	u64 lost = 0;

@@ -56,8 +56,7 @@ static struct recorder *recorder_of(struct sink *sink)
 
 static void set_status(struct recorder *r, int status)
 {
-	if (status && r->status >= 0)
-		r->status = status;
+	r->status = status_worse(r->status, status);
 }
 
 /* What filters left out over the whole capture says nothing of a window. */

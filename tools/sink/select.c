@@ -40,8 +40,8 @@ static void pass(struct select *s, const struct item *item)
 {
 	int status = s->next ? s->next->put(s->next, item) : 0;
 
-	if (unlikely(status) && s->status >= 0)
-		s->status = status;
+	if (unlikely(status))
+		s->status = status_worse(s->status, status);
 }
 
 static void discard(struct select *s, const struct batch *batch)

@@ -11,11 +11,6 @@ struct tee {
 	const struct tally *tally;
 };
 
-static int worse(int a, int b)
-{
-	return a < 0 || b < 0 ? -1 : a | b;
-}
-
 static int tee_put(struct sink *sink, const struct item *item)
 {
 	struct tee *tee = container_of(sink, struct tee, sink);
@@ -24,7 +19,7 @@ static int tee_put(struct sink *sink, const struct item *item)
 
 	if (tee->tally && copy.kind == ITEM_PACKETS && !status)
 		copy.packets.frame = tee->tally->frame - copy.packets.count + 1;
-	return worse(status, tee->second->put(tee->second, &copy));
+	return status_worse(status, tee->second->put(tee->second, &copy));
 }
 
 static int tee_close(struct sink *sink)
@@ -32,7 +27,7 @@ static int tee_close(struct sink *sink)
 	struct tee *tee = container_of(sink, struct tee, sink);
 	int status = tee->first->close(tee->first);
 
-	status = worse(status, tee->second->close(tee->second));
+	status = status_worse(status, tee->second->close(tee->second));
 	free(tee);
 	return status;
 }

@@ -21,10 +21,7 @@ struct trigger {
 
 static void pass(struct trigger *t, const struct item *item)
 {
-	int status = t->next->put(t->next, item);
-
-	if (status && t->status >= 0)
-		t->status = status;
+	t->status = status_worse(t->status, t->next->put(t->next, item));
 }
 
 /* Pass on @item, as the trigger if the recorder is ready for one. */
