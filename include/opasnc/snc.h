@@ -64,6 +64,11 @@ static inline u32 rhf_type(u64 rhf)
 	return rhf >> RHF_TYPE_SHIFT & 7;
 }
 
+static inline bool rhf_is_damaged(u64 rhf)
+{
+	return rhf & RHF_ERRORS || rhf_type(rhf) == RHF_ERROR;
+}
+
 static inline u32 rhf_eager_index(u64 rhf)
 {
 	return rhf >> 16 & 0x7ff;

@@ -16,11 +16,6 @@ static inline bool hfi1_entry_len_is_valid(u32 len)
 	return len == 64 || len == ENTRY_MAX_LEN;
 }
 
-static __always_inline bool rhf_is_damaged(u64 rhf)
-{
-	return rhf & RHF_ERRORS || rhf_type(rhf) == RHF_ERROR;
-}
-
 /* A sound verbs packet with a payload. */
 static __always_inline bool rhf_is_usual(u64 rhf)
 {

@@ -5,7 +5,7 @@
 
 static const char *describe_loss(struct text *words, struct text *members,
 				 const struct counts *counts,
-				 struct history *history)
+				 struct port_news *history)
 {
 	u64 total = 0;
 
@@ -41,7 +41,7 @@ static void put_state(struct text *t, const char *label,
 /* That a port was Active when the capture began goes without saying. */
 static const char *describe_state(struct text *words, struct text *members,
 				  const struct item *item,
-				  struct history *history)
+				  struct port_news *history)
 {
 	bool news = history->known || item->state.logical != PORT_ACTIVE;
 
@@ -70,7 +70,7 @@ static const char *describe_counter(struct text *words, struct text *members,
 }
 
 const char *event_describe(struct text *words, struct text *members,
-			   const struct item *item, struct history *history)
+			   const struct item *item, struct port_news *history)
 {
 	switch (item->kind) {
 	case ITEM_COUNTS:

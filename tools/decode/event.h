@@ -7,7 +7,7 @@
 #include "stream.h"
 
 /* What has been said of a port; all zeros at first. */
-struct history {
+struct port_news {
 	u64 lost[ARRAY_SIZE(((struct opasnc_counts *)0)->lost)];
 	bool known;
 };
@@ -22,6 +22,6 @@ struct history {
  * Return: its type, or NULL if it is no news.
  */
 const char *event_describe(struct text *words, struct text *members,
-			   const struct item *item, struct history *history);
+			   const struct item *item, struct port_news *history);
 
 #endif /* DECODE_EVENT_H */

@@ -2,7 +2,6 @@
 /* Finding a packet's parts, and reading its fields. */
 #include "decode/field.h"
 
-#define RMPP_DATA 1
 #define RMPP_HEADERS_LEN 36
 
 u32 field_widest(enum field_id id)

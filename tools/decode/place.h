@@ -9,6 +9,7 @@
 #include <opasnc/layers.h>
 
 #include "decode/notation.def"
+#include "decode/numbers.h"
 
 /* The address is an offset from the start of a part, not of a layer. */
 #define IN_PART 0x800000
@@ -117,17 +118,5 @@ struct part {
 };
 
 extern const struct part parts[NR_PARTS];
-
-#define BASE_IB 0x01
-#define BASE_OPA 0x80
-
-#define CLASS_SM 0x01
-#define CLASS_SA 0x03
-#define CLASS_PM 0x04
-#define CLASS_CM 0x07
-#define CLASS_PA 0x32
-#define CLASS_SM_DIRECTED 0x81
-
-#define SA_HEADERS_LEN 56
 
 #endif /* DECODE_PLACE_H */

@@ -22,7 +22,7 @@ enum time_style {
 
 /* @label is the port's name as lines have it, while @hosts is as it was. */
 struct port_memory {
-	struct history history;
+	struct port_news history;
 	struct text label;
 	bool hosts;
 };
@@ -221,7 +221,7 @@ static void print_batch(struct printer *pr, const struct batch *batch)
 static void print_event(struct printer *pr, const struct item *item)
 {
 	struct port_memory *port = NULL;
-	struct history nobody = {};
+	struct port_news nobody = {};
 	const char *type;
 
 	if (item->port) {

@@ -147,14 +147,15 @@ static bool is_request(struct packet *p)
 	return field_get(p, FIELD_SA_MASK, &mask) &&
 	       !(field_value(p, FIELD_MAD_METHOD) & METHOD_RESPONSE) &&
 	       (!field_value(p, FIELD_RMPP_ACTIVE) ||
-		field_value(p, FIELD_RMPP_TYPE) <= 1);
+		field_value(p, FIELD_RMPP_TYPE) <= RMPP_DATA);
 }
 
 bool query_is_asked(struct packet *p)
 {
 	u64 method = field_value(p, FIELD_MAD_METHOD);
 
-	return (method == 0x01 || (method >= 0x12 && method <= 0x14)) &&
+	return (method == METHOD_GET ||
+(method >= METHOD_GET_TABLE && method < METHOD_DELETE)) &&
 	       is_request(p);
 }
 

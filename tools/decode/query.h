@@ -13,10 +13,6 @@
 #define SA_MCMEMBER 0x38
 #define SA_TRACE 0x39
 
-#define METHOD_SET 0x02
-#define METHOD_DELETE 0x15
-#define METHOD_RESPONSE 0x80
-
 extern const struct names query_input_names, query_result_names;
 extern const struct names fabric_operation_names;
 

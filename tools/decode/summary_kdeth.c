@@ -5,10 +5,6 @@
  */
 #include "decode/summary.h"
 
-#define PSM2_EXPTID 0xc7
-#define PSM2_ACK 0xc9
-#define PSM2_NAK 0xca
-
 /* libfabric has numbered OPX's messages in three ways. */
 enum { OPX_1_17, OPX_2_0, OPX_2_4, NR_OPX_RELEASES };
 
@@ -64,7 +60,7 @@ static void put_psm2(struct text *t, struct packet *p, u8 opcode)
 {
 	static const char *const in_opx[] = { "RZV_CTS", "RZV_DATA", "RMA",
 					      "ATOMIC",	 "ACK",	     "UD" };
-	u32 shared = opcode - 0xc1;
+	u32 shared = opcode - OP_PSM_TINY;
 
 	if (!name_of(&opcode_names, opcode)) {
 		clause_hex(t, " PSM2 ", opcode);
@@ -82,9 +78,9 @@ static void put_psm2(struct text *t, struct packet *p, u8 opcode)
 		clause(t, ":", p, FIELD_PSM_TAG2);
 		clause(t, ", msglen ", p, FIELD_PSM_MSGLEN);
 	}
-	if (opcode == PSM2_ACK || opcode == PSM2_NAK)
+	if (opcode == OP_PSM_ACK || opcode == OP_PSM_NAK)
 		clause(t, ", ackpsn ", p, FIELD_PSM_ACKPSN);
-	if (opcode == PSM2_EXPTID)
+	if (opcode == OP_PSM_EXPTID)
 		clause(t, ", tid ", p, FIELD_KDETH_TID);
 }
 

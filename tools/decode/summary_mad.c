@@ -201,7 +201,7 @@ static void put_heading(struct text *t, struct packet *p, u64 rmpp)
 	else
 		put_named(t, " MAD class ", p, FIELD_MAD_CLASS);
 	/* These carry the other side's method, which would mislead. */
-	if (rmpp > 1)
+	if (rmpp > RMPP_DATA)
 		clause(t, " RMPP ", p, FIELD_RMPP_TYPE);
 	else if (!field_row(p, FIELD_CM_LOCAL_ID))
 		put_named(t, " method ", p, FIELD_MAD_METHOD);
@@ -221,7 +221,7 @@ void summary_mad(struct text *t, struct packet *p)
 		return;
 	}
 	put_heading(t, p, rmpp);
-	if (rmpp > 1) {
+	if (rmpp > RMPP_DATA) {
 		clause(t, ", segment ", p, FIELD_RMPP_SEGMENT);
 		clause(t, ", window ", p, FIELD_RMPP_WINDOW);
 		clause_if_set(t, ", reason ", p, FIELD_RMPP_STATUS);
@@ -232,7 +232,7 @@ void summary_mad(struct text *t, struct packet *p)
 	} else if (class == CLASS_CM) {
 		put_cm(t, p);
 	}
-	if (rmpp == 1)
+	if (rmpp == RMPP_DATA)
 		put_segment(t, p);
 	clause(t, ", tid ", p, FIELD_MAD_TID);
 }

@@ -10,20 +10,6 @@
 #define RETRY_TIME (30 * ERF_SECOND) /* after this, an id may be in new use */
 
 enum {
-	METHOD_GET = 0x01,
-	METHOD_SET = 0x02,
-	METHOD_SEND = 0x03,
-	METHOD_TRAP = 0x05,
-	METHOD_REPORT = 0x06,
-	METHOD_TRAP_REPRESS = 0x07,
-	METHOD_GET_TABLE = 0x12,
-	METHOD_DELETE = 0x15,
-	METHOD_RESPONSE = 0x80,
-};
-
-enum { RMPP_DATA = 1, RMPP_ACK, RMPP_STOP, RMPP_ABORT };
-
-enum {
 	CM_REQ = 0x10,
 	CM_MRA,
 	CM_REJ,

@@ -75,8 +75,7 @@ void sighting_init(struct sighting *s, const struct record *rec,
 	s->protocol = protocol_of(p, s->opcode);
 	s->inbound = p->view.direction == SNC_INBOUND;
 	s->backlog = marks && marks->marks & ERF_MARK_BACKLOG;
-	s->damaged = s->inbound && (p->view.word & RHF_ERRORS ||
-				    rhf_type(p->view.word) == RHF_ERROR);
+	s->damaged = s->inbound && rhf_is_damaged(p->view.word);
 	s->cut = !headers_are_whole(p);
 }
 

@@ -25,25 +25,6 @@ enum protocol {
 	NR_PROTOCOLS
 };
 
-/* The opcodes that the report treats specially. */
-enum {
-	OP_READ_REQUEST = 0x0c,
-	OP_READ_FIRST = 0x0d,
-	OP_ATOMIC_ACK = 0x12,
-	OP_UC = 0x20,
-	OP_RD = 0x40,
-	OP_CNP = 0x80,
-	OP_PSM_TINY = 0xc1,
-	OP_PSM_EXPTID = 0xc7, /* OPX sends none from here on */
-	OP_PSM_ACK = 0xc9,
-	OP_PSM_NAK = 0xca,
-	OP_PSM_ERR_CHK = 0xcc,
-	OP_PSM_ERR_CHK_GEN = 0xcd,
-	OP_PSM_DISCONNECT_REQUEST = 0xd0,
-	OP_PSM_DISCONNECT_REPLY = 0xd1,
-	OP_PSM_AM_REPLY = 0xd4,
-};
-
 /**
  * struct sighting - do not copy it
  * @packet: for further fields

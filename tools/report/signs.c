@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "decode/summary.h"
 #include "signs.h"
 
 /* A subnet manager that is there needs about this long to notice a port. */
@@ -17,22 +18,10 @@ static void describe_errors(struct view *view, struct sighting *s)
 {
 	struct text errors = { 0 };
 
-	for (enum field_id id = FIELD_RHF_ICRCERR; id >= FIELD_RHF_KHDRLENERR;
-	     id--) {
-		u64 value = sighting_field(s, id);
-		const char *name = field_value_name(&s->packet, id, value);
-
-		if (!value)
-			continue;
-		text_str(&errors, errors.len ? ", " : "");
-		if (name)
-			text_str(&errors, name);
-		else
-			text_printf(&errors, "%s %llu", fields[id].name, value);
-	}
+	summary_errors(&errors, &s->packet);
 	view_describe(view, "%s received damaged packets: %s",
 		      vantage_label(s->vantage),
-		      errors.len ? text_cstr(&errors) : "no reason given");
+		      text_cstr(&errors) + strlen(", "));
 	text_free(&errors);
 }
 
