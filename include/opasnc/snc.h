@@ -50,7 +50,6 @@ enum rhf_type {
 #define RHF_LEN 8
 #define RHF_TYPE_SHIFT 12
 #define RHF_USES_EAGER BIT_ULL(15)
-#define RHF_ICRC_ERROR BIT_ULL(63)
 #define RHF_ERRORS (~0ULL << 53)
 #define RHF_SEQUENCES 13
 

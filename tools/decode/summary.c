@@ -95,7 +95,7 @@ void summary_errors(struct text *t, struct packet *p)
 			text_printf(t, "receive error: %s ", fields[id].name);
 		text_field(t, p, id);
 	}
-	if (type == RHF_ERROR && t->len == len)
+	if (rhf_is_damaged(p->view.word) && t->len == len)
 		text_str(t, ", receive error");
 }
 
