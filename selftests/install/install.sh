@@ -38,10 +38,11 @@ header_stands_alone() {
 		<<<'#include <linux/opasnc.h>'
 }
 
-man_page_is_current() {
-	top_make man "MAN_PAGE=$TMP/page.8"
-	diff "$TMP/page.8" "$prefix/share/man/man8/opasnc-capture.8" ||
-		same "the man page is stale" "run: make man"
+man_pages_are_current() {
+	mkdir "$TMP/man"
+	top_make man "MAN_OUT=$TMP/man"
+	diff -r "$TMP/man" "$prefix/share/man/man8" ||
+		same "a man page is stale" "run: make man"
 }
 
 other_prefix() {
@@ -100,7 +101,7 @@ uninstalls() {
 check "make install fills DESTDIR, readable by all" installs
 check "the extcap link is where Wireshark looks" wireshark_looks_there
 check "the user API header compiles alone" header_stands_alone
-check "the man page is that of today's text" man_page_is_current
+check "the man pages are those of today's text" man_pages_are_current
 check "PREFIX holds everything, and systemd accepts the unit" other_prefix
 check "DKMS gets the sources and nothing that was built" dkms_gets_only_sources
 check "bash completes options, their arguments and filters" completes

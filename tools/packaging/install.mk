@@ -31,7 +31,8 @@ NOT_SOURCES := $(addprefix --exclude=, \
 define tool_files
 $(call $1,755,tools/opasnc-capture,$(BINDIR)/opasnc-capture)
 $(call $1,755,$(PACKAGING)/opasnc-check,$(BINDIR)/opasnc-check)
-$(call $1,644,$(PACKAGING)/opasnc-capture.8,$(PREFIX)/share/man/man8/opasnc-capture.8)
+$(foreach page,$(MAN_PAGES),
+$(call $1,644,$(PACKAGING)/$(page).8,$(PREFIX)/share/man/man8/$(page).8))
 $(call $1,644,$(PACKAGING)/completion.bash,$(PREFIX)/share/bash-completion/completions/opasnc-capture)
 $(call $1,644,$(PACKAGING)/$(UNIT),$(UNITDIR)/$(UNIT))
 $(call $1,644,include/uapi/linux/opasnc.h,$(PREFIX)/include/linux/opasnc.h)
@@ -39,6 +40,7 @@ $(foreach page,$(wildcard README Documentation/*.rst),
 $(call $1,644,$(page),$(DOCDIR)/$(notdir $(page))))
 endef
 
+MAN_PAGES := opasnc-capture opasnc-check
 UNIT := opasnc-recorder@.service
 MODULE = "$(DESTDIR)$(MODDIR)/opasnc_tap.ko"
 put = install -D -m $1 $2 "$(DESTDIR)$3"
@@ -82,11 +84,13 @@ uninstall-module:
 	$(RM) $(MODULE)
 	$(depmod)
 
-# The result is committed, so that installing needs no docutils.
-MAN_PAGE ?= $(PACKAGING)/opasnc-capture.8
-man: ## make the man page again from Documentation/opasnc-capture.rst
-	rst2man --halt=warning Documentation/opasnc-capture.rst $(MAN_PAGE)
-	sed -i -f $(PACKAGING)/man.sed $(MAN_PAGE)
+# The results are committed, so that installing needs no docutils.
+MAN_OUT ?= $(PACKAGING)
+man: ## make the man pages again from Documentation/
+	set -e; for page in $(MAN_PAGES); do \
+		rst2man --halt=warning Documentation/$$page.rst $(MAN_OUT)/$$page.8; \
+		sed -i -f $(PACKAGING)/man.sed $(MAN_OUT)/$$page.8; \
+	done
 
 .PHONY: install install-tool install-module install-dkms uninstall \
 	uninstall-tool uninstall-module man
