@@ -155,7 +155,7 @@ bool query_is_asked(struct packet *p)
 	u64 method = field_value(p, FIELD_MAD_METHOD);
 
 	return (method == METHOD_GET ||
-(method >= METHOD_GET_TABLE && method < METHOD_DELETE)) &&
+		(method >= METHOD_GET_TABLE && method < METHOD_DELETE)) &&
 	       is_request(p);
 }
 

@@ -78,7 +78,8 @@ char *past_shortfall(const struct past *past, const struct history *h,
 			       xasprintf(
 				       "holds only %llu of the %llu packets asked for before the trigger: %s",
 				       past->packets, before->packets, why);
-	if (before->time == UINT64_MAX || time_before(time, before->time) >= known)
+	if (before->time == UINT64_MAX ||
+	    time_before(time, before->time) >= known)
 		return NULL;
 	return xasprintf(
 		"holds only %.3f s of the %.3f s asked for before the trigger: %s",

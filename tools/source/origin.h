@@ -69,8 +69,7 @@ struct origin *origin_search(struct origins *origins, u64 key);
 
 static inline struct origin *origin_get(struct origins *origins, u64 key)
 {
-	struct origin **slot =
-		&origins->cache[key * GOLDEN_RATIO_64 >> 58];
+	struct origin **slot = &origins->cache[key * GOLDEN_RATIO_64 >> 58];
 
 	if (unlikely(!*slot || (*slot)->key != key))
 		*slot = origin_search(origins, key);
