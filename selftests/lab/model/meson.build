@@ -14,3 +14,6 @@ softmmu_ss.add(zlib, files(
   'steer.c',
   'wirelog.c',
 ))
+
+specific_ss.add(files('breakpoint.c'), declare_dependency(
+  link_args: '-Wl,--wrap=helper_raise_interrupt'))
