@@ -2,6 +2,7 @@
 /* Captures, readers, CPUs and the module, coming and going. */
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 
@@ -217,15 +218,30 @@ void case_churn(u32 count)
 		require(!wait_child(pids[i]));
 }
 
-/* The module goes straight after its last capture, with no grace period. */
-void case_reload(u32 count)
+static void capture_and_close(void *data)
 {
 	struct reader reader;
 
+	reader_start(&reader, any_capture());
+	read_a_while(&reader);
+	reader_close(&reader);
+}
+
+/* There the module ends the capture in a worker, after the close has returned. */
+static void in_container(void *data)
+{
+	require(!unshare(CLONE_NEWPID));
+	require(!wait_child(start_child(capture_and_close, NULL)));
+}
+
+/* The module goes straight after its last capture, with no grace period. */
+void case_reload(u32 count)
+{
 	while (count--) {
-		reader_start(&reader, any_capture());
-		read_a_while(&reader);
-		reader_close(&reader);
+		if (count % 2)
+			capture_and_close(NULL);
+		else
+			require(!wait_child(start_child(in_container, NULL)));
 		require(!unload_module());
 		require(!load_module());
 		find_module();

@@ -22,7 +22,6 @@ nothing_stale() {
 
 # As root in a container that has its own processes.
 hidden_from_container() {
-	[ -e /proc/self/ns/pid ] || return "$KSFT_SKIP"
 	start c -i hfi1_0 -w /dev/null
 	"$OPASNC" --status | grep opasnc-capture
 	unshare --pid --fork "$OPASNC" --status >"$TMP/status"

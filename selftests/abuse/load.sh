@@ -47,7 +47,8 @@ one_cpu() {
 	set_online 1
 	nested=$(($(path_count hfi1_1 pio-nested) - before))
 	noted echo "$nested nested sends"
-	[ $nested -gt 0 ]
+	# A real-time kernel takes packets in a thread, which waits for the send.
+	[ $nested -gt 0 ] || [ -e /sys/kernel/realtime ]
 }
 
 check "traffic is intact while hooks and the module come and go" \
