@@ -67,13 +67,27 @@ link_bounced() {
 	witnessed checked_round
 }
 
+# hfi1 frees its table of QPs before it stops receiving, so a packet that comes
+# late crashes it, tap or no tap. An open verbs device holds the removal up
+# between the tap's part and that, which gives time to cut the cable.
+unbind() {
+	local verbs=("$DRIVER/$SECOND"/infiniband_verbs/*)
+
+	{
+		tee $DRIVER/unbind <<<$SECOND 8<&- &
+		fails 1 'hfi1_1 went away' capture_wait goes
+		lab cable drop
+	} 8<"/dev/infiniband/${verbs[0]##*/}"
+	wait $!
+	lab cable clear
+}
+
 # The other adapter's capture must not notice.
 unbound() {
 	start stays -i hfi1_0 -w "$TMP/stays.erf"
 	start goes -i any -w "$TMP/goes.erf"
 	ask
-	with_pings tee $DRIVER/unbind <<<$SECOND
-	fails 1 'hfi1_1 went away' capture_wait goes
+	with_pings unbind
 	file_is_whole goes
 	echo $SECOND >$DRIVER/bind
 	lab wait active
@@ -81,9 +95,13 @@ unbound() {
 	file_is_whole stays
 }
 
+# That would also hold the driver, so here packets are only sent.
 unloaded() {
 	start c -i any -w "$TMP/c.erf"
+	ask
+	lab cable drop
 	with_pings lab driver unload
+	lab cable clear
 	fails 1 'went away' capture_wait c
 	file_is_whole c
 	lab driver load
