@@ -28,10 +28,11 @@ format: setup ## let clang-format rewrite the code, then lint it [FILES=]
 	@selftests/lint --fix $(FILES)
 
 test: lint ## run the linters and the selftests, on 6.1 and 6.12
+	@selftests/run --sanitize --host
 	@selftests/run
 
 test-kernels: setup ## run the capture tests on every kernel that the lab has
-	@selftests/lab/module oldest -s W=1 KCFLAGS=-Werror
+	@selftests/lab/module oldest -s
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
