@@ -41,17 +41,6 @@ struct port *port_get(u64 host_id, u8 source, u8 interface)
 	return xtsearch(port, &by_identity, port_compare);
 }
 
-struct port *port_edit(const struct port *port)
-{
-	return by_index[port->index];
-}
-
-void port_cut(struct port *port, u32 snaplen)
-{
-	if (snaplen)
-		port->snaplen = min(snaplen, port->snaplen ?: snaplen);
-}
-
 const struct port *port_of(const struct record *rec)
 {
 	static const struct port *recent[4096];

@@ -71,10 +71,17 @@ unsigned int port_count(void);
 const struct port *port_at(unsigned int index);
 
 /* For a stage that changes packets, and says so in their provenance. */
-struct port *port_edit(const struct port *port);
+static inline struct port *port_edit(const struct port *port)
+{
+	return port_get(port->host_id, port->source, port->interface);
+}
 
 /* Its packets have been cut to @snaplen too, unless that is 0. */
-void port_cut(struct port *port, u32 snaplen);
+static inline void port_cut(struct port *port, u32 snaplen)
+{
+	if (snaplen)
+		port->snaplen = min(snaplen, port->snaplen ?: snaplen);
+}
 
 /* A record's interface bits, source id and host id, as one number. */
 static inline u64 port_key(const struct erf_host *host, u8 flags)
