@@ -28,7 +28,7 @@ format: setup ## let clang-format rewrite the code, then lint it [FILES=]
 	@selftests/lint --fix $(FILES)
 
 test: lint ## run the linters and the selftests, on 6.1 and 6.12
-	@selftests/run --sanitize --host
+	@selftests/run --sanitize decode files fuzz:found.sh report
 	@selftests/run
 
 test-kernels: setup ## run the capture tests on every kernel that the lab has
