@@ -109,8 +109,13 @@ nothing_leaked() {
 	same "$(<"$TMP/leaks")" ''
 }
 
-# Only the debug kernel can tell.
-finish_without_leaks() {
+# A KCSAN that is off is silent too.
+races_were_sought() {
+	noted grep '^setup_watchpoints: [1-9]' $DEBUG/kcsan
+}
+
+finish_with_debug_checks() {
 	[ ! -e $DEBUG/kmemleak ] || check "no memory has leaked" nothing_leaked
+	[ ! -e $DEBUG/kcsan ] || check "KCSAN was watching" races_were_sought
 	finish
 }

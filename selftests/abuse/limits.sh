@@ -58,4 +58,4 @@ check "a container does not see the node's captures" hidden_from_container
 if [ -d $DEBUG/failslab ]; then
 	check "every allocation fails once" failing_allocations
 fi
-finish_without_leaks
+finish_with_debug_checks

@@ -61,4 +61,4 @@ if [ "$SCALE" -gt 1 ]; then
 	check "a wrong layout harms nothing" \
 		with_traffic noted misuse layouts $((19 + SCALE))
 fi
-finish_without_leaks
+finish_with_debug_checks

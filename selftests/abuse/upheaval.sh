@@ -126,4 +126,4 @@ fi
 if [ -d /sys/kernel/security ]; then
 	check "under lockdown it captures, but takes no layout" locked_down
 fi
-finish_without_leaks
+finish_with_debug_checks
