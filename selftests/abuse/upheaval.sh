@@ -91,6 +91,7 @@ unbound() {
 	file_is_whole goes
 	echo $SECOND >$DRIVER/bind
 	lab wait active
+	lab ipoib up
 	capture_stop stays
 	file_is_whole stays
 }
