@@ -8,6 +8,7 @@
 . "$(dirname "$0")/../lib/lib.sh"
 need_lab
 need_tap
+[ -d /sys/module/hfi1 ] || { lab driver load && lab wait init; }
 fabric_up
 [ -e /run/netns/peer ] || lab ipoib up
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 
-SCRIPTS := limits.sh load.sh upheaval.sh
+SCRIPTS := alone.sh limits.sh load.sh upheaval.sh
 
 include ../abuse/abuse.mk
