@@ -7,6 +7,7 @@
 # shellcheck disable=SC2317 source=../lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
 need_lab
+modprobe ib_core
 need_tap
 
 OVERRIDE=/sys/bus/pci/devices/0000:00:02.0/driver_override

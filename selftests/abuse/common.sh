@@ -7,8 +7,8 @@
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
 need_lab
-need_tap
 [ -d /sys/module/hfi1 ] || { lab driver load && lab wait init; }
+need_tap
 fabric_up
 [ -e /run/netns/peer ] || lab ipoib up
 
