@@ -63,7 +63,7 @@ static inline u32 rhf_type(u64 rhf)
 	return rhf >> RHF_TYPE_SHIFT & 7;
 }
 
-static inline bool rhf_is_damaged(u64 rhf)
+static __always_inline bool rhf_is_damaged(u64 rhf)
 {
 	return rhf & RHF_ERRORS || rhf_type(rhf) == RHF_ERROR;
 }
