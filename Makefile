@@ -36,7 +36,7 @@ test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
-stress: setup ## debug kernels, faults, careless readers and fuzzing; takes over an hour
+stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
 	@selftests/stress/run
 	@selftests/fuzz/run
 
