@@ -34,6 +34,7 @@ test: lint ## run the linters and the selftests, on 6.1 and 6.12
 test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/lab/module oldest -s
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
+	@selftests/run $(KERNELS:%=--kernel %) --lab '--iommu off' fabric
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
 stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
