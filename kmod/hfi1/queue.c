@@ -91,13 +91,41 @@ static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
 	return (cursor_count(q, start) + low) % queue_period(q);
 }
 
+static u32 slot_behind(const struct hfi1_queue *q)
+{
+	return (q->next.slot ?: q->nr_entries) - 1;
+}
+
 /* The RHF is written last, so only the slot before can vouch for an entry. */
 static bool queue_is_lapped(const struct hfi1_queue *q)
 {
 	/* Our copies come first. The chip's writes land in order. */
 	dma_rmb();
-	return slot_sequence(q, (q->next.slot ?: q->nr_entries) - 1) !=
-	       q->behind;
+	return slot_sequence(q, slot_behind(q)) != q->behind;
+}
+
+static u64 queue_sum_behind(const struct hfi1_queue *q)
+{
+	const u8 *entry = q->entries + (size_t)slot_behind(q) * q->entry_len;
+	u64 sum = 0;
+	u32 at;
+
+	for (at = 0; at < q->entry_len; at += sizeof(sum))
+		sum += READ_ONCE(*(const u64 *)(entry + at));
+	return sum;
+}
+
+/*
+ * After 13 laps a slot has its old sequence again, but another packet's header.
+ * The job too may have changed that, so this is a doubt and not a count.
+ */
+static void queue_check_period(struct hfi1_queue *q)
+{
+	u64 sum = queue_sum_behind(q);
+
+	if (sum != q->sum_behind && !queue_is_lapped(q))
+		__this_cpu_inc(q->tap->tally->inexact);
+	q->sum_behind = sum;
 }
 
 static void queue_count_backlog(struct hfi1_queue *q, u32 entries)
@@ -239,8 +267,9 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 
 u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 {
-	u32 done;
+	u32 slot = q->next.slot, done;
 
+	queue_check_period(q);
 	for (done = 0; done < budget; done++) {
 		if (slot_sequence(q, q->next.slot) != q->next.sequence) {
 			if (queue_is_lapped(q))
@@ -258,6 +287,8 @@ u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 		q->behind = q->next.sequence;
 		cursor_step(q, &q->next);
 	}
+	if (q->next.slot != slot)
+		q->sum_behind = queue_sum_behind(q);
 	return done;
 }
 
@@ -285,5 +316,6 @@ bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap,
 	if (start == QUEUE_FROM_OLDEST)
 		q->backlog = first_lap ? chip : q->nr_entries - 1;
 	queue_seek(q, chip + queue_period(q) - q->backlog, first_lap);
+	q->sum_behind = queue_sum_behind(q);
 	return true;
 }

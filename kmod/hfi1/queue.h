@@ -20,6 +20,7 @@ struct queue_cursor {
  * @context: the context's number
  * @next: the entry to read next
  * @behind: the sequence in the slot before it, until the chip laps us
+ * @sum_behind: of that slot's words, when we last looked
  * @backlog: entries from @next on that are older than the capture
  * @caught_up: when we last found nothing new, in monotonic nanoseconds
  * @ahead: the first entry that the look-ahead has not seen
@@ -37,6 +38,7 @@ struct hfi1_queue {
 
 	struct queue_cursor next;
 	u32 behind;
+	u64 sum_behind;
 	u32 backlog;
 	u64 caught_up;
 

@@ -54,6 +54,7 @@ attach() {
 	talk 1,50,1000 8000,20,2000 1048576,1,3000
 	end attach
 	complete attach
+	same "$(grep -h 'at least' "$TMP"/attach*.err)" ''
 }
 
 no_user() {
@@ -107,7 +108,7 @@ overrun() {
 	wire_end
 	capture_stop c
 	wire_equal 1 -m "$TMP/overrun.erf"
-	[ "$(capture_count c lost)" -gt 0 ]
+	[ "$(capture_count c lost)" -gt 0 ] || grep 'lost, at least' "$TMP/c.err"
 	counted=$(($(capture_count c captured) + $(capture_count c lost)))
 }
 
