@@ -123,8 +123,10 @@ static void queue_check_period(struct hfi1_queue *q)
 {
 	u64 sum = queue_sum_behind(q);
 
-	if (sum != q->sum_behind && !queue_is_lapped(q))
+	if (sum != q->sum_behind && !queue_is_lapped(q)) {
+		opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, 0);
 		__this_cpu_inc(q->tap->tally->inexact);
+	}
 	q->sum_behind = sum;
 }
 
