@@ -2,7 +2,8 @@
 
 obj-m := opasnc_tap.o
 opasnc_tap-y := $(addprefix kmod/, \
-	main.o adapter.o capture.o chardev.o filter.o netlink.o ring.o tap.o \
+	main.o adapter.o capture.o chardev.o filter.o hotplug.o netlink.o \
+	record.o ring.o tap.o \
 	$(addprefix hfi1/, \
 		chip.o context.o driver.o hook.o layout.o pio.o queue.o \
 		receive.o sdma.o user.o))

@@ -7,7 +7,7 @@
 #include <linux/percpu.h>
 #include <linux/rculist.h>
 
-struct opasnc_paths {
+struct opasnc_path_counts {
 	u64 packets[OPASNC_NR_PATHS];
 };
 
@@ -25,7 +25,7 @@ struct opasnc_adapter {
 	struct hlist_node node;
 	struct ib_device *ibdev;
 	struct hlist_head taps;
-	struct opasnc_paths __percpu *paths;
+	struct opasnc_path_counts __percpu *paths;
 	struct opasnc_chip *chip;
 	u32 id;
 	struct opasnc_reason problem;
@@ -41,13 +41,11 @@ struct opasnc_adapter {
 extern struct mutex opasnc_lock;
 extern struct hlist_head opasnc_adapters;
 
-int opasnc_adapters_init(void);
-void opasnc_adapters_exit(void);
 struct opasnc_adapter *opasnc_adapter_by_id(u32 id);
 const char *opasnc_adapter_name(const struct opasnc_adapter *adapter);
 const char *opasnc_adapter_bus(const struct opasnc_adapter *adapter);
 void opasnc_adapter_paths(const struct opasnc_adapter *adapter,
-			  struct opasnc_paths *sum);
+			  struct opasnc_path_counts *sum);
 
 /* For hooks, which also run before an adapter is known and after it has gone. */
 static __always_inline struct opasnc_adapter *

@@ -138,7 +138,7 @@ static int capture_go_live(struct opasnc_capture *capture,
 	if (!(args->flags & OPASNC_F_USER))
 		return 0;
 
-	poller = opasnc_poller_start(capture, args, why);
+	poller = opasnc_poller_start(capture->taps, args, why);
 	if (IS_ERR(poller))
 		return PTR_ERR(poller);
 	capture->poller = poller;

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that the rest of the module asks of the code that knows the driver.
- * Every call but init, exit and owns is made under opasnc_lock.
+ * Where the core and hfi1/ meet. hfi1/ may use what this file includes: it finds
+ * an adapter, and gives packets to its taps. That is inline or a direct call.
+ *
+ * The core asks only what is declared here. Every call but init, exit and owns
+ * is made under opasnc_lock.
  */
 #ifndef OPASNC_DRIVER_H
 #define OPASNC_DRIVER_H
@@ -9,19 +12,24 @@
 #include <linux/opasnc.h>
 #include <linux/sched.h>
 
+#include "reason.h"
+#include "record.h"
+
 struct ib_device;
 struct netlink_ext_ack;
-struct opasnc_adapter;
-struct opasnc_capture;
 
-int opasnc_driver_init(void);
+/* Called under opasnc_lock, with no adapter, when no capture can go on. */
+typedef void opasnc_end_captures_t(const struct opasnc_adapter *adapter,
+				   const char *why);
+
+int opasnc_driver_init(opasnc_end_captures_t *end);
 void opasnc_driver_exit(void);
 
 /* Is this an Omni-Path adapter, whether or not it can be tapped? */
 bool opasnc_driver_owns(const struct ib_device *ibdev);
 /* Prepare an adapter for tapping, or fill in its problem. */
-void opasnc_driver_adopt(struct opasnc_adapter *adapter);
-void opasnc_driver_release(struct opasnc_adapter *adapter);
+void opasnc_driver_add(struct opasnc_adapter *adapter);
+void opasnc_driver_remove(struct opasnc_adapter *adapter);
 
 /* Why the driver cannot be tapped, or NULL. */
 const char *opasnc_driver_problem(void);
@@ -37,18 +45,19 @@ int opasnc_driver_set_layout(const u32 *offsets,
 /* The reader of user contexts' receive queues, one to a capture. */
 struct opasnc_poller;
 
-struct opasnc_poller *opasnc_poller_start(struct opasnc_capture *capture,
+/* There is one of @taps for each adapter in @args. */
+struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 					  const struct opasnc_start *args,
 					  struct opasnc_reason *why);
 void opasnc_poller_stop(struct opasnc_poller *poller);
 
 /**
- * struct opasnc_context - a user context
+ * struct opasnc_context_info - a user context
  * @number: the chip's number for it
  * @pid: who opened it, or 0 if that is not known
  * @comm: that process's name
  */
-struct opasnc_context {
+struct opasnc_context_info {
 	u32 number;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
@@ -56,6 +65,6 @@ struct opasnc_context {
 
 /* Find the adapter's first user context from @context->number on. */
 bool opasnc_driver_context(const struct opasnc_adapter *adapter,
-			   struct opasnc_context *context);
+			   struct opasnc_context_info *context);
 
 #endif /* OPASNC_DRIVER_H */

@@ -4,10 +4,10 @@
 #include <net/genetlink.h>
 #include <opasnc/version.h>
 
-#include "adapter.h"
 #include "capture.h"
 #include "chardev.h"
 #include "driver.h"
+#include "hotplug.h"
 #include "netlink.h"
 
 /* The device node comes before the family, which is what loads us on demand. */
@@ -15,7 +15,7 @@ static int __init opasnc_init(void)
 {
 	int err;
 
-	err = opasnc_driver_init();
+	err = opasnc_driver_init(opasnc_captures_end);
 	if (err)
 		return err;
 	err = opasnc_captures_init();
@@ -27,7 +27,7 @@ static int __init opasnc_init(void)
 	err = opasnc_netlink_init();
 	if (err)
 		goto exit_chardev;
-	err = opasnc_adapters_init();
+	err = opasnc_hotplug_init();
 	if (err)
 		goto exit_netlink;
 	return 0;
@@ -45,7 +45,7 @@ exit_driver:
 
 static void __exit opasnc_exit(void)
 {
-	opasnc_adapters_exit();
+	opasnc_hotplug_exit();
 	opasnc_netlink_exit();
 	opasnc_chardev_exit();
 	opasnc_captures_exit();

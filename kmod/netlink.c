@@ -133,7 +133,7 @@ static int set_layout(struct sk_buff *request, struct genl_info *info)
 #define dump_id(cb) ((cb)->args[0])
 #define dump_item(cb) ((cb)->args[1])
 
-static bool dump_reach(struct netlink_callback *cb, u32 id)
+static bool dump_seek(struct netlink_callback *cb, u32 id)
 {
 	if (id > dump_id(cb)) {
 		dump_id(cb) = id;
@@ -152,7 +152,7 @@ static void *dump_header(struct sk_buff *skb, const struct netlink_callback *cb,
 static int dump_adapter(struct sk_buff *skb, struct netlink_callback *cb,
 			const struct opasnc_adapter *adapter)
 {
-	struct opasnc_paths paths;
+	struct opasnc_path_counts paths;
 	void *header;
 	bool full;
 
@@ -171,7 +171,7 @@ static int dump_adapter(struct sk_buff *skb, struct netlink_callback *cb,
 static int dump_contexts(struct sk_buff *skb, struct netlink_callback *cb,
 			 const struct opasnc_adapter *adapter)
 {
-	struct opasnc_context context = { .number = dump_item(cb) };
+	struct opasnc_context_info context = { .number = dump_item(cb) };
 
 	while (opasnc_driver_context(adapter, &context)) {
 		void *header = dump_header(skb, cb, OPASNC_CMD_GET_CONTEXT);
@@ -219,13 +219,13 @@ static void dump_locked(struct sk_buff *skb, struct netlink_callback *cb)
 	if (request->cmd == OPASNC_CMD_GET_CAPTURE) {
 		list_for_each_entry(capture, &opasnc_captures, node)
 			if (pid_vnr(capture->pid) &&
-			    dump_reach(cb, capture->id) &&
+			    dump_seek(cb, capture->id) &&
 			    dump_taps(skb, cb, capture))
 				return;
 		return;
 	}
 	hlist_for_each_entry(adapter, &opasnc_adapters, node) {
-		if (!dump_reach(cb, adapter->id))
+		if (!dump_seek(cb, adapter->id))
 			continue;
 		if (request->cmd == OPASNC_CMD_GET_ADAPTER ?
 			    dump_adapter(skb, cb, adapter) :
@@ -249,22 +249,6 @@ static int dump(struct sk_buff *skb, struct netlink_callback *cb)
 	return skb->len;
 }
 
-void opasnc_netlink_event(enum opasnc_cmd cmd,
-			  const struct opasnc_adapter *adapter)
-{
-	struct sk_buff *skb = genlmsg_new(GENLMSG_DEFAULT_SIZE, GFP_KERNEL);
-	void *header;
-
-	if (!skb)
-		return;
-	header = genlmsg_put(skb, 0, 0, &opasnc_family, 0, cmd);
-	if (message_end(skb, header,
-			!header || put_adapter(skb, adapter, adapter->id)))
-		nlmsg_free(skb);
-	else
-		genlmsg_multicast(&opasnc_family, skb, 0, 0, GFP_KERNEL);
-}
-
 static const struct nla_policy opasnc_policy[OPASNC_NR_ATTRS] = {
 	[OPASNC_A_LAYOUT] = { .type = NLA_BINARY, .len = LAYOUT_LEN },
 };
@@ -275,10 +259,6 @@ static const struct genl_ops opasnc_ops[] = {
 	{ .cmd = OPASNC_CMD_GET_ADAPTER, .start = dump_start, .dumpit = dump },
 	{ .cmd = OPASNC_CMD_GET_CAPTURE, .start = dump_start, .dumpit = dump },
 	{ .cmd = OPASNC_CMD_GET_CONTEXT, .start = dump_start, .dumpit = dump },
-};
-
-static const struct genl_multicast_group opasnc_groups[] = {
-	{ .name = OPASNC_GENL_EVENTS },
 };
 
 /* Parallel, so that a wait for opasnc_lock holds up no other family. */
@@ -294,8 +274,6 @@ static struct genl_family opasnc_family __ro_after_init = {
 	.module = THIS_MODULE,
 	.ops = opasnc_ops,
 	.n_ops = ARRAY_SIZE(opasnc_ops),
-	.mcgrps = opasnc_groups,
-	.n_mcgrps = ARRAY_SIZE(opasnc_groups),
 };
 
 int __init opasnc_netlink_init(void)

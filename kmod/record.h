@@ -1,12 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Writing a packet's record. It is all inline, so that a hook whose packets have
- * a fixed shape keeps the view in registers.
+ * From a packet's view to its record. The writing is inline, so that a hook whose
+ * packets have a fixed shape keeps the view in registers.
  */
 #ifndef OPASNC_RECORD_H
 #define OPASNC_RECORD_H
 
 #include "tap.h"
+
+/* The layers that a packet may have, going by its first bytes alone. */
+static __always_inline u32 opasnc_possible_layers(u32 direction, u64 word,
+						  struct opasnc_span first)
+{
+	const struct opasnc_packet pkt = { word,      &first,	 1,
+					   direction, first.len, first.len };
+	struct opasnc_layers layers;
+
+	opasnc_locate(&pkt, 0, &layers);
+	if (unlikely(!(layers.present & LAYER(PAYLOAD))))
+		return U32_MAX;
+	return layers.present | LAYER(IPOIB);
+}
+
+/* How far into a packet that begins with @first the tap will look or copy. */
+u32 opasnc_tap_wanted_len(const struct opasnc_tap *tap, u32 direction, u64 word,
+			  struct opasnc_span first);
+
+/* How many bytes the capture wants, or 0 for a packet counted as filtered. */
+u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
+
+/* Write a record of up to @want bytes, with @marks unless that is NULL. */
+void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		       u32 want, const struct erf_marks *marks);
+
+/* Both of those. */
+void opasnc_tap_deliver(struct opasnc_tap *tap,
+			const struct opasnc_packet *pkt);
+
+/* Give a packet to all of an adapter's taps. */
+void opasnc_deliver(struct opasnc_adapter *adapter,
+		    const struct opasnc_packet *pkt);
 
 /* The same @size bytes at each end, which overlap in the middle. */
 static __always_inline void copy_ends(u8 *to, const u8 *from, size_t len,
@@ -96,9 +129,9 @@ __opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
 		return;
 	}
 	erf = opasnc_ring_append(tap->ring, size, time);
-	__this_cpu_inc(tap->tally->captured[pkt->direction]);
+	__this_cpu_inc(tap->counts->captured[pkt->direction]);
 	if (unlikely(keep < pkt->len && keep < want))
-		__this_cpu_inc(tap->tally->cut);
+		__this_cpu_inc(tap->counts->cut);
 
 	/* First, since in a very short record it overlaps the SnC header. */
 	__builtin_memset((u8 *)erf + size - 8, 0, 8);

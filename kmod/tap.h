@@ -12,7 +12,7 @@
 #include "ring.h"
 
 /* One CPU's share of struct opasnc_counts. The pairs go by direction. */
-struct opasnc_tally {
+struct opasnc_cpu_counts {
 	u64 captured[2];
 	u64 filtered[2];
 	u64 lost[2][OPASNC_NR_LOSSES];
@@ -27,7 +27,7 @@ struct opasnc_tally {
  * struct opasnc_tap - one adapter of one capture
  * @node: in the adapter's list, while the capture runs
  * @ring: the capture's
- * @tally: what became of the packets
+ * @counts: what became of the packets
  * @host: each record's host id extension
  * @erf_kind: each record's type and flags, in the top two bytes
  * @selects: there is a @filter, or @headers is set
@@ -40,7 +40,7 @@ struct opasnc_tally {
 struct opasnc_tap {
 	struct hlist_node node;
 	struct opasnc_ring *ring;
-	struct opasnc_tally __percpu *tally;
+	struct opasnc_cpu_counts __percpu *counts;
 	struct erf_host host;
 	u64 erf_kind;
 	bool selects;
@@ -65,40 +65,10 @@ void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 static __always_inline void opasnc_tap_filtered(struct opasnc_tap *tap,
 						u32 direction)
 {
-	__this_cpu_inc(tap->tally->filtered[direction]);
+	__this_cpu_inc(tap->counts->filtered[direction]);
 }
 
-/* The layers that a packet may have, going by its first bytes alone. */
-static __always_inline u32 opasnc_glance(u32 direction, u64 word,
-					 struct opasnc_span first)
-{
-	const struct opasnc_packet pkt = { word,      &first,	 1,
-					   direction, first.len, first.len };
-	struct opasnc_layers layers;
-
-	opasnc_locate(&pkt, 0, &layers);
-	if (unlikely(!(layers.present & LAYER(PAYLOAD))))
-		return U32_MAX;
-	return layers.present | LAYER(IPOIB);
-}
-
-/* How far into a packet that begins with @first the tap will look or copy. */
-u32 opasnc_tap_reach(const struct opasnc_tap *tap, u32 direction, u64 word,
-		     struct opasnc_span first);
-
-/* How many bytes the capture wants, or 0 for a packet counted as filtered. */
-u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
-
-/* Write a record of up to @want bytes, with @marks unless that is NULL. */
-void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
-		       u32 want, const struct erf_marks *marks);
-
-/* Both of those. */
-void opasnc_tap_offer(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
-
-/* Give a packet, or the news that one was lost, to all of an adapter's taps. */
-void opasnc_deliver(struct opasnc_adapter *adapter,
-		    const struct opasnc_packet *pkt);
+/* Tell all of an adapter's taps that a packet was lost. */
 void opasnc_lose(struct opasnc_adapter *adapter, u32 direction,
 		 enum opasnc_loss reason);
 

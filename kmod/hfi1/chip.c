@@ -87,7 +87,7 @@ static int chip_create(struct opasnc_adapter *adapter, struct device *dev)
 	return err;
 }
 
-static int chip_adopt(struct opasnc_adapter *adapter, struct opasnc_reason *why)
+static int chip_add(struct opasnc_adapter *adapter, struct opasnc_reason *why)
 {
 	struct device *dev = adapter->ibdev->dev.parent;
 	struct pci_dev *pdev = to_pci_dev(dev);
@@ -115,12 +115,12 @@ static int chip_adopt(struct opasnc_adapter *adapter, struct opasnc_reason *why)
 	return 0;
 }
 
-void opasnc_driver_adopt(struct opasnc_adapter *adapter)
+void opasnc_driver_add(struct opasnc_adapter *adapter)
 {
-	chip_adopt(adapter, &adapter->problem);
+	chip_add(adapter, &adapter->problem);
 }
 
-void opasnc_driver_release(struct opasnc_adapter *adapter)
+void opasnc_driver_remove(struct opasnc_adapter *adapter)
 {
 	kvfree(adapter->chip);
 }

@@ -16,7 +16,7 @@
  * @mode: its AHG mode
  * @slot: its AHG slot
  * @updates: descriptors of updates that are still to come
- * @reach: bytes of it that the captures want, once it has two pieces
+ * @wanted: bytes of it that the captures want, once it has two pieces
  * @stored: a bit for each of @slots that we saw filled
  * @header: the packet's header, PBC first, where the chip builds it
  * @slots: the chip's stored headers
@@ -30,7 +30,7 @@ struct sdma_shadow {
 	u8 mode;
 	u8 slot;
 	u8 updates;
-	u32 reach;
+	u32 wanted;
 	u32 stored;
 	__le32 header[AHG_HEADER_LEN / 4];
 	u8 slots[AHG_SLOTS][AHG_HEADER_LEN];

@@ -8,7 +8,6 @@
 #include <linux/netlink.h>
 #include <linux/workqueue.h>
 
-#include "capture.h"
 #include "layout.h"
 
 #define NOT_LOADED "the hfi1 module is not loaded, or was loaded by force"
@@ -16,49 +15,50 @@
 bool hfi1_armed __read_mostly;
 
 static struct opasnc_reason problem = { NOT_LOADED };
+static opasnc_end_captures_t *end_captures __ro_after_init;
 static unsigned int nr_users;
-static const char *misfit;
+static const char *layout_error;
 
 static const struct {
 	int (*attach)(struct opasnc_reason *why);
 	void (*detach)(void);
-} paths[] = {
+} hooks[] = {
 	{ hfi1_receive_attach, hfi1_receive_detach },
 	{ hfi1_pio_attach, hfi1_pio_detach },
 	{ hfi1_sdma_attach, hfi1_sdma_detach },
 };
 
-static void end_misfit_captures(struct work_struct *work)
+static void end_on_bad_layout(struct work_struct *work)
 {
 	struct opasnc_reason why;
 	const char *what;
 
 	mutex_lock(&opasnc_lock);
-	what = READ_ONCE(misfit);
+	what = READ_ONCE(layout_error);
 	if (what) {
 		snprintf(why.text, sizeof(why.text),
 			 "hfi1's structures are not laid out as expected: %s",
 			 what);
-		opasnc_captures_end(NULL, why.text);
+		end_captures(NULL, why.text);
 	}
 	mutex_unlock(&opasnc_lock);
 }
 
-static DECLARE_WORK(misfit_work, end_misfit_captures);
+static DECLARE_WORK(bad_layout_work, end_on_bad_layout);
 
 void hfi1_layout_failed(const char *what)
 {
 	WRITE_ONCE(hfi1_layout.disproved, true);
-	if (!cmpxchg(&misfit, NULL, what))
-		schedule_work(&misfit_work);
+	if (!cmpxchg(&layout_error, NULL, what))
+		schedule_work(&bad_layout_work);
 }
 
-static void detach_paths(unsigned int count)
+static void detach_hooks(unsigned int count)
 {
 	WRITE_ONCE(hfi1_armed, false);
 	while (count--)
-		paths[count].detach();
-	WRITE_ONCE(misfit, NULL);
+		hooks[count].detach();
+	WRITE_ONCE(layout_error, NULL);
 	if (hfi1_layout.disproved)
 		hfi1_layout_reset();
 }
@@ -74,10 +74,10 @@ int opasnc_driver_attach(struct opasnc_reason *why)
 	if (nr_users++)
 		return 0;
 
-	for (i = 0; i < ARRAY_SIZE(paths); i++) {
-		err = paths[i].attach(why);
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		err = hooks[i].attach(why);
 		if (err) {
-			detach_paths(i);
+			detach_hooks(i);
 			nr_users = 0;
 			return err;
 		}
@@ -93,7 +93,7 @@ void opasnc_driver_detach(void)
 {
 	lockdep_assert_held(&opasnc_lock);
 	if (!--nr_users)
-		detach_paths(ARRAY_SIZE(paths));
+		detach_hooks(ARRAY_SIZE(hooks));
 }
 
 const char *opasnc_driver_problem(void)
@@ -120,7 +120,7 @@ static int module_event(struct notifier_block *nb, unsigned long event,
 		return NOTIFY_DONE;
 
 	mutex_lock(&opasnc_lock);
-	opasnc_captures_end(NULL, "hfi1 was unloaded");
+	end_captures(NULL, "hfi1 was unloaded");
 	hfi1_layout_reset();
 	if (event != MODULE_STATE_COMING)
 		strscpy(problem.text, NOT_LOADED, sizeof(problem.text));
@@ -134,8 +134,9 @@ static struct notifier_block module_notifier = {
 	.notifier_call = module_event,
 };
 
-int opasnc_driver_init(void)
+int __init opasnc_driver_init(opasnc_end_captures_t *end)
 {
+	end_captures = end;
 	hfi1_layout_reset();
 	return register_tracepoint_module_notifier(&module_notifier);
 }
@@ -143,5 +144,5 @@ int opasnc_driver_init(void)
 void opasnc_driver_exit(void)
 {
 	unregister_tracepoint_module_notifier(&module_notifier);
-	cancel_work_sync(&misfit_work);
+	cancel_work_sync(&bad_layout_work);
 }

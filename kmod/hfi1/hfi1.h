@@ -5,8 +5,6 @@
 
 #include "compat.h"
 #include "driver.h"
-#include "reason.h"
-#include "tap.h"
 
 /* The driver's functions that are hooked. Receive handlers go by their path. */
 enum hfi1_function {

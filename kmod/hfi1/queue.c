@@ -19,11 +19,16 @@ struct eager_buffer {
 	u64 dma;
 };
 
+static const u8 *slot_entry(const struct hfi1_queue *q, u32 slot)
+{
+	return q->entries + (size_t)slot * q->entry_len;
+}
+
 static u64 slot_rhf(const struct hfi1_queue *q, u32 slot)
 {
-	const u8 *end = q->entries + (size_t)(slot + 1) * q->entry_len;
+	const u8 *rhf = slot_entry(q, slot) + q->entry_len - RHF_LEN;
 
-	return le64_to_cpu(READ_ONCE(*(const __le64 *)(end - RHF_LEN)));
+	return le64_to_cpu(READ_ONCE(*(const __le64 *)rhf));
 }
 
 static u32 slot_sequence(const struct hfi1_queue *q, u32 slot)
@@ -58,13 +63,13 @@ static void queue_seek(struct hfi1_queue *q, u32 n, bool first_lap)
 	n %= queue_period(q);
 	q->next.slot = n % q->nr_entries;
 	q->next.sequence = n % RHF_SEQUENCES + 1;
-	q->behind = n % RHF_SEQUENCES ?: RHF_SEQUENCES;
+	q->prev_sequence = n % RHF_SEQUENCES ?: RHF_SEQUENCES;
 	if (first_lap && !n)
-		q->behind = 0;
+		q->prev_sequence = 0;
 	q->ahead = q->next;
 	q->buffer = U32_MAX;
 	q->ahead_buffer = U32_MAX;
-	q->lead = 0;
+	q->buffers_ahead = 0;
 }
 
 /*
@@ -91,7 +96,7 @@ static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
 	return (cursor_count(q, start) + low) % queue_period(q);
 }
 
-static u32 slot_behind(const struct hfi1_queue *q)
+static u32 previous_slot(const struct hfi1_queue *q)
 {
 	return (q->next.slot ?: q->nr_entries) - 1;
 }
@@ -101,12 +106,12 @@ static bool queue_is_lapped(const struct hfi1_queue *q)
 {
 	/* Our copies come first. The chip's writes land in order. */
 	dma_rmb();
-	return slot_sequence(q, slot_behind(q)) != q->behind;
+	return slot_sequence(q, previous_slot(q)) != q->prev_sequence;
 }
 
-static u64 queue_sum_behind(const struct hfi1_queue *q)
+static u64 previous_checksum(const struct hfi1_queue *q)
 {
-	const u8 *entry = q->entries + (size_t)slot_behind(q) * q->entry_len;
+	const u8 *entry = slot_entry(q, previous_slot(q));
 	u64 sum = 0;
 	u32 at;
 
@@ -121,20 +126,20 @@ static u64 queue_sum_behind(const struct hfi1_queue *q)
  */
 static void queue_check_period(struct hfi1_queue *q)
 {
-	u64 sum = queue_sum_behind(q);
+	u64 sum = previous_checksum(q);
 
-	if (sum != q->sum_behind && !queue_is_lapped(q)) {
+	if (sum != q->prev_checksum && !queue_is_lapped(q)) {
 		opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, 0);
-		__this_cpu_inc(q->tap->tally->inexact);
+		__this_cpu_inc(q->tap->counts->inexact);
 	}
-	q->sum_behind = sum;
+	q->prev_checksum = sum;
 }
 
 static void queue_count_backlog(struct hfi1_queue *q, u32 entries)
 {
 	entries = min(entries, q->backlog);
 	q->backlog -= entries;
-	__this_cpu_add(q->tap->tally->backlog, entries);
+	__this_cpu_add(q->tap->counts->backlog, entries);
 }
 
 static void queue_catch_up(struct hfi1_queue *q)
@@ -161,7 +166,7 @@ static void queue_catch_up(struct hfi1_queue *q)
 	opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, lost);
 	queue_count_backlog(q, lost);
 	if (ktime_get_ns() - q->caught_up > (u64)period * MIN_NS_PER_PACKET)
-		__this_cpu_inc(q->tap->tally->inexact);
+		__this_cpu_inc(q->tap->counts->inexact);
 }
 
 /* How far the eager ring moves from *@last to @rhf's buffer. */
@@ -190,11 +195,13 @@ static bool queue_payload_survived(struct hfi1_queue *q, u64 rhf)
 
 		if (rhf_sequence(later) != q->ahead.sequence)
 			break;
-		q->lead += buffer_step(&q->ahead_buffer, later, nr_buffers);
+		q->buffers_ahead +=
+			buffer_step(&q->ahead_buffer, later, nr_buffers);
 		cursor_step(q, &q->ahead);
 	}
-	q->lead -= min(q->lead, buffer_step(&q->buffer, rhf, nr_buffers));
-	return q->lead + 1 < nr_buffers;
+	q->buffers_ahead -=
+		min(q->buffers_ahead, buffer_step(&q->buffer, rhf, nr_buffers));
+	return q->buffers_ahead + 1 < nr_buffers;
 }
 
 /* Where @len bytes of payload lie, or NULL if not within an eager buffer. */
@@ -243,8 +250,7 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 
 	/* The entry is read after the sequence that announced it. */
 	dma_rmb();
-	memcpy(entry, q->entries + (size_t)q->next.slot * q->entry_len,
-	       q->entry_len);
+	memcpy(entry, slot_entry(q, q->next.slot), q->entry_len);
 	rhf = le64_to_cpup((const __le64 *)rhf_addr);
 	valid = hfi1_inbound(&pkt, span, rhf_addr, rhf, q->entry_len);
 
@@ -252,8 +258,9 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 	span[1].data = bounce;
 	if (payload)
 		memcpy(bounce, payload,
-		       min(span[1].len, opasnc_tap_reach(q->tap, SNC_INBOUND,
-							 rhf, span[0])));
+		       min(span[1].len,
+			   opasnc_tap_wanted_len(q->tap, SNC_INBOUND, rhf,
+						 span[0])));
 	if (!queue_payload_survived(q, rhf) || !payload)
 		drop_payload(&pkt, span);
 	if (queue_is_lapped(q))
@@ -286,11 +293,11 @@ u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 			continue;
 		}
 		queue_count_backlog(q, 1);
-		q->behind = q->next.sequence;
+		q->prev_sequence = q->next.sequence;
 		cursor_step(q, &q->next);
 	}
 	if (q->next.slot != slot)
-		q->sum_behind = queue_sum_behind(q);
+		q->prev_checksum = previous_checksum(q);
 	return done;
 }
 
@@ -318,6 +325,6 @@ bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap,
 	if (start == QUEUE_FROM_OLDEST)
 		q->backlog = first_lap ? chip : q->nr_entries - 1;
 	queue_seek(q, chip + queue_period(q) - q->backlog, first_lap);
-	q->sum_behind = queue_sum_behind(q);
+	q->prev_checksum = previous_checksum(q);
 	return true;
 }

@@ -2,7 +2,7 @@
 #ifndef OPASNC_HFI1_QUEUE_H
 #define OPASNC_HFI1_QUEUE_H
 
-#include "tap.h"
+#include "driver.h"
 
 /* A place in the stream of entries. */
 struct queue_cursor {
@@ -19,14 +19,14 @@ struct queue_cursor {
  * @entry_len: bytes in an entry
  * @context: the context's number
  * @next: the entry to read next
- * @behind: the sequence in the slot before it, until the chip laps us
- * @sum_behind: of that slot's words, when we last looked
+ * @prev_sequence: the sequence in the slot before it, until the chip laps us
+ * @prev_checksum: of that slot's words, when we last looked
  * @backlog: entries from @next on that are older than the capture
  * @caught_up: when we last found nothing new, in monotonic nanoseconds
  * @ahead: the first entry that the look-ahead has not seen
  * @ahead_buffer: the eager buffer of the last entry that it saw use one
  * @buffer: the same for the entries before @next, or U32_MAX
- * @lead: how many buffers @ahead_buffer is past @buffer
+ * @buffers_ahead: how many buffers @ahead_buffer is past @buffer
  */
 struct hfi1_queue {
 	const void *rcd;
@@ -37,15 +37,15 @@ struct hfi1_queue {
 	u32 context;
 
 	struct queue_cursor next;
-	u32 behind;
-	u64 sum_behind;
+	u32 prev_sequence;
+	u64 prev_checksum;
 	u32 backlog;
 	u64 caught_up;
 
 	struct queue_cursor ahead;
 	u32 ahead_buffer;
 	u32 buffer;
-	u32 lead;
+	u32 buffers_ahead;
 };
 
 enum queue_start {

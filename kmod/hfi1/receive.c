@@ -5,7 +5,6 @@
  */
 #include "entry.h"
 #include "layout.h"
-#include "record.h"
 
 static struct ftrace_ops receive_ops;
 
@@ -124,28 +123,29 @@ static __always_inline bool receive_view(const void *packet,
  * Each of the next three makes its own view. Where no call is given one, it
  * stays in registers, and the compiler works out only the parts that are used.
  */
-static noinline void receive_offer(struct opasnc_tap *tap, const void *packet)
+static noinline void receive_deliver(struct opasnc_tap *tap, const void *packet)
 {
 	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 
 	if (receive_view(packet, &pkt, span))
-		opasnc_tap_offer(tap, &pkt);
+		opasnc_tap_deliver(tap, &pkt);
 	else
 		opasnc_tap_lose(tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
 }
 
-static __always_inline void receive_sift(struct opasnc_tap *tap,
-					 const void *packet)
+static __always_inline void receive_filter(struct opasnc_tap *tap,
+					   const void *packet)
 {
 	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 
 	if (likely(receive_view(packet, &pkt, span)) &&
-	    !(opasnc_glance(SNC_INBOUND, pkt.word, span[0]) & tap->needs))
+	    !(opasnc_possible_layers(SNC_INBOUND, pkt.word, span[0]) &
+	      tap->needs))
 		opasnc_tap_filtered(tap, SNC_INBOUND);
 	else
-		receive_offer(tap, packet);
+		receive_deliver(tap, packet);
 }
 
 static __always_inline void receive_record(struct opasnc_tap *tap,
@@ -158,7 +158,7 @@ static __always_inline void receive_record(struct opasnc_tap *tap,
 	if (likely(receive_view(packet, &pkt, span)))
 		__opasnc_tap_record(tap, &pkt, tap->snaplen, NULL, time);
 	else
-		receive_offer(tap, packet);
+		receive_deliver(tap, packet);
 }
 
 static __always_inline void receive(const void *packet, enum opasnc_path path)
@@ -177,7 +177,7 @@ static __always_inline void receive(const void *packet, enum opasnc_path path)
 	opasnc_count_path(adapter, path);
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
 		if (tap->selects)
-			receive_sift(tap, packet);
+			receive_filter(tap, packet);
 		else
 			receive_record(tap, packet);
 	}

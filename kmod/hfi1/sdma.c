@@ -81,11 +81,11 @@ static noinline void ahg_store(struct sdma_shadow *shadow)
 }
 
 /* How many bytes anyone wants of the packet that begins with @first. */
-static u32 sdma_reach(const struct opasnc_adapter *adapter,
-		      struct opasnc_span first)
+static u32 sdma_wanted_len(const struct opasnc_adapter *adapter,
+			   struct opasnc_span first)
 {
 	const struct opasnc_tap *tap;
-	u32 reach = 0;
+	u32 wanted = 0;
 	__le64 pbc;
 
 	if (unlikely(first.len < PBC_LEN))
@@ -94,9 +94,10 @@ static u32 sdma_reach(const struct opasnc_adapter *adapter,
 	first.data += PBC_LEN;
 	first.len -= PBC_LEN;
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
-		reach = max(reach, opasnc_tap_reach(tap, SNC_OUTBOUND,
-						    le64_to_cpu(pbc), first));
-	return PBC_LEN + reach;
+		wanted = max(wanted,
+			     opasnc_tap_wanted_len(tap, SNC_OUTBOUND,
+						   le64_to_cpu(pbc), first));
+	return PBC_LEN + wanted;
 }
 
 /* Translating an address is dear, so stop where the captures' interest does. */
@@ -112,8 +113,9 @@ static void sdma_add_data(const struct opasnc_adapter *adapter,
 		const void *data = NULL;
 
 		if (pieces->nr_spans == 1)
-			shadow->reach = sdma_reach(adapter, pieces->span[0]);
-		if (!pieces->nr_spans || pieces->bytes < shadow->reach ||
+			shadow->wanted =
+				sdma_wanted_len(adapter, pieces->span[0]);
+		if (!pieces->nr_spans || pieces->bytes < shadow->wanted ||
 		    (shadow->mode == AHG_STORE &&
 		     pieces->bytes < AHG_HEADER_LEN))
 			data = hfi1_dma_to_virt(adapter->chip, dma);

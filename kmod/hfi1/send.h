@@ -3,7 +3,7 @@
 #ifndef OPASNC_HFI1_SEND_H
 #define OPASNC_HFI1_SEND_H
 
-#include "tap.h"
+#include "driver.h"
 
 /* A send has up to 96 scatter elements, and each may cross a page. */
 #define SEND_MAX_SPANS 200

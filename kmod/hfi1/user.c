@@ -11,7 +11,6 @@
 #include <linux/kthread.h>
 #include <linux/slab.h>
 
-#include "capture.h"
 #include "context.h"
 #include "layout.h"
 #include "queue.h"
@@ -23,11 +22,11 @@ enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * MAX_CONTEXTS };
 
 /* Entries to read at a time, which bounds how long interrupts are off. */
 #define BATCH 8
-/* The pause after a look doubles while nothing comes. */
+/* The pause after a poll doubles while nothing comes. */
 #define MIN_PAUSE_US 50
 #define MAX_PAUSE_US 4000
 
-struct user_context {
+struct polled_context {
 	raw_spinlock_t lock; /* guards the rest, and keeps queue.rcd alive */
 	struct hfi1_queue queue;
 	pid_t pid;
@@ -37,19 +36,21 @@ struct user_context {
 /**
  * struct opasnc_poller - one capture's reader of user queues
  * @node: in pollers
- * @capture: whose it is
+ * @taps: the capture's
+ * @nr_taps: how many
  * @thread: the reader
  * @spins: it has a CPU to itself, and never pauses
  * @open: a bit for each of @contexts that has a queue
- * @contexts: MAX_CONTEXTS for each of the capture's taps
+ * @contexts: MAX_CONTEXTS for each of @taps
  */
 struct opasnc_poller {
 	struct hlist_node node;
-	struct opasnc_capture *capture;
+	struct opasnc_tap *taps;
+	u32 nr_taps;
 	struct task_struct *thread;
 	bool spins;
 	DECLARE_BITMAP(open, ALL_CONTEXTS);
-	struct user_context contexts[];
+	struct polled_context contexts[];
 };
 
 struct bounce {
@@ -60,7 +61,7 @@ static HLIST_HEAD(pollers);
 static struct bounce __percpu *bounces;
 static struct ftrace_ops user_ops;
 
-static u32 context_read(struct user_context *context)
+static u32 context_read(struct polled_context *context)
 {
 	unsigned long flags;
 	u32 done = 0;
@@ -74,7 +75,7 @@ static u32 context_read(struct user_context *context)
 }
 
 /* Read what is there now: one lap at most, however fast more comes. */
-static void context_drain(struct user_context *context)
+static void context_drain(struct polled_context *context)
 {
 	u32 left = READ_ONCE(context->queue.nr_entries) / BATCH + 1;
 
@@ -86,7 +87,7 @@ static void context_drain(struct user_context *context)
 static void context_open(struct opasnc_poller *poller, u32 index,
 			 const void *rcd, enum queue_start start)
 {
-	struct opasnc_tap *tap = &poller->capture->taps[index / MAX_CONTEXTS];
+	struct opasnc_tap *tap = &poller->taps[index / MAX_CONTEXTS];
 
 	if (hfi1_queue_open(&poller->contexts[index].queue, tap, rcd, start))
 		set_bit(index, poller->open);
@@ -95,7 +96,7 @@ static void context_open(struct opasnc_poller *poller, u32 index,
 static void context_event(struct opasnc_poller *poller, u32 index,
 			  const void *rcd, bool opens)
 {
-	struct user_context *context = &poller->contexts[index];
+	struct polled_context *context = &poller->contexts[index];
 	char comm[TASK_COMM_LEN];
 	unsigned long flags;
 
@@ -123,8 +124,8 @@ static int poller_base(const struct opasnc_poller *poller, const void *dd)
 {
 	u32 i;
 
-	for (i = 0; i < poller->capture->nr_taps; i++)
-		if (poller->capture->taps[i].adapter->ibdev == dd)
+	for (i = 0; i < poller->nr_taps; i++)
+		if (poller->taps[i].adapter->ibdev == dd)
 			return i * MAX_CONTEXTS;
 	return -ENODEV;
 }
@@ -152,12 +153,11 @@ static void notrace user_hook(unsigned long ip, unsigned long parent_ip,
 	rcu_read_unlock();
 }
 
-static u32 poller_look(struct opasnc_poller *poller)
+static u32 poller_poll(struct opasnc_poller *poller)
 {
 	u32 index, done = 0;
 
-	for_each_set_bit(index, poller->open,
-			 poller->capture->nr_taps * MAX_CONTEXTS)
+	for_each_set_bit(index, poller->open, poller->nr_taps * MAX_CONTEXTS)
 		done += context_read(&poller->contexts[index]);
 	return done;
 }
@@ -184,7 +184,7 @@ static int poller_run(void *data)
 	u32 pause = MIN_PAUSE_US;
 
 	while (!kthread_should_stop()) {
-		u32 done = poller_look(poller);
+		u32 done = poller_poll(poller);
 
 		pause = done ? MIN_PAUSE_US :
 			       min_t(u32, 2 * pause, MAX_PAUSE_US);
@@ -200,11 +200,9 @@ static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 {
 	u32 index;
 
-	for (index = 0; index < poller->capture->nr_taps * MAX_CONTEXTS;
-	     index++) {
-		struct opasnc_tap *tap =
-			&poller->capture->taps[index / MAX_CONTEXTS];
-		struct user_context *context = &poller->contexts[index];
+	for (index = 0; index < poller->nr_taps * MAX_CONTEXTS; index++) {
+		struct opasnc_tap *tap = &poller->taps[index / MAX_CONTEXTS];
+		struct polled_context *context = &poller->contexts[index];
 		const void *rcd;
 
 		raw_spin_lock_irq(&context->lock);
@@ -216,15 +214,15 @@ static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 	}
 }
 
-static int poller_check(const struct opasnc_capture *capture,
+static int poller_check(const struct opasnc_tap *taps,
 			const struct opasnc_start *args,
 			struct opasnc_reason *why)
 {
 	int err;
 	u32 i;
 
-	for (i = 0; i < capture->nr_taps; i++) {
-		err = hfi1_contexts_check(capture->taps[i].adapter->ibdev, why);
+	for (i = 0; i < args->nr_adapters; i++) {
+		err = hfi1_contexts_check(taps[i].adapter->ibdev, why);
 		if (err)
 			return err;
 	}
@@ -259,22 +257,23 @@ static void user_detach(void)
 	free_percpu(bounces);
 }
 
-struct opasnc_poller *opasnc_poller_start(struct opasnc_capture *capture,
+struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 					  const struct opasnc_start *args,
 					  struct opasnc_reason *why)
 {
-	u32 i, count = capture->nr_taps * MAX_CONTEXTS;
+	u32 i, count = args->nr_adapters * MAX_CONTEXTS;
 	struct opasnc_poller *poller;
 	int err;
 
-	err = poller_check(capture, args, why);
+	err = poller_check(taps, args, why);
 	if (err)
 		return ERR_PTR(err);
 	poller = kvzalloc(struct_size(poller, contexts, count),
 			  GFP_KERNEL_ACCOUNT);
 	if (!poller)
 		return ERR_PTR(-ENOMEM);
-	poller->capture = capture;
+	poller->taps = taps;
+	poller->nr_taps = args->nr_adapters;
 	poller->spins = args->flags & OPASNC_F_POLL_CPU;
 	for (i = 0; i < count; i++)
 		raw_spin_lock_init(&poller->contexts[i].lock);
@@ -311,8 +310,7 @@ void opasnc_poller_stop(struct opasnc_poller *poller)
 
 	get_task_struct(poller->thread);
 	kthread_stop(poller->thread);
-	for_each_set_bit(index, poller->open,
-			 poller->capture->nr_taps * MAX_CONTEXTS) {
+	for_each_set_bit(index, poller->open, poller->nr_taps * MAX_CONTEXTS) {
 		context_drain(&poller->contexts[index]);
 		cond_resched();
 	}
@@ -325,14 +323,14 @@ void opasnc_poller_stop(struct opasnc_poller *poller)
 	kvfree(poller);
 }
 
-static void find_holder(const void *dd, struct opasnc_context *found)
+static void find_owner(const void *dd, struct opasnc_context_info *found)
 {
 	struct opasnc_poller *poller;
 
 	found->pid = 0;
 	hlist_for_each_entry(poller, &pollers, node) {
 		int base = poller_base(poller, dd);
-		struct user_context *context;
+		struct polled_context *context;
 
 		if (base < 0 || found->pid)
 			continue;
@@ -345,13 +343,13 @@ static void find_holder(const void *dd, struct opasnc_context *found)
 }
 
 bool opasnc_driver_context(const struct opasnc_adapter *adapter,
-			   struct opasnc_context *context)
+			   struct opasnc_context_info *context)
 {
 	if (!adapter->chip || !hfi1_layout_has_user())
 		return false;
 	for (; context->number < MAX_CONTEXTS; context->number++) {
 		if (hfi1_user_context(adapter->ibdev, context->number)) {
-			find_holder(adapter->ibdev, context);
+			find_owner(adapter->ibdev, context);
 			return true;
 		}
 	}

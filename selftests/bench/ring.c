@@ -20,7 +20,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "kmod/tap.h"
+#include "kmod/record.h"
 #include "live/blocks.h"
 #include "sink/sink.h"
 

@@ -10,7 +10,7 @@
 #include "batch.h"
 #include "fibers.h"
 #include "kmod/filter.h"
-#include "kmod/tap.h"
+#include "kmod/record.h"
 #include "live/blocks.h"
 
 #define MAX_PRODUCERS (MAX_FIBERS - 1)

@@ -67,9 +67,6 @@
  * OPASNC_CMD_GET_CONTEXT (dump)
  *	Returns NAME (of the adapter) and ID for each user context, with PID and
  *	COMM if a running capture saw it opened. It needs a supplied layout.
- * OPASNC_CMD_ADAPTER_ADDED, OPASNC_CMD_ADAPTER_REMOVED
- *	Events on the group OPASNC_GENL_EVENTS, with ID, NAME and BUS. They tell
- *	nothing that sysfs does not show to everyone.
  */
 #ifndef _UAPI_LINUX_OPASNC_H
 #define _UAPI_LINUX_OPASNC_H
@@ -275,7 +272,6 @@ struct opasnc_reason {
 
 #define OPASNC_GENL_NAME "opasnc"
 #define OPASNC_GENL_VERSION 1
-#define OPASNC_GENL_EVENTS "events"
 
 enum opasnc_cmd {
 	OPASNC_CMD_UNSPEC,
@@ -284,8 +280,6 @@ enum opasnc_cmd {
 	OPASNC_CMD_GET_ADAPTER,
 	OPASNC_CMD_GET_CAPTURE,
 	OPASNC_CMD_GET_CONTEXT,
-	OPASNC_CMD_ADAPTER_ADDED,
-	OPASNC_CMD_ADAPTER_REMOVED,
 };
 
 enum opasnc_attr {

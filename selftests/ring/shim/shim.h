@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * As much of the kernel as kmod/ring.c and kmod/tap.c need, for an ordinary
+ * As much of the kernel as the module's ring and taps need, for an ordinary
  * program. It orders no more than the kernel's own primitives do.
  *
  * A thread produces records between shim_enter() and shim_leave(), which is a

@@ -3,7 +3,7 @@
 # depend on $(SHIM_DEPS), and compile $(SHIM_SOURCES) with $(SHIM_CFLAGS).
 
 SHIM := $(TOP)/selftests/ring/shim
-SHIM_SOURCES := $(SHIM)/shim.c $(TOP)/kmod/ring.c $(TOP)/kmod/tap.c
+SHIM_SOURCES := $(SHIM)/shim.c $(addprefix $(TOP)/kmod/,record.c ring.c tap.c)
 SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) \
 	-I$(OUTPUT)/shim -include $(SHIM)/shim.h
 

@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing what to keep of a packet, and writing its record. */
+#include "filter.h"
+#include "record.h"
+
+u32 opasnc_tap_wanted_len(const struct opasnc_tap *tap, u32 direction, u64 word,
+			  struct opasnc_span first)
+{
+	u32 layers;
+
+	if (!tap->selects)
+		return tap->snaplen;
+	layers = opasnc_possible_layers(direction, word, first);
+	if (!(layers & tap->needs))
+		return 0;
+	return tap->filter || layers & LAYER(MAD) ? OPA_MAX_LEN :
+						    OPA_MAX_HEADERS;
+}
+
+u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
+{
+	struct opasnc_layers layers;
+
+	if (!tap->selects)
+		return tap->snaplen;
+
+	opasnc_locate(pkt, LAYER(IPOIB), &layers);
+	if (tap->filter && !opasnc_filter_match(tap->filter, pkt, &layers)) {
+		opasnc_tap_filtered(tap, pkt->direction);
+		return 0;
+	}
+	if (!tap->headers)
+		return tap->snaplen;
+	return clamp(round_up(opasnc_headers_len(pkt, &layers), 8), 8U,
+		     tap->snaplen);
+}
+
+void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		       u32 want, const struct erf_marks *marks)
+{
+	__opasnc_tap_record(tap, pkt, want, marks, opasnc_ring_now(tap->ring));
+}
+
+void opasnc_tap_deliver(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
+{
+	u32 want = opasnc_tap_select(tap, pkt);
+
+	if (want)
+		opasnc_tap_record(tap, pkt, want, NULL);
+}
+
+void opasnc_deliver(struct opasnc_adapter *adapter,
+		    const struct opasnc_packet *pkt)
+{
+	struct opasnc_tap *tap;
+
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
+		if (likely(!tap->selects))
+			__opasnc_tap_record(tap, pkt, tap->snaplen, NULL,
+					    opasnc_ring_now(tap->ring));
+		else
+			opasnc_tap_deliver(tap, pkt);
+	}
+}
