@@ -50,6 +50,7 @@ static const struct key keys[] = {
 	PORT("version", CHARS, program),
 	PORT("snaplen", NUMBER, snaplen),
 	PORT("headers", FLAG, headers),
+	PORT("masked", FLAG, masked),
 	PORT("user", FLAG, user),
 	PORT("filter", STRING, filter),
 	COUNT("seen_out", NUMBER, tap.seen[SNC_OUTBOUND]),

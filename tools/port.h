@@ -28,6 +28,7 @@
  * @lid: when the capture began
  * @snaplen: packet bytes kept, or 0 for all
  * @headers: only management packets were kept whole
+ * @masked: only known bytes were kept, and no keys; see decode/known.h
  * @user: user contexts' receive queues were read
  */
 struct port {
@@ -47,6 +48,7 @@ struct port {
 	u32 lid;
 	u32 snaplen;
 	bool headers;
+	bool masked;
 	bool user;
 };
 

@@ -14,6 +14,8 @@
 #define OPA_GRH_LEN 40
 #define OPA_BTH_LEN 12
 #define OPA_IPOIB_LEN 4
+#define OPA_ARP_LEN 56
+#define OPA_RC_SEND_FIRST 0x00
 /* The most that opasnc_headers_len() yields, management packets aside. */
 #define OPA_MAX_HEADERS 256
 
@@ -190,31 +192,93 @@ static inline u32 opasnc_layer_offset(const struct opasnc_layers *l, u32 layer)
 	}
 }
 
-/* The length of the ARP packet, or the IP and transport headers, at @at. */
-static inline u32 opasnc_ip_headers_len(const struct opasnc_packet *pkt, u32 at)
+/*
+ * Is a message of @len bytes what the payload holds, or begins? Padding and a 16B
+ * packet's tail are up to 8 bytes.
+ */
+static inline bool opasnc_payload_is(const struct opasnc_packet *pkt,
+				     const struct opasnc_layers *l, u32 len)
 {
-	u32 ethertype = opasnc_packet_be32(pkt, at - OPA_IPOIB_LEN) >> 16;
-	u32 len, protocol;
+	u32 room = pkt->len - OPA_ICRC_LEN - l->payload;
 
-	if (ethertype != 0x0800 && ethertype != 0x86dd)
-		return 56;
-	if (at + 12 > pkt->known)
-		return 20;
+	if (opasnc_packet_be32(pkt, l->bth) >> 24 == OPA_RC_SEND_FIRST)
+		return len >= room - min(room, 8U);
+	return len <= room && room - len <= 8;
+}
 
-	if (ethertype == 0x86dd) {
-		len = 40;
-		protocol = opasnc_packet_be32(pkt, at + 4) >> 8 & 0xff;
-	} else {
-		len = (opasnc_packet_be32(pkt, at) >> 24 & 0xf) * 4;
-		protocol = opasnc_packet_be32(pkt, at + 8) >> 16 & 0xff;
-		if (opasnc_packet_be32(pkt, at + 4) & 0x1fff)
-			return len; /* a later fragment */
-	}
-	if (protocol == 6 && at + len + 16 <= pkt->known)
-		return len + (opasnc_packet_be32(pkt, at + len + 12) >> 28) * 4;
-	if (protocol == 1 || protocol == 17 || protocol == 58)
-		return len + 8;
-	return len;
+static inline bool opasnc_ipv4_sum_is_right(const struct opasnc_packet *pkt,
+					    u32 at, u32 len)
+{
+	u64 sum = 0;
+
+	for (; len; len -= 4, at += 4)
+		sum += opasnc_packet_be32(pkt, at);
+	return !((u32)((sum >> 32) + (sum >> 16 & 0xffff) + (sum & 0xffff)) %
+		 0xffff);
+}
+
+/* The header at @at of TCP, UDP or ICMP; any other protocol's counts as data. */
+static inline u32 opasnc_l4_len(const struct opasnc_packet *pkt, u32 at,
+				u32 protocol)
+{
+	if (protocol == 6 && at + 16 <= pkt->known)
+		return (opasnc_packet_be32(pkt, at + 12) >> 28) * 4;
+	return protocol == 1 || protocol == 17 || protocol == 58 ? 8 : 0;
+}
+
+static inline u32 opasnc_ipv4_headers_len(const struct opasnc_packet *pkt,
+					  const struct opasnc_layers *l, u32 at)
+{
+	u32 first = opasnc_packet_be32(pkt, at), total = first & 0xffff;
+	u32 len = (first >> 24 & 0xf) * 4;
+
+	if (first >> 28 != 4 || len < 20 || at + len > pkt->known ||
+	    !opasnc_payload_is(pkt, l, OPA_IPOIB_LEN + total) ||
+	    !opasnc_ipv4_sum_is_right(pkt, at, len))
+		return 0;
+	if (opasnc_packet_be32(pkt, at + 4) & 0x1fff)
+		return min(len, total); /* a later fragment */
+	len += opasnc_l4_len(pkt, at + len,
+			     opasnc_packet_be32(pkt, at + 8) >> 16 & 0xff);
+	return min(len, total);
+}
+
+/* With no checksum, the start of a long message needs a known protocol too. */
+static inline u32 opasnc_ipv6_headers_len(const struct opasnc_packet *pkt,
+					  const struct opasnc_layers *l, u32 at)
+{
+	u32 second = opasnc_packet_be32(pkt, at + 4);
+	u32 total = 40 + (second >> 16);
+	u32 l4 = opasnc_l4_len(pkt, at + 40, second >> 8 & 0xff);
+
+	if (opasnc_packet_be32(pkt, at) >> 28 != 6 ||
+	    !opasnc_payload_is(pkt, l, OPA_IPOIB_LEN + total) ||
+	    (!l4 && at + total > pkt->len))
+		return 0;
+	return min(40 + l4, total);
+}
+
+/*
+ * The length of the ARP packet, or the IP and transport headers, at @at. It is 0
+ * unless they pass checks that an application's data does not pass by accident.
+ */
+static inline u32 opasnc_ip_headers_len(const struct opasnc_packet *pkt,
+					const struct opasnc_layers *l, u32 at)
+{
+	u32 ethertype = opasnc_packet_be32(pkt, l->payload) >> 16;
+
+	if (at + 8 > pkt->known)
+		return 0;
+	if (ethertype == 0x0800)
+		return opasnc_ipv4_headers_len(pkt, l, at);
+	if (ethertype == 0x86dd)
+		return opasnc_ipv6_headers_len(pkt, l, at);
+	/* InfiniBand's and IPv4's addresses, of 20 and 4 bytes */
+	if (opasnc_packet_be32(pkt, at) != 0x00200800 ||
+	    opasnc_packet_be32(pkt, at + 4) >> 8 != 0x140400 ||
+	    !opasnc_payload_is(pkt, l, OPA_IPOIB_LEN + OPA_ARP_LEN))
+		return 0;
+	return OPA_ARP_LEN;
 }
 
 /*
@@ -225,15 +289,13 @@ static inline u32 opasnc_ip_headers_len(const struct opasnc_packet *pkt, u32 at)
 static inline u32 opasnc_headers_len(const struct opasnc_packet *pkt,
 				     const struct opasnc_layers *l)
 {
-	u32 len = l->payload;
+	u32 len = l->payload, ip = 0;
 
 	if (l->present & LAYER(MAD))
 		return pkt->len;
-	if (l->present & LAYER(IPOIB)) {
-		len += OPA_IPOIB_LEN;
-		len += opasnc_ip_headers_len(pkt, len);
-	}
-	return min(len, pkt->len);
+	if (l->present & LAYER(IPOIB))
+		ip = opasnc_ip_headers_len(pkt, l, len + OPA_IPOIB_LEN);
+	return min(ip ? len + OPA_IPOIB_LEN + ip : len, pkt->len);
 }
 
 /* How much of a layer can be read: 0 if it is absent. */

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 
 #include "decode/decode.h"
+#include "decode/mask.h"
 #include "filter/filter.h"
 
 #define ROOM (1 << 16)
@@ -45,6 +46,7 @@ int main(int argc, char **argv)
 	struct filter_error error;
 	struct filter *filter;
 	struct record *rec;
+	u8 copy[UINT16_MAX];
 
 	filter = filter_compile(argv[1], &error);
 	if (!filter)
@@ -54,7 +56,8 @@ int main(int argc, char **argv)
 		item.packets.size = record_size(rec);
 		filter_match(filter, rec);
 		printer->put(printer, &item);
-		decode_mask(rec);
+		mask_copy((void *)copy, rec, record_size(rec));
+		mask_copy_headers((void *)copy, rec, record_size(rec));
 	}
 	filter_free(filter);
 	return printer->close(printer);

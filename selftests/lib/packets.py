@@ -129,9 +129,11 @@ def mad_packet(data, *, slid=1, dlid=2, pkey=0xffff, bypass=False, **link):
 
 def ipv4(protocol, source, dest, data=b""):
     """An IPoIB payload."""
-    return struct.pack(">IHHIBBH4s4s", 0x08000000, 0x4500, 20 + len(data), 0,
-                       64, protocol, 0, ipaddress.IPv4Address(source).packed,
-                       ipaddress.IPv4Address(dest).packed) + data
+    header = struct.pack(">HHIBBH4s4s", 0x4500, 20 + len(data), 0, 64, protocol, 0,
+                         ipaddress.IPv4Address(source).packed,
+                         ipaddress.IPv4Address(dest).packed)
+    checksum = be(-int.from_bytes(header, "big") % 0xffff, 2)
+    return be(0x08000000, 4) + header[:10] + checksum + header[12:] + data
 
 
 def arp(operation, source, dest):

@@ -106,7 +106,7 @@ static struct sink *add_stages(const struct options *o,
 {
 	const struct edit_config edit = {
 		.snaplen = options_live(o) ? 0 : o->snaplen,
-		.headers = o->headers && !options_live(o),
+		.headers = o->headers,
 		.mask = o->mask,
 	};
 	const struct select_config select = {

@@ -126,6 +126,6 @@ void summary_counts(const struct options *o, const struct ledger *ledger,
 
 void summary_mask(void)
 {
-	warnx("keys and application data are zeroed; headers and management data remain");
-	warnx("these hold host names, node descriptions, GUIDs, LIDs, IP addresses and MPI tags");
+	warnx("all but headers and known management data is zeroed, and so are their keys");
+	warnx("node and host names, GUIDs, LIDs, P_Keys, IP addresses and MPI tags remain");
 }

@@ -32,7 +32,4 @@ struct sink *print_open(const struct print_config *config);
 int decode_explain(const char *kind, const char *value);
 int decode_list_fields(void);
 
-/* Zero the keys and the application's data in a record. */
-void decode_mask(struct record *rec);
-
 #endif /* DECODE_DECODE_H */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/detail.h"
+#include "decode/mask.h"
 #include "decode/query.h"
 #include "decode/summary.h"
 #include "decode/walk.h"
@@ -195,14 +196,14 @@ static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
 void detail_bytes(struct text *t, const struct record *rec,
 		  const struct print_config *config)
 {
-	static u8 secrets[UINT16_MAX];
 	const u8 *hidden = NULL;
+	u8 map[UINT16_MAX];
 	struct packet p;
 
 	packet_init(&p, rec);
 	if (!config->show_keys && packet_has(&p, PART_MAD)) {
-		hidden = memset(secrets, 0, p.view.known);
-		packet_fill_secrets(rec, SECRECY_SECRET, secrets, 1);
+		mask_find_keys(rec, map);
+		hidden = map;
 	}
 	if (config->json) {
 		text_str(t, ",\"bytes\":\"");

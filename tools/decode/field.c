@@ -2,8 +2,6 @@
 /* Finding a packet's parts, and reading its fields. */
 #include "decode/field.h"
 
-#define RMPP_HEADERS_LEN 36
-
 u32 field_widest(enum field_id id)
 {
 	u32 width = 0;
@@ -179,11 +177,12 @@ static bool next_aggregate_part(struct packet *p)
 }
 
 /* The last segment may be padded. Its length counts from the SA header. */
-static s32 segment_end(struct packet *p)
+s32 packet_records_end(struct packet *p)
 {
 	u64 len = field_value(p, FIELD_RMPP_LENGTH);
 
-	if (p->lax || !len || !field_value(p, FIELD_RMPP_LAST))
+	if (p->lax || !field_value(p, FIELD_RMPP_ACTIVE) ||
+	    !field_value(p, FIELD_RMPP_LAST))
 		return p->end;
 	return p->at[PART_SA] + RMPP_HEADERS_LEN + min(len, 0xffffULL);
 }
@@ -192,7 +191,7 @@ static s32 segment_end(struct packet *p)
 static bool next_sa_record(struct packet *p)
 {
 	s32 size = 8 * field_value(p, FIELD_SA_RECORD_SIZE);
-	s32 data = p->at[PART_SA] + SA_HEADERS_LEN, end = segment_end(p);
+	s32 data = p->at[PART_SA] + SA_HEADERS_LEN, end = packet_records_end(p);
 	u64 segment = field_value(p, FIELD_RMPP_SEGMENT);
 	u64 full = field_value(p, FIELD_MAD_VERSION) == BASE_OPA ? 2048 : 256;
 	s32 before;

@@ -144,6 +144,9 @@ u32 packet_payload_len(struct packet *p);
  */
 bool packet_next_record(struct packet *p);
 
+/* Where an SA packet's records end, and its padding begins. */
+s32 packet_records_end(struct packet *p);
+
 /* The row of a field that fits the packet, even if its bytes were cut off. */
 const struct field *field_row(struct packet *p, enum field_id id);
 

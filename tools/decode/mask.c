@@ -1,80 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hiding keys and the data of applications. */
-#include "decode/decode.h"
+#include <netinet/in.h>
+
+#include "decode/known.h"
+#include "decode/mask.h"
 #include "decode/walk.h"
 
-struct cover {
+#define IPV6_LEN 40
+
+enum byte_kind { UNKNOWN, SHOWN, KEY };
+
+/* Set to @value the @bytes of each field that has this @secrecy. */
+struct fill {
 	u8 *bytes;
-	u8 fill;
-	bool changed;
+	u8 value;
+	enum secrecy secrecy;
 };
 
-static void cover_bytes(struct cover *cover, const struct packet *p, s32 from,
-			s32 to)
-{
-	s32 known = p->view.known;
-
-	from = max(from, p->start);
-	to = min(to, known);
-	if (from >= to)
-		return;
-	for (s32 i = from; i < to && !cover->changed; i++)
-		cover->changed = cover->bytes[i] != cover->fill;
-	memset(cover->bytes + from, cover->fill, to - from);
-}
-
 /* No secret number shares a word with something that is not one. */
-static void cover_field(void *arg, struct packet *p, enum field_id id)
+static void fill_field(void *arg, struct packet *p, enum field_id id)
 {
-	struct cover *cover = arg;
 	const struct field *row = field_row(p, id);
-	s32 at;
+	const struct fill *fill = arg;
+	s32 known = p->view.known, start, end;
 
-	if (!row)
+	if (!row || fields[id].secrecy != fill->secrecy)
 		return;
-	at = p->at[row->part] + row->offset +
-	     (row->bits->address & OPASNC_LOAD_OFFSET);
-	cover_bytes(cover, p, at,
-		    at + (row->size ?: round_up(field_width(row), 32) / 8));
+	start = p->at[row->part] + row->offset +
+		(row->bits->address & OPASNC_LOAD_OFFSET);
+	end = start + (row->size ?: round_up(field_width(row), 32) / 8);
+	start = max(start, p->start);
+	end = min(end, known);
+	if (start < end)
+		memset(fill->bytes + start, fill->value, end - start);
 }
 
-bool packet_fill_secrets(const struct record *rec, enum secrecy least,
-			 u8 *bytes, u8 fill)
+static void fill_fields(const struct record *rec, bool lax, struct fill fill)
 {
-	struct cover cover = { bytes, fill };
 	struct packet p;
 
 	packet_init(&p, rec);
-	p.lax = true;
-	packet_walk(&p, FIRST_LONG_FIELD, least, cover_field, &cover);
+	p.lax = lax;
+	packet_walk(&p, FIRST_LONG_FIELD, fill.secrecy, fill_field, &fill);
 	while (packet_has(&p, PART_MAD) && packet_next_record(&p))
-		packet_walk(&p, FIRST_RECORD_FIELD, least, cover_field, &cover);
-	return cover.changed;
+		packet_walk(&p, FIRST_RECORD_FIELD, fill.secrecy, fill_field,
+			    &fill);
 }
 
-/* Any message can begin as IPoIB does, so what follows must look right too. */
-static u32 headers_len(struct packet *p)
+/* The checksum of TCP, UDP or ICMP would tell 16 bits about the data. */
+static void zero_checksum(struct packet *p, u8 *bytes, s32 size)
 {
-	if (packet_has(p, PART_IPOIB) && !packet_has(p, PART_IP) &&
-	    !packet_has(p, PART_IPV6) &&
-	    !field_value_name(p, FIELD_ARP_OPCODE,
-			      field_value(p, FIELD_ARP_OPCODE)))
-		return p->layers.payload;
-	return opasnc_headers_len(&p->view, &p->layers);
+	u32 protocol = field_value(p, FIELD_IP_PROTO) |
+		       field_value(p, FIELD_IPV6_NXT);
+	s32 at = p->layers.payload + OPA_IPOIB_LEN;
+
+	if (!protocol)
+		return;
+	at += packet_has(p, PART_IP) ? (p->span.data[at] & 0xf) * 4 : IPV6_LEN;
+	at += protocol == IPPROTO_TCP ? 16 : protocol == IPPROTO_UDP ? 6 : 2;
+	if (at + 2 <= size)
+		memset(bytes + at, 0, 2);
 }
 
-void decode_mask(struct record *rec)
+/* All that lies before the packet is copied, and the packet is left blank. */
+static u8 *copy_blank(struct record *copy, const struct record *rec, u32 size)
 {
-	struct cover cover = {};
+	const struct snc_header *snc = record_snc(rec);
+	struct erf_marks *marks = (struct erf_marks *)(copy + 1);
+	u32 len = (const u8 *)(snc + 1) - (const u8 *)rec;
+	u8 *bytes = mempcpy(copy, rec, len);
+
+	if (record_marks(rec))
+		memset(marks->reserved, 0, sizeof(marks->reserved));
+	memset(((struct snc_header *)bytes - 1)->reserved, 0,
+	       sizeof(snc->reserved));
+	copy->erf.rlen = __cpu_to_be16(size);
+	return memset(bytes, 0, size - len);
+}
+
+void mask_copy(struct record *copy, const struct record *rec, u32 size)
+{
+	u8 *bytes = copy_blank(copy, rec, size);
+	struct fill fill = { bytes, 0, SECRECY_PRIVATE };
 	struct packet p;
-	s32 end;
 
 	packet_init(&p, rec);
-	cover.bytes = (u8 *)p.span.data;
-	end = p.view.len - packet_has(&p, PART_16B); /* less its tail */
-	cover_bytes(&cover, &p, headers_len(&p), end - OPA_ICRC_LEN);
-	/* The ICRC of what was there would tell 32 bits about it. */
-	if (packet_fill_secrets(rec, SECRECY_PRIVATE, cover.bytes, 0) ||
-	    cover.changed)
-		cover_bytes(&cover, &p, end - OPA_ICRC_LEN, end);
+	packet_copy_known(&p, p.span.data, bytes, (u8 *)copy + size - bytes);
+	packet_init(&p, copy);
+	zero_checksum(&p, bytes, p.view.known);
+	packet_walk(&p, FIRST_LONG_FIELD, SECRECY_PRIVATE, fill_field, &fill);
+}
+
+void mask_copy_headers(struct record *copy, const struct record *rec, u32 size)
+{
+	u8 *bytes = copy_blank(copy, rec, size);
+	u32 len = (u8 *)copy + size - bytes;
+	struct packet p;
+
+	packet_init(&p, rec);
+	if (packet_has(&p, PART_MAD))
+		memcpy(bytes, p.span.data, min(len, p.view.known));
+	else
+		packet_copy_known(&p, p.span.data, bytes, len);
+}
+
+void mask_find_keys(const struct record *rec, u8 *hidden)
+{
+	u8 shown[UINT16_MAX];
+	struct packet p;
+	u32 len, end;
+
+	packet_init(&p, rec);
+	len = p.view.known;
+	memset(hidden, UNKNOWN, len);
+	packet_copy_known(&p, memset(shown, SHOWN, len), hidden, len);
+	fill_fields(rec, false,
+		    (struct fill){ hidden, SHOWN, SECRECY_PRIVATE });
+	fill_fields(rec, true, (struct fill){ hidden, KEY, SECRECY_SECRET });
+
+	/* A stretch of unknown bytes that are all zero has nothing to hide. */
+	for (u32 start = 0; start < len; start = end) {
+		u8 kind = hidden[start], any = 0;
+
+		for (end = start; end < len && hidden[end] == kind; end++)
+			any |= p.span.data[end];
+		memset(hidden + start, kind == KEY || (kind == UNKNOWN && any),
+		       end - start);
+	}
 }

@@ -3,6 +3,8 @@
 #ifndef DECODE_NUMBERS_H
 #define DECODE_NUMBERS_H
 
+#include <opasnc/base.h>
+
 enum {
 	OP_READ_REQUEST = 0x0c,
 	OP_READ_FIRST = 0x0d,
@@ -11,15 +13,44 @@ enum {
 	OP_RD = 0x40,
 	OP_CNP = 0x80,
 	OP_PSM_TINY = 0xc1,
-	OP_PSM_EXPTID = 0xc7, /* OPX sends none from here on */
-	OP_PSM_ACK = 0xc9,
-	OP_PSM_NAK = 0xca,
-	OP_PSM_ERR_CHK = 0xcc,
-	OP_PSM_ERR_CHK_GEN = 0xcd,
-	OP_PSM_DISCONNECT_REQUEST = 0xd0,
-	OP_PSM_DISCONNECT_REPLY = 0xd1,
-	OP_PSM_AM_REPLY = 0xd4,
+	OP_PSM_SHORT,
+	OP_PSM_EAGER,
+	OP_PSM_LONG_RTS,
+	OP_PSM_LONG_CTS,
+	OP_PSM_LONG_DATA,
+	OP_PSM_EXPTID, /* OPX sends none from here on */
+	OP_PSM_EXPTID_COMPLETION,
+	OP_PSM_ACK,
+	OP_PSM_NAK,
+	OP_PSM_BECN,
+	OP_PSM_ERR_CHK,
+	OP_PSM_ERR_CHK_GEN,
+	OP_PSM_CONNECT_REQUEST,
+	OP_PSM_CONNECT_REPLY,
+	OP_PSM_DISCONNECT_REQUEST,
+	OP_PSM_DISCONNECT_REPLY,
+	OP_PSM_AM_REQUEST_NOREPLY,
+	OP_PSM_AM_REQUEST,
+	OP_PSM_AM_REPLY,
 };
+
+/* It does not wait its turn among the messages. */
+static inline bool opcode_is_psm_control(u8 opcode)
+{
+	return opcode >= OP_PSM_ACK && opcode <= OP_PSM_DISCONNECT_REPLY;
+}
+
+/* PSM2 leaves its stack in the PSN of most control packets. */
+static inline bool opcode_has_psn(u8 opcode)
+{
+	return !opcode_is_psm_control(opcode) || opcode == OP_PSM_ERR_CHK ||
+	       opcode == OP_PSM_ERR_CHK_GEN;
+}
+
+static inline bool opcode_has_ack_psn(u8 opcode)
+{
+	return !opcode_is_psm_control(opcode) || opcode <= OP_PSM_NAK;
+}
 
 #define BASE_IB 0x01
 #define BASE_OPA 0x80
@@ -31,6 +62,8 @@ enum {
 #define CLASS_PA 0x32
 #define CLASS_SM_DIRECTED 0x81
 
+#define MAD_HEADER_LEN 24
+#define RMPP_HEADERS_LEN 36
 #define SA_HEADERS_LEN 56
 
 enum {
@@ -41,6 +74,7 @@ enum {
 	METHOD_REPORT = 0x06,
 	METHOD_TRAP_REPRESS = 0x07,
 	METHOD_GET_TABLE = 0x12,
+	METHOD_GET_TRACE_TABLE = 0x13,
 	METHOD_DELETE = 0x15,
 	METHOD_RESPONSE = 0x80,
 };

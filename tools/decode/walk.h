@@ -13,11 +13,4 @@ void packet_walk(struct packet *p, enum field_id first, enum secrecy least,
 		 void (*visit)(void *arg, struct packet *p, enum field_id id),
 		 void *arg);
 
-/*
- * Take @bytes for the packet of @rec, and set to @fill those that are at least
- * as secret as @least, in every record of it. Returns whether any changed.
- */
-bool packet_fill_secrets(const struct record *rec, enum secrecy least,
-			 u8 *bytes, u8 fill);
-
 #endif /* DECODE_WALK_H */

@@ -70,8 +70,8 @@ void sighting_init(struct sighting *s, const struct record *rec,
 	s->lids.source = field_value(p, FIELD_SLID);
 	s->lids.dest = field_value(p, FIELD_DLID);
 	s->qp = field_value(p, FIELD_QP);
-	s->psn = field_value(p, FIELD_PSN);
 	s->opcode = field_value(p, FIELD_OPCODE);
+	s->psn = opcode_has_psn(s->opcode) ? field_value(p, FIELD_PSN) : 0;
 	s->protocol = protocol_of(p, s->opcode);
 	s->inbound = p->view.direction == SNC_INBOUND;
 	s->backlog = marks && marks->marks & ERF_MARK_BACKLOG;
@@ -169,7 +169,7 @@ static u64 contents_of(struct sighting *s)
 				  FIELD_AETH_MSN);
 	if (packet_has(p, PART_RETH))
 		hash = stir_field(hash, s, FIELD_RETH_VA);
-	if (s->protocol == PROTOCOL_USER)
+	if (s->protocol == PROTOCOL_USER && opcode_has_ack_psn(s->opcode))
 		hash = stir_field(hash, s, FIELD_PSM_ACKPSN);
 	if (s->protocol == PROTOCOL_MAD)
 		hash = stir(hash, mad_hash(s));

@@ -108,10 +108,4 @@ static inline bool opcode_is_rc_response(u8 opcode)
 	return opcode >= OP_READ_FIRST && opcode <= OP_ATOMIC_ACK;
 }
 
-/* Neither has it a sequence number of its own, nor does it wait its turn. */
-static inline bool opcode_is_psm_control(u8 opcode)
-{
-	return opcode >= OP_PSM_ACK && opcode <= OP_PSM_DISCONNECT_REPLY;
-}
-
 #endif /* REPORT_SIGHTING_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The stage that changes packets: -s and --headers on a file, and --mask. */
+/* The stage that changes packets: -s on a file, --headers and --mask. */
 #include <endian.h>
 #include <stdlib.h>
 #include <opasnc/layers.h>
 
 #include "alloc.h"
 #include "batch.h"
-#include "decode/decode.h"
+#include "decode/mask.h"
 #include "sink.h"
 
 #define EDIT_BUFFER (256 << 10)
@@ -48,10 +48,14 @@ static int put_copy(struct edit *e, struct item *item)
 		struct record *copy = (struct record *)to;
 		u32 size = cut_size(&e->config, rec);
 
-		to = mempcpy(to, rec, size);
-		copy->erf.rlen = htobe16(size);
 		if (e->config.mask)
-			decode_mask(copy);
+			mask_copy(copy, rec, size);
+		else if (e->config.headers)
+			mask_copy_headers(copy, rec, size);
+		else
+			memcpy(copy, rec, size);
+		copy->erf.rlen = htobe16(size);
+		to += size;
 	}
 	batch->data = e->buffer;
 	batch->size = to - e->buffer;
@@ -63,8 +67,10 @@ static int put_port(struct edit *e, const struct item *item)
 	struct port *port = port_edit(item->port);
 
 	port_cut(port, round_up(e->config.snaplen, 8));
-	if (e->config.mask && port->filter && strcasestr(port->filter, "key"))
-		port->filter = "(masked, as it names a key)";
+	/* An expression can compare a key, or carry one in a comment. */
+	if (e->config.mask && port->filter)
+		port->filter = "(masked)";
+	port->masked |= e->config.mask;
 	port->headers |= e->config.headers;
 	return e->next->put(e->next, item);
 }
