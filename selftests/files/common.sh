@@ -67,6 +67,10 @@ has_read_all() {
 	return 1
 }
 
+holds_sample() {
+	[ "$(numbers "$1" 2>/dev/null)" = 0-999 ]
+}
+
 catches_signals() {
 	local term=$((1 << 14))
 

@@ -46,10 +46,79 @@ ring() {
 }
 
 compressed_ring() {
-	echo 'from an earlier run' >r-00001.pcap.gz
+	echo 'from an earlier run' | tee r-00002.pcap >r-00002.pcap.gz
 	opasnc -r "$SAMPLE" -G 1 -W 3 -z 'gzip -1' -w r.pcap
 	same "$(echo *)" "r-00000.pcap.gz r-00001.pcap.gz r-00002.pcap.gz"
 	same "$(numbers r-0000{1,2,0}.pcap.gz)" 700-999
+}
+
+# part FIRST COUNT ARG...: a run over those packets, with 100 to a second.
+part() {
+	py "write('$TMP/part', [numbered(n) for n in range($1, $1 + $2)])"
+	opasnc -r "$TMP/part" "${@:3}"
+}
+
+carries_on() {
+	opasnc -r "$SAMPLE" -C 100k -w r.erf
+	sha256sum r-* >sums
+	rm r-00000.erf
+	part 1000 10 -C 100k -w r.erf
+	sha256sum --ignore-missing -c sums
+	same "$(numbers "r-0000$(wc -l <sums).erf")" 1000-1009
+	test ! -e r-00000.erf
+}
+
+ring_carries_on() {
+	local ring=(-G 1 -w r.erf "${@:2}")
+
+	part 0 400 -W 3 "${ring[@]}"
+	part 400 100 -W 3 "${ring[@]}" 2>err
+	grep "removed r-00001.erf$1 of an earlier run" err
+	same "$(numbers r-0000{2,0,1}.erf"$1")" 200-499
+	part 500 300 -W 5 "${ring[@]}"
+	same "$(numbers r-0000{0,1,3,4,2}.erf"$1")" 300-799
+	part 800 100 -W 2 "${ring[@]}"
+	same "$(numbers r-0000{2,1}.erf"$1")" 700-899
+	same "$(echo r-*)" "r-00001.erf$1 r-00002.erf$1"
+}
+
+timed_carries_on() {
+	mkdir 2023
+	part 0 200 -G 1 -w '%Y/[%F_%T].erf'
+	part 100 200 -G 1 -w '%Y/[%F_%T].erf'
+	same "$(cd 2023 && numbers ./*2{0,1}].erf ./*-00000.erf ./*22].erf)" "0-199 100-299"
+	part 300 100 -G 1 -W 2 -w '%Y/[%F_%T].erf'
+	same "$(numbers 2023/*)" 200-399
+}
+
+strangers() {
+	local names=(r.erf r-1.erf r-20240101.erf r-00005.pcap r-00005.erf.txt xr-00005.erf
+		t.erf t12x.erf t012.erf)
+
+	echo kept | tee "${names[@]}" linked twice >/dev/null
+	ln -s linked r-00000.erf
+	ln -s nowhere r-00001.erf
+	ln twice r-00002.erf
+	mkfifo r-00003.erf
+	part 0 300 -G 1 -W 2 -w r.erf
+	part 0 300 -G 1 -W 1 -w t%s.erf
+	same "$(cat "${names[@]}" linked twice | uniq -c | xargs)" "11 kept"
+	test -p r-00003.erf -a ! -e nowhere
+	same "$(numbers r-0000{2,4}.erf)" 100-299
+}
+
+in_use() {
+	part 0 200 -G 1 -W 9 -w r.erf
+	opasnc -r . -G 1 -W 1 -w r.erf
+	same "$(numbers r-0000{0,1}.erf)" 0-199
+	feed -C 1 -w k.erf
+	wait_for 60 has_read_all $!
+	part 0 100 -C 1 -W 1 -w k.erf
+	wait_for 60 holds_sample k-00000.erf
+	kill -KILL $!
+	wait $! || :
+	part 100 100 -C 1 -W 3 -w k.erf
+	same "$(numbers k-*)" "0-999 0-199"
 }
 
 no_shell() {
@@ -90,6 +159,12 @@ try "-G: each file has its own packets and loss" by_time
 try "-C and -G work together" by_both
 try "-W keeps the newest" ring
 try "-W bounds compressed files too" compressed_ring
+try "a second run carries on after the first" carries_on
+try "so does a ring, whatever -W becomes" ring_carries_on ""
+try "and a compressed ring" ring_carries_on .gz -z gzip
+try "and files that are named by time" timed_carries_on
+try "a ring touches no other file, and follows no link" strangers
+try "nor a file that is in use; kill -9 loses none" in_use
 try "-z uses no shell, and reports failure" no_shell
 try "a name that would come round again is refused" overwriting
 try "the hour that comes twice gets two files" summer_time_ends

@@ -33,10 +33,25 @@ bad_company() {
 	refused 'needs --trigger' -w a --before 3
 	refused 'does not compress' -w a.erf.gz
 	refused 'not -w -' -w - -C 1
+	refused 'a device or a pipe' -w /dev/null -C 1
 	refused 'no room' -w - --report
 	refused 'trigger' -w a -C 1 --trigger error
 	fails 2 'needs files' opasnc --align
 	same "$(ls)" ""
+}
+
+twice() {
+	local option
+
+	for option in -C -G -W --duration --before --after --triggers -z -Z -Q -w \
+		--format --layout --poll-cpu --explain; do
+		refused "$option is given twice, as '1' and '2'" "$option" 1 "$option" 2
+	done
+	same "$(ls)" ""
+	echo 'qp 9' >a
+	echo 'psn > 305' >b
+	same "$(opasnc -r "$SAMPLE" --count -F a -F b)" 2
+	same "$(opasnc -r "$SAMPLE" --count -c 1 -c 5 -s 8 -s 0 -B 64 -B 128 -Q in -Q in -nn)" 5
 }
 
 expression() {
@@ -88,6 +103,7 @@ extcap_fails() {
 
 try "bad values are refused" bad_values
 try "options that do not go together are refused" bad_company
+try "an option given twice is combined, or refused" twice
 try "operands, -F and -Q all have to match" expression
 try "counting, reporting and printing beside -w" beside_writing
 try "the manual has every option" manual

@@ -37,22 +37,21 @@ records() {
 	local n systemd pid
 
 	mkdir -p "$events" /run/systemd
-	for n in {10..29}; do touch -d "@$n" "$events/event-0$n.erf"; done
+	for n in {10..29}; do touch -d "@$n" "$events/event-19700101-0000$n-000$n.erf"; done
 	touch -d @20 "$events/notes"
 	start_systemd
 	wait_for 120 runs 1 || { cat "$TMP/journal"; false; }
-	same "$(cd "$events" && echo *)" \
-		"$(echo event-0{10..14}.erf event-0{25..29}.erf notes)"
 
 	lab cable corrupt from=1 opcode=4 count=1
 	traffic ibv_rc_pingpong -n 3 -s 64
 	wait_for 60 recorded
 	lab cable clear
+	same "$(find "$events" -name 'event-*' | wc -l)" 15
+	ls "$events/notes" "$events"/event-1970*-00029.erf
 	same "$(stat -c %a "$events" "$events"/event-2*.erf | sort -u | xargs)" '600 700'
 
 	systemd=$(pgrep -P $!)
 	pid=$(pgrep -P "$systemd" opasnc-capture)
-	grep -E '^Max file size +134217728 ' "/proc/$pid/limits"
 	kill "$pid"
 	wait_for 60 runs 2
 	kill -KILL "$systemd"

@@ -77,6 +77,71 @@ lossy_window() {
 	same "$(($(count lossy-00001.erf) + $(capture_count c lost)))" 200
 }
 
+restarted() {
+	mkdir again
+	start c -C 20k -W 4 -w again/r.erf
+	ask
+	wait_for 60 holds again 2
+	kill -KILL "$(capture_pid c)"
+	capture_wait c || :
+	start c -C 20k -W 4 -w again/r.erf
+	ask desc
+	capture_stop c
+	holds again/r-00000.erf 2
+	holds again 4
+}
+
+# Two recorders stand for two nodes, each with the manual's command.
+no_chain() {
+	local -A fires=([a]='outbound and mad.attributeid == 0x10' [b]=error)
+	local name
+
+	for name in a b; do
+		# shellcheck disable=SC2016
+		start $name --trigger "${fires[$name]}" \
+			--after 0 -w $name.erf \
+			--on-trigger 'echo >>sent; kill -USR2 $(cat a.pid b.pid)'
+	done
+	ask desc
+	wait_for 60 test -e a-00002.erf -a -e b-00001.erf
+	sleep 1
+	capture_stop a
+	capture_stop b
+	same "$(echo [ab]-*.erf) $(wc -l <sent)" "a-00001.erf a-00002.erf b-00001.erf 1"
+}
+
+# Each file holds the whole history, so the disk has room for about four.
+small_disk() {
+	mkdir -p small
+	mount -t tmpfs -o size=512k none small
+	start c --trigger 'outbound and mad.attributeid == 0x10' --after 0 -W 7 \
+		-w small/t.erf
+	"$LIB/exchange" -n 50 ud-send:1024
+	for n in {1..6}; do
+		ask desc
+		wait_for 60 grep -qas final=1 "small/t-0000$n.erf"
+	done
+	capture_stop c
+	grep 'removed small/t-00003.erf, for want of space' c.err
+	same "$(count small/t-00001.erf ud and not mad)" 100
+	umount small
+}
+
+behind_a_pipe() {
+	mkfifo stuck
+	exec 3<>stuck
+	"$OPASNC" -i hfi1_0 -B 1024 --print -x -w behind.erf >stuck 2>c.err &
+	echo $! >c.pid
+	wait_for 60 capture_settled c
+	"$LIB/exchange" -n 50 ud-send:1024
+	wait_for 60 grep -q pipe_w "/proc/$!/wchan"
+	kill -INT $!
+	sleep 0.2
+	fails 1 'standard output' capture_stop c TERM
+	holds behind.erf 100
+	grep -a final=1 behind.erf
+}
+
 counts_and_user() {
 	mkdir -m 777 open
 	chmod 755 .
@@ -188,6 +253,10 @@ port_faults() {
 check "rotated files equal the wire log, and a quiet link rotates" rotated
 check "two triggers each give exactly their window" triggered
 check "a triggered file counts what the ring could not hold" lossy_window
+check "a rotation carries on after kill -9" restarted
+check "recorders that signal each other come to rest" no_chain
+check "a recorder goes on when its disk is small" small_disk
+check "two signals end a capture behind a full pipe" behind_a_pipe
 check "-Z, -Q and SIGUSR1" counts_and_user
 check "--duration ends a quiet capture" for_a_while
 check "kill -9 leaves a readable file" killed

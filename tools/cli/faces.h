@@ -14,6 +14,7 @@ void extcap_translate(int argc, char **argv, struct words *args);
 
 /* Is it called by opapacketcapture's name? */
 bool vendor_wanted(char **argv);
+void vendor_defaults(struct options *o);
 void vendor_translate(int argc, char **argv, struct words *args);
 
 #endif /* CLI_FACES_H */

@@ -81,16 +81,28 @@ static const char *direction(const struct options *o)
 	return strcmp(o->direction, "in") ? "outbound" : "inbound";
 }
 
+static const char *any_trigger(const struct options *o, int *status)
+{
+	const char *text = NULL;
+
+	for (unsigned int i = 0; i < o->trigger_files.count; i++)
+		text = join(text, "or",
+			    from_file(o->trigger_files.at[i], true, status));
+	for (unsigned int i = 0; i < o->triggers.count; i++)
+		text = join(text, "or", checked(o->triggers.at[i], status));
+	return text;
+}
+
 int filters_compile(struct filters *filters, const struct options *o)
 {
 	const char *text, *trigger;
 	int status = 0;
 
 	text = from_operands(&o->operands, &status);
-	text = join(from_file(o->filter_file, false, &status), "and", text);
-	trigger = checked(o->trigger, &status);
-	trigger =
-		join(from_file(o->trigger_file, true, &status), "or", trigger);
+	for (unsigned int i = o->filter_files.count; i--;)
+		text = join(from_file(o->filter_files.at[i], false, &status),
+			    "and", text);
+	trigger = any_trigger(o, &status);
 	*filters = (struct filters){
 		.text = join(text, "and", direction(o)),
 		.narrow = text,

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "alloc.h"
-#include "options.h"
+#include "faces.h"
 #include "value.h"
 
 #define LONG_ONLY 256 /* and up: getopt's value for an option with no letter */
@@ -177,6 +177,21 @@ static void check_scope(const struct options *o, const struct spec *spec)
 			name);
 }
 
+/* As with tcpdump, a later size or count overrides that of an alias. */
+static bool last_wins(const struct spec *spec)
+{
+	return spec->type == KIB || spec->letter == 's' || spec->letter == 'c';
+}
+
+static void check_repeat(const struct spec *spec, const char *earlier,
+			 const char *text)
+{
+	if (earlier && spec->argument && spec->type != LIST &&
+	    !last_wins(spec) && strcmp(earlier, text))
+		usage_error("%s is given twice, as '%s' and '%s'; choose one",
+			    spec_name(spec), earlier, text);
+}
+
 static int spec_key(size_t i)
 {
 	return specs[i].letter ?: LONG_ONLY + (int)i;
@@ -204,14 +219,16 @@ static void set_defaults(struct options *o)
 	o->poll_cpu = NO_CPU;
 	o->recorder.before.time = UINT64_MAX;
 	o->recorder.after.time = ERF_SECOND;
-	o->recorder.triggers = 10;
+	o->recorder.after_bytes = 64 << 20;
+	if (o->vendor)
+		vendor_defaults(o);
 }
 
 void options_parse(struct options *o, int argc, char **argv)
 {
 	struct option longs[ARRAY_SIZE(specs) + 1] = {};
 	char letters[2 * ARRAY_SIZE(specs) + 1] = "";
-	bool given[ARRAY_SIZE(specs)] = {};
+	const char *given[ARRAY_SIZE(specs)] = {};
 	int key;
 
 	set_defaults(o);
@@ -226,7 +243,8 @@ void options_parse(struct options *o, int argc, char **argv)
 			i++;
 		if (i == ARRAY_SIZE(specs))
 			exit_with_hint();
-		given[i] = true;
+		check_repeat(&specs[i], given[i], optarg);
+		given[i] = specs[i].argument ? optarg : "";
 		expected = set(&specs[i], (u8 *)o + specs[i].offset, optarg);
 		if (expected)
 			usage_error("%s takes %s, not '%s'",
@@ -237,16 +255,22 @@ void options_parse(struct options *o, int argc, char **argv)
 	if (o->help || o->version)
 		return;
 
-	o->recording |= o->trigger || o->trigger_file || o->recorder.port;
-	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+	o->recording |= o->triggers.count || o->trigger_files.count ||
+			o->recorder.port;
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		if (given[i])
 			check_scope(o, &specs[i]);
+		if (given[i] &&
+		    specs[i].offset == offsetof(struct options, recorder.after))
+			o->recorder.after_bytes = 0;
+	}
 	options_settle(o);
 }
 
 void options_free(struct options *o)
 {
-	free(o->adapters.at);
-	free(o->inputs.at);
+	for (size_t i = 0; i < ARRAY_SIZE(specs); i++)
+		if (specs[i].type == LIST)
+			free(((struct words *)((u8 *)o + specs[i].offset))->at);
 	free(o->operands.at);
 }

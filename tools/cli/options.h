@@ -40,7 +40,7 @@ struct options {
 
 	/* Which of them, and how much of each. */
 	struct words operands;
-	const char *filter_file;
+	struct words filter_files;
 	const char *direction;
 	u64 count;
 	u64 snaplen;
@@ -57,8 +57,9 @@ struct options {
 	bool ignored;
 
 	struct recorder_config recorder;
-	const char *trigger;
-	const char *trigger_file;
+	struct words triggers;
+	struct words trigger_files;
+	struct words on_trigger;
 	bool recording;
 
 	/* Set by the other two faces of the program. */

@@ -24,7 +24,7 @@ static struct source *open_live(const struct options *o,
 		.no_user = o->no_user,
 		.backlog = o->backlog,
 		.poll_cpu = o->poll_cpu == NO_CPU ? -1 : (int)o->poll_cpu,
-		.immediate = o->print.flush || o->recorder.command,
+		.immediate = o->print.flush || o->on_trigger.count,
 		.quiet = o->quiet,
 	};
 
@@ -87,6 +87,7 @@ static struct sink *open_files(const struct options *o,
 	struct files_config files = o->files;
 
 	files.start = start_time(o, source);
+	files.is_input = source_reads;
 	files.unbounded = files.live && !is_bounded(o, filters);
 	return o->recording ? recorder_open(recorder, &files, tally) :
 			      files_open(&files, tally);
@@ -133,6 +134,7 @@ struct sink *pipeline_sink(const struct options *o,
 	struct sink *files = NULL, *sink;
 
 	recorder.filter = filters->trigger;
+	recorder.commands = o->on_trigger.at;
 	recorder.signalled = &signal_trigger;
 	recorder.live = options_live(o) ? source : NULL;
 	if (o->files.pattern) {

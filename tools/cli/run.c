@@ -11,6 +11,7 @@
 #include "pipeline.h"
 #include "run.h"
 #include "signals.h"
+#include "sink/stop.h"
 #include "summary.h"
 
 struct run {
@@ -97,8 +98,14 @@ static bool run_pipeline(struct run *r)
 	r->metered = meter_open(o);
 
 	good = pump(r);
+	if (stop_level && !options_live(o))
+		warnx("stopped before the end of the input");
 	good &= r->sink->close(r->sink) >= 0;
 	signals_release();
+	if (good && signal_cut_stdout && (options_print(o) || o->report)) {
+		warnx("standard output: " STOP_GAVE_UP);
+		good = false;
+	}
 	if (o->count_only)
 		printf("%llu\n", r->tally.delivered);
 	if (wants_summary(r) && o->mask)
@@ -123,7 +130,6 @@ static int run_source(struct run *r)
 	s64 *offsets = NULL;
 	bool good;
 
-	signals_prepare();
 	r->source = pipeline_source(r->o, &r->filters, &offsets);
 	good = r->source && run_pipeline(r);
 	if (r->source)
@@ -136,8 +142,10 @@ static int run_source(struct run *r)
 int run(const struct options *o)
 {
 	struct run r = { .o = o };
-	int status = filters_compile(&r.filters, o);
+	int status;
 
+	signals_prepare();
+	status = filters_compile(&r.filters, o);
 	if (!status)
 		status = o->dump_filter ? dump_filter(r.filters.keep) :
 					  run_source(&r);

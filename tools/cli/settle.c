@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How options bear on each other. */
+#include <err.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -42,13 +43,39 @@ static void settle_capture(const struct options *o)
 			    OPASNC_MIN_RING >> 10, OPASNC_MAX_RING >> 10);
 }
 
+static bool is_special(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
+}
+
+static void settle_recorder(struct options *o)
+{
+	struct recorder_config *recorder = &o->recorder;
+
+	recorder->memory = recorder->memory ?: o->ring_bytes;
+	recorder->single = o->vendor && recorder->triggers == 1;
+	if (recorder->after_bytes)
+		recorder->after_bytes =
+			max(recorder->after_bytes, recorder->memory);
+	if (o->on_trigger.count && !o->triggers.count &&
+	    !o->trigger_files.count && !recorder->port)
+		warnx("SIGUSR2 does not run --on-trigger, and there is no other trigger");
+}
+
 static void settle_rotation(const struct options *o)
 {
 	const struct files_config *files = &o->files;
 	bool rotating = files->size || files->period;
 
-	if (files->keep && !rotating)
-		usage_error("-W needs -C or -G");
+	if (files->keep && !rotating && !o->recording)
+		usage_error("-W needs -C or -G, or a trigger");
+	if ((rotating || (o->recording && !o->recorder.single)) &&
+	    is_special(files->pattern))
+		usage_error(
+			"-C, -G and triggers need a file's name, and %s is a device or a pipe",
+			files->pattern);
 	if (rotating && o->recording)
 		usage_error(
 			"-C and -G do not go with a trigger, which writes a file each time");
@@ -89,10 +116,9 @@ static void settle_files(struct options *o)
 			"-w does not compress; leave out .gz, and give -z gzip");
 	if (!strcmp(files->pattern, "-"))
 		settle_stdout(o);
+	settle_recorder(o);
 	settle_rotation(o);
 	files->live = options_live(o);
-	o->recorder.memory = o->recorder.memory ?: o->ring_bytes;
-	o->recorder.single = o->vendor;
 }
 
 void options_settle(struct options *o)

@@ -9,7 +9,10 @@
 /* Each is set by its signal, and cleared by whoever acts on it. */
 extern volatile sig_atomic_t signal_counts, signal_trigger;
 
-/* Catch those two, and let a write fail with an error in place of a signal. */
+/* Standard output was full when a second request to stop ran out of time. */
+extern volatile sig_atomic_t signal_cut_stdout;
+
+/* Catch the first two, and make a failed write an error, not a signal. */
 void signals_prepare(void);
 
 /* Stop @source when asked to; with @vendor, as opapacketcapture is asked. */

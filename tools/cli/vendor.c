@@ -107,6 +107,17 @@ static void add_flag(struct words *args, int flag, const char *value)
 	}
 }
 
+void vendor_defaults(struct options *o)
+{
+	o->files.pattern = "packetDump.pcap";
+	o->format = "pcap";
+	o->recording = true;
+	o->recorder.triggers = 1;
+	o->recorder.after = (struct extent){ .by_count = true, .packets = 10 };
+	o->recorder.after_bytes = 0;
+	o->recorder.memory = 2ULL * RING_UNIT_MIB << 20;
+}
+
 void vendor_translate(int argc, char **argv, struct words *args)
 {
 	static const struct option help[] = {
@@ -115,12 +126,6 @@ void vendor_translate(int argc, char **argv, struct words *args)
 	};
 	int flag, verbose = 0;
 
-	words_add(args, "--trigger-signal");
-	add_option(args, "--triggers", "1");
-	add_option(args, "--format", "pcap");
-	add_flag(args, 'o', "packetDump.pcap");
-	add_flag(args, 'l', "10");
-	add_flag(args, 's', "2");
 	while ((flag = getopt_long(argc, argv, "+o:d:f:t:l:a:p:s:m:vh", help,
 				   NULL)) != -1) {
 		if (flag == 'v')

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "counters.h"
 #include "decode/summary.h"
 #include "signs.h"
 
@@ -66,8 +67,12 @@ static void note_counter(struct signs *signs, struct vantage *vantage,
 			 struct claim *claim, const struct item *item)
 {
 	const char *name = item->counter.name;
-	bool waited = !strcmp(name, "port_xmit_wait");
+	enum counter_meaning meaning =
+		counter_meaning(name, item->counter.rise);
+	bool waited = meaning == COUNTER_CONGESTION;
 
+	if (meaning == COUNTER_HEALTHY)
+		return;
 	claim->kind = waited ? FINDING_CONGESTION : FINDING_PORT_COUNTER;
 	claim->amount = item->counter.rise;
 	for (const char *c = name; *c; c++)
@@ -113,7 +118,7 @@ void signs_event(struct signs *signs, struct vantage *vantage,
 		.time = item->time,
 	};
 
-	if (item->kind == ITEM_COUNTER && item->counter.rise)
+	if (item->kind == ITEM_COUNTER)
 		note_counter(signs, vantage, &claim, item);
 	else if (item->kind == ITEM_STATE)
 		note_state(signs, vantage, &claim, item);

@@ -11,35 +11,58 @@
 
 #include "alloc.h"
 #include "command.h"
+#include "stop.h"
 
-/* A slow compressor holds the capture up, before it takes over the node. */
+/* Of each kind, so that slow commands cannot take over the node. */
 #define MAX_CHILDREN 16
 
 struct child {
-	pid_t pid;
 	const char *command;
 	char *file;
+	pid_t pid;
+	bool in_shell;
 };
 
-static struct child children[MAX_CHILDREN];
+static struct child children[2 * MAX_CHILDREN];
 static size_t nr_children;
 static bool failed;
+
+static void forget(struct child *child)
+{
+	free(child->file);
+	memmove(child, child + 1,
+		(children + --nr_children - child) * sizeof(*child));
+}
 
 /* True if it has ended, and the next has taken its place. */
 static bool collect(struct child *child, int flags)
 {
 	int status = 0;
+	pid_t pid = waitpid(child->pid, &status, flags);
 
-	if (!waitpid(child->pid, &status, flags))
+	if (!pid || (pid < 0 && errno == EINTR))
 		return false;
 	if (status) {
 		warnx("%s failed on %s", child->command, child->file);
 		failed = true;
 	}
-	free(child->file);
-	memmove(child, child + 1,
-		(children + --nr_children - child) * sizeof(*child));
+	forget(child);
 	return true;
+}
+
+/* It is never killed: a compressor would leave half a file. */
+static void wait_for(struct child *child)
+{
+	if (collect(child, WNOHANG))
+		return;
+	if (stop_level == STOP_ASKED)
+		warnx("waiting for %s on %s; a second signal ends the wait",
+		      child->command, child->file);
+	while (stop_level != STOP_NOW)
+		if (collect(child, 0))
+			return;
+	warnx("%s is left running on %s", child->command, child->file);
+	forget(child);
 }
 
 void command_reap(void)
@@ -51,9 +74,22 @@ void command_reap(void)
 bool command_wait(const char *file)
 {
 	for (size_t i = nr_children; i--;)
-		if (!file || !strcmp(file, children[i].file))
-			collect(&children[i], 0);
+		if (!file ||
+		    (!children[i].in_shell && !strcmp(file, children[i].file)))
+			wait_for(&children[i]);
 	return !failed;
+}
+
+/* The oldest of a kind, if no more of that kind may run. */
+static struct child *in_the_way(bool in_shell)
+{
+	size_t count = 0;
+
+	command_reap();
+	for (size_t i = nr_children; i--;)
+		if (children[i].in_shell == in_shell && ++count == MAX_CHILDREN)
+			return &children[i];
+	return NULL;
 }
 
 /* In a session of its own, so that Ctrl-C ends the capture alone. */
@@ -78,20 +114,29 @@ static int spawn(pid_t *pid, char *const argv[])
 	return error;
 }
 
-static void start(const char *command, const char *file, char *const argv[])
+static void start(const char *command, const char *file, char *const argv[],
+		  bool in_shell)
 {
+	struct child *oldest = in_the_way(in_shell);
 	pid_t pid;
 
-	command_reap();
-	if (nr_children == MAX_CHILDREN)
-		collect(&children[0], 0);
+	/* A slow compressor holds the capture up; a hung shell command may not. */
+	if (oldest && (in_shell || stop_level == STOP_NOW)) {
+		warnx("%s is not run on %s, as %d commands are still running",
+		      command, file, MAX_CHILDREN);
+		failed = true;
+		return;
+	}
+	if (oldest)
+		wait_for(oldest);
 	errno = spawn(&pid, argv);
 	if (errno) {
 		warn("cannot run %s", command);
 		failed = true;
 		return;
 	}
-	children[nr_children++] = (struct child){ pid, command, xstrdup(file) };
+	children[nr_children++] =
+		(struct child){ command, xstrdup(file), pid, in_shell };
 }
 
 /* Blanks set arguments apart, unless the whole is the path of a program. */
@@ -112,7 +157,7 @@ void command_on_file(const char *command, const char *file)
 		argc++;
 	argv[argc++] = last;
 	argv[argc] = NULL;
-	start(command, file, argv);
+	start(command, file, argv, false);
 	free(words);
 	free(last);
 	free(argv);
@@ -123,7 +168,7 @@ void command_in_shell(const char *command, const char *file)
 	char *const argv[] = { _PATH_BSHELL, "-c", (char *)command, NULL };
 
 	setenv("OPASNC_FILE", file, true);
-	start(command, file, argv);
+	start(command, file, argv, true);
 }
 
 bool command_exists(const char *command)

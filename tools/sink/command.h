@@ -8,13 +8,16 @@
 /* Start @command, with no shell, and with @file as its last argument. */
 void command_on_file(const char *command, const char *file);
 
-/* Start @command in a shell, with @file in $OPASNC_FILE. */
+/* Start @command in a shell, with @file in $OPASNC_FILE. It never waits. */
 void command_in_shell(const char *command, const char *file);
 
 /* Collect those that have ended. */
 void command_reap(void);
 
-/* Wait for those on @file, or for all if NULL. False if any has ever failed. */
+/*
+ * Wait for command_on_file() on @file, or for every command if that is NULL.
+ * False if any has ever failed.
+ */
 bool command_wait(const char *file);
 
 /* Is there such a program for command_on_file()? If not, say so. */

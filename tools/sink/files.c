@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sink behind -w: one file, or one after another by size and time. */
 #include <err.h>
-#include <search.h>
 #include <stdlib.h>
 
 #include "batch.h"
@@ -19,10 +18,7 @@
  * @writer: the open file, or NULL after a failure
  * @empty: it has nothing yet but provenance
  * @name: its name
- * @numbered: names need a number to differ
- * @nr_files: how many have been opened
- * @used: a tree of the names in use
- * @kept: with a bound on the files, those names as a ring
+ * @series: the files, if there is more than one
  * @begin: the time at which the present period began
  * @until: the last time that belongs to it
  * @status: what put() returns
@@ -34,64 +30,40 @@ struct files {
 	struct ledger ledger;
 	struct writer *writer;
 	bool empty;
-	char *name;
-	bool numbered;
-	u64 nr_files;
-	void *used;
-	char **kept;
+	const char *name;
+	struct series series;
 	u64 begin;
 	u64 until;
 	int status;
 };
 
-static void remove_oldest(struct files *f)
+static bool feeds_itself(const struct files_config *files, const char *path)
 {
-	char *name = f->kept[f->nr_files % f->config.keep];
+	const char *name = files->unbounded ? space_network(path) : NULL;
 
-	command_wait(name);
-	names_remove(name);
-	if (f->config.command)
-		names_remove_compressed(name);
-	tdelete(name, &f->used, compare_strings);
-	free(name);
+	if (!name)
+		return false;
+	warnx("%s is on %s, so the capture could feed on its own output", path,
+	      name);
+	warnx("write to a local disk, or give --headers, -s, a filter, -c, or -C with -W");
+	return true;
 }
 
-static char *next_name(struct files *f)
+/* No file is removed for the sake of one that will be refused. */
+static void open_file(struct files *f, u64 time)
 {
 	const struct files_config *config = &f->config;
 	char *plain = names_expand(config->pattern, config->period, f->begin);
-	char *name = plain;
 
-	/* Even a good pattern repeats when summer time ends. */
-	if (f->numbered || tfind(plain, &f->used, compare_strings)) {
-		name = names_number(plain, config->keep ?
-						   f->nr_files % config->keep :
-						   f->nr_files);
-		free(plain);
+	if (!feeds_itself(config, strcmp(plain, "-") ? plain : "/dev/fd/1")) {
+		f->name = f->shared.series ? series_next(&f->series, f->begin) :
+					     intern(plain);
+		f->writer = writer_open(&f->shared, f->name, &f->ledger, time);
 	}
-	return name;
-}
-
-static void open_file(struct files *f, u64 time)
-{
-	u64 keep = f->config.keep;
-
-	if (keep && f->nr_files >= keep)
-		remove_oldest(f);
-	else if (keep)
-		f->kept = xreallocarray(f->kept, f->nr_files + 1,
-					sizeof(*f->kept));
-	f->name = xtsearch(next_name(f), &f->used, compare_strings);
-	if (keep)
-		f->kept[f->nr_files % keep] = f->name;
-	f->nr_files++;
-
 	f->empty = true;
-	f->writer = writer_open(&f->shared, f->name, &f->ledger, time);
 	if (!f->writer)
 		f->status = -1;
-	else if (keep && f->config.command)
-		names_remove_compressed(f->name); /* an earlier run's */
+	free(plain);
 }
 
 static void close_file(struct files *f, bool whole)
@@ -196,9 +168,8 @@ static int files_close(struct sink *sink)
 
 	close_file(f, false);
 	good = command_wait(NULL) && f->status >= 0;
-	tdestroy(f->used, free);
+	series_close(&f->series);
 	ledger_free(&f->ledger);
-	free(f->kept);
 	free(f);
 	return good ? 0 : -1;
 }
@@ -213,6 +184,21 @@ bool files_check(const struct files_config *config)
 	return false;
 }
 
+static void open_series(struct files *f)
+{
+	const struct files_config *config = &f->config;
+
+	f->series = (struct series){
+		.files = config,
+		.timed = config->period,
+		.numbered = config->size || names_repeat(config),
+		.wrap = config->keep,
+		.keep = config->keep,
+	};
+	f->shared.series = &f->series;
+	series_open(&f->series);
+}
+
 struct sink *files_open(const struct files_config *config, struct tally *tally)
 {
 	struct files *f = xzalloc(sizeof(*f));
@@ -224,7 +210,8 @@ struct sink *files_open(const struct files_config *config, struct tally *tally)
 		.tally = tally,
 		.slices = config->size || config->period,
 	};
-	f->numbered = config->size || names_repeat(config);
+	if (f->shared.slices)
+		open_series(f);
 	f->begin = config->start;
 	find_period(f, config->start);
 	open_file(f, config->start);

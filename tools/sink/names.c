@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <time.h>
@@ -7,10 +7,14 @@
 
 #include "alloc.h"
 #include "names.h"
-#include "source/source.h"
 
 #define HOUR 3600ULL
 #define DAY (24 * HOUR)
+
+static const char *const suffixes[NAMES_NR_FORMS] = {
+	"",    ".gz",	".bz2", ".xz", ".zst", ".lz4",
+	".lz", ".lzma", ".lzo", ".br", ".Z",
+};
 
 /* Whatever a host is called, it stays one part of one file's name. */
 static char *put_host(char *to)
@@ -58,12 +62,17 @@ char *names_expand(const char *pattern, bool timed, u64 time)
 	return result;
 }
 
-char *names_number(const char *name, u64 number)
+static const char *extension(const char *name)
 {
 	const char *base = basename(name), *dot = strrchr(base, '.');
 
-	if (!dot || dot == base)
-		dot = base + strlen(base);
+	return dot && dot != base ? dot : base + strlen(base);
+}
+
+char *names_number(const char *name, u64 number)
+{
+	const char *dot = extension(name);
+
 	return xasprintf("%.*s-%05llu%s", (int)(dot - name), name, number, dot);
 }
 
@@ -104,51 +113,165 @@ bool names_repeat(const struct files_config *config)
 	return false;
 }
 
-/* How many of a file's compressed forms @fn is true of. */
-static int each_compressed(const char *name, bool (*fn)(const char *path))
+char *names_form(const char *name, size_t form)
 {
-	static const char *const suffixes[] = {
-		".gz", ".bz2", ".xz", ".zst", ".lz4", ".lz", ".lzma", ".Z",
-	};
-	int count = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		char *path = xasprintf("%s%s", name, suffixes[i]);
-
-		count += fn(path);
-		free(path);
-	}
-	return count;
-}
-
-static bool exists(const char *path)
-{
-	return !access(path, F_OK);
+	return xasprintf("%s%s", name, suffixes[form]);
 }
 
 bool names_taken(const char *name)
 {
-	return exists(name) || each_compressed(name, exists);
+	bool taken = false;
+
+	for (size_t i = 0; i < NAMES_NR_FORMS && !taken; i++) {
+		char *path = names_form(name, i);
+		struct stat st;
+
+		taken = !lstat(path, &st);
+		free(path);
+	}
+	return taken;
 }
 
-static bool remove_file(const char *path)
+/**
+ * struct search - what names_find() looks for
+ * @format: the pattern, with the host in it
+ * @timed: it goes through strftime()
+ * @numbered: a name must have a number
+ * @nr_numbers: which is below this
+ */
+struct search {
+	char *format;
+	bool timed;
+	bool numbered;
+	u64 nr_numbers;
+};
+
+/* strptime() is lenient, so the time that it finds must give the name again. */
+static bool fits(const struct search *s, const char *name)
 {
+	struct tm tm = { .tm_year = 100, .tm_mday = 1 };
+	char again[2 * PATH_MAX];
+
+	if (!s->timed)
+		return !strcmp(name, s->format);
+	return strptime(name, s->format, &tm) &&
+	       strftime(again, sizeof(again), s->format, &tm) &&
+	       !strcmp(again, name);
+}
+
+static bool fits_with_number(const struct search *s, struct found_file *file)
+{
+	const char *name = file->name, *dot = extension(name);
+	const char *dash = memrchr(name, '-', dot - name);
+	char *plain, *again;
+
+	if (!dash)
+		return false;
+	file->number = strtoull(dash + 1, NULL, 10);
+	plain = xasprintf("%.*s%s", (int)(dash - name), name, dot);
+	again = names_number(plain, file->number);
+	file->numbered = file->number < s->nr_numbers && !strcmp(again, name) &&
+			 fits(s, plain);
+	free(again);
+	free(plain);
+	return file->numbered;
+}
+
+static bool recognise(const struct search *s, const char *path,
+		      struct found_file *file)
+{
+	const char *dot = extension(path);
 	struct stat st;
 
-	if (stat(path, &st) || source_reads(&st))
-		return false;
-	if (!unlink(path))
-		return true;
-	warn("cannot remove %s", path);
+	for (size_t i = 0; i < NAMES_NR_FORMS; i++) {
+		if (i && strcmp(dot, suffixes[i]))
+			continue;
+		*file = (struct found_file){ .name = xstrdup(path) };
+		file->name[strlen(path) - strlen(suffixes[i])] = '\0';
+		if ((fits_with_number(s, file) ||
+		     (!s->numbered && fits(s, file->name))) &&
+		    !lstat(path, &st) && S_ISREG(st.st_mode)) {
+			file->time = (u64)st.st_mtim.tv_sec * NSEC_PER_SEC +
+				     st.st_mtim.tv_nsec;
+			return true;
+		}
+		free(file->name);
+	}
 	return false;
 }
 
-void names_remove(const char *name)
+/* For glob(): every file in the folders that the pattern can lead to. */
+static char *wildcard(const struct search *s)
 {
-	remove_file(name);
+	const char *from = s->format, *end = basename(from);
+	char *pattern = xzalloc(2 * strlen(from) + sizeof("*"));
+	char *to = pattern;
+
+	for (; from < end; from++) {
+		if (s->timed && *from == '%') {
+			from += 1 + strspn(from + 1, "_-^#EO0123456789");
+			*to++ = '*';
+			continue;
+		}
+		if (strchr("*?[\\", *from))
+			*to++ = '\\';
+		*to++ = *from;
+	}
+	*to = '*';
+	return pattern;
 }
 
-void names_remove_compressed(const char *name)
+static int by_time(const void *left, const void *right)
 {
-	each_compressed(name, remove_file);
+	const struct found_file *a = left, *b = right;
+
+	if (a->time != b->time)
+		return a->time < b->time ? -1 : 1;
+	return strcmp(a->name, b->name);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	const struct found_file *a = left, *b = right;
+
+	return strcmp(a->name, b->name) ?: by_time(a, b);
+}
+
+/* A file that is there in two forms counts once, with the earlier time. */
+static size_t sort_found(struct found_file *found, size_t count)
+{
+	size_t kept = 0;
+
+	qsort(found, count, sizeof(*found), by_name);
+	for (size_t i = 0; i < count; i++) {
+		if (kept && !strcmp(found[i].name, found[kept - 1].name))
+			free(found[i].name);
+		else
+			found[kept++] = found[i];
+	}
+	qsort(found, kept, sizeof(*found), by_time);
+	return kept;
+}
+
+size_t names_find(const struct files_config *config, bool timed, bool numbered,
+		  struct found_file **found)
+{
+	const struct search s = {
+		.format = expand_host(config->pattern),
+		.timed = timed,
+		.numbered = numbered,
+		.nr_numbers = max(config->keep, NAMES_NR_NUMBERS),
+	};
+	char *pattern = wildcard(&s);
+	glob_t paths = {};
+	size_t count = 0;
+
+	glob(pattern, GLOB_NOSORT | GLOB_PERIOD, NULL, &paths);
+	*found = xreallocarray(NULL, paths.gl_pathc + 1, sizeof(**found));
+	for (size_t i = 0; i < paths.gl_pathc; i++)
+		count += recognise(&s, paths.gl_pathv[i], &(*found)[count]);
+	globfree(&paths);
+	free(pattern);
+	free(s.format);
+	return sort_found(*found, count);
 }

@@ -17,12 +17,35 @@ char *names_number(const char *name, u64 number);
 /* Would a rotation by time come back to a name that it has used? */
 bool names_repeat(const struct files_config *config);
 
-/* Is there such a file, or what a compressor has made of it? */
+/* A file's forms: itself, which is 0, and what compressors make of it. */
+#define NAMES_NR_FORMS 11
+char *names_form(const char *name, size_t form);
+
+/* Does anything have this name, in any form? */
 bool names_taken(const char *name);
 
-void names_remove(const char *name);
+/* Numbers have five digits. A longer one may be a date in someone's own name. */
+#define NAMES_NR_NUMBERS 100000ULL
 
-/* Remove what a compressor has made of a file. */
-void names_remove_compressed(const char *name);
+/**
+ * struct found_file - a file that a pattern has named
+ * @name: in form 0
+ * @numbered: it has a number
+ * @number: that number
+ * @time: when it was last written, in ns
+ */
+struct found_file {
+	char *name;
+	bool numbered;
+	u64 number;
+	s64 time;
+};
+
+/*
+ * The files that the pattern could have named, the oldest first. Returns how
+ * many. The array and its names are to be freed.
+ */
+size_t names_find(const struct files_config *config, bool timed, bool numbered,
+		  struct found_file **found);
 
 #endif /* SINK_NAMES_H */

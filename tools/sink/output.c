@@ -1,66 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
 #include "output.h"
-#include "source/source.h"
+#include "stop.h"
 #include "uncache.h"
 
 /* A batch of this size is not worth copying to save a system call. */
 #define OUTPUT_DIRECT (16 << 10)
 
-static int refuse(struct output *out, const char *why)
+void output_open(struct output *out, int fd, const char *path)
 {
-	warnx("%s: %s", out->name, why);
-	close(out->fd);
-	return -1;
-}
-
-int output_open(struct output *out, const char *path)
-{
-	bool named = strcmp(path, "-");
-	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY;
 	struct stat st;
 
-	out->name = named ? path : "standard output";
-	out->fd = named ? open(path, flags, 0600) :
-			  fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-	if (out->fd < 0 || fstat(out->fd, &st)) {
-		warnx("cannot write %s: %s; choose another file with -w",
-		      out->name, strerror(errno));
-		return -1;
-	}
-	out->regular = S_ISREG(st.st_mode);
-	if (isatty(out->fd))
-		return refuse(out, "is a terminal; write to a file or a pipe");
-	if (out->regular && source_reads(&st))
-		return refuse(out, "is being read; write to another file");
-	if (!out->regular || !named)
-		return 0;
-
-	/* Not every file system, or owner, lets the mode be changed. */
-	if (st.st_mode & 077)
-		fchmod(out->fd, 0600);
-	if (st.st_size && ftruncate(out->fd, 0))
-		return refuse(out, strerror(errno));
-	return 0;
+	out->name = strcmp(path, "-") ? path : "standard output";
+	out->fd = fd;
+	out->regular = !fstat(fd, &st) && S_ISREG(st.st_mode);
 }
 
 /* Returns how many bytes were written, with errno set if that is not all. */
-static size_t write_fully(int fd, struct iovec iov[2])
+static size_t write_fully(const struct output *out, struct iovec iov[2])
 {
-	struct pollfd room = { .fd = fd, .events = POLLOUT };
+	struct pollfd room = { .fd = out->fd, .events = POLLOUT };
 	size_t done = 0;
 
 	while (iov[0].iov_len || iov[1].iov_len) {
-		ssize_t result = writev(fd, iov, 2);
-		size_t len = max(result, 0);
+		ssize_t result;
+		size_t len;
 
+		if (stop_level == STOP_NOW && !out->regular) {
+			errno = EINTR;
+			break;
+		}
+		result = writev(out->fd, iov, 2);
+		len = max(result, 0);
 		if (result < 0 && errno == EAGAIN)
 			poll(&room, 1, -1);
 		else if (result < 0 && errno != EINTR)
@@ -110,7 +88,8 @@ static size_t recover(struct output *out, const u8 *data, size_t done,
 	if (errno == EPIPE || errno == ECONNRESET) {
 		hang_up(out);
 	} else {
-		warn("%s", out->name);
+		warnx("%s: %s", out->name,
+		      errno == EINTR ? STOP_GAVE_UP : strerror(errno));
 		out->status = -1;
 	}
 	whole = whole_records(out, out->buffer, min(done, out->used), packets);
@@ -141,7 +120,7 @@ static void write_out(struct output *out, const struct batch *batch)
 	size_t done = 0;
 
 	if (!out->status) {
-		done = write_fully(out->fd, iov);
+		done = write_fully(out, iov);
 		if (done < out->used + batch->size)
 			done = recover(out, batch->data, done, &saved);
 		else
@@ -182,11 +161,25 @@ void output_probe(struct output *out)
 		hang_up(out);
 }
 
+/* The kernel's own stamp is too coarse to tell a later run which is newest. */
+static void stamp(const struct output *out)
+{
+	struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
+
+	clock_gettime(CLOCK_REALTIME, &times[1]);
+	futimens(out->fd, times);
+}
+
 int output_close(struct output *out)
 {
 	output_flush(out);
 	if (out->tally->bytes >= UNCACHE_STEP)
 		uncache_written(out, 1);
+	if (out->in_series) {
+		stamp(out);
+		/* uncache() may hold a copy of the descriptor for a while. */
+		flock(out->fd, LOCK_UN);
+	}
 	if (close(out->fd) && !out->status) {
 		warn("%s", out->name);
 		out->status = -1;

@@ -15,6 +15,7 @@
  * @fd: the file
  * @regular: it is no pipe or device
  * @uncache: keep it out of the page cache
+ * @in_series: it is one of a rotation's or a recorder's files
  * @status: 0; 1 if the reader has gone; -1 after an error. Once it is not 0,
  *	all that is written is dropped.
  * @written: bytes in the file
@@ -30,6 +31,7 @@ struct output {
 	int fd;
 	bool regular;
 	bool uncache;
+	bool in_series;
 	int status;
 	u64 written;
 	u64 uncached;
@@ -38,8 +40,8 @@ struct output {
 	u8 buffer[OUTPUT_BUFFER];
 };
 
-/* Create or empty @path. The caller has set @measure, @tally and @uncache. */
-int output_open(struct output *out, const char *path);
+/* The caller has set @measure, @tally, @uncache and @in_series. */
+void output_open(struct output *out, int fd, const char *path);
 int output_close(struct output *out);
 
 void output_flush(struct output *out);

@@ -8,10 +8,14 @@
 
 #include "batch.h"
 #include "command.h"
+#include "format.h"
 #include "live/live.h"
 #include "names.h"
 #include "past.h"
 #include "recorder.h"
+
+/* By default a run keeps this many of its first files, and of its latest. */
+#define KEEP_AT_EACH_END 10
 
 /**
  * struct recorder - the sink
@@ -25,7 +29,7 @@
  * @name: the last file's name
  * @fired: the time of its trigger
  * @limit: what the window still takes
- * @number: of the last file
+ * @series: the files, unless there is a single one
  * @nr_files: how many there have been
  * @since: how many packets have come since the last one ended
  * @repeated: how many have been written more than once
@@ -39,10 +43,10 @@ struct recorder {
 	struct history history;
 	u64 time;
 	struct writer *writer;
-	char *name;
+	const char *name;
 	u64 fired;
 	struct batch_limit limit;
-	u64 number;
+	struct series series;
 	u64 nr_files;
 	u64 since;
 	u64 repeated;
@@ -94,8 +98,12 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 	set_status(r, status);
 	if (r->files.command && status >= 0)
 		command_on_file(r->files.command, r->name);
-	if (r->nr_files == r->config.triggers)
-		set_status(r, 1);
+	if (r->nr_files != r->config.triggers)
+		return;
+	if (!r->config.single && !r->status)
+		warnx("stopping after %llu file%s, as --triggers asks",
+		      r->nr_files, r->nr_files == 1 ? "" : "s");
+	set_status(r, 1);
 }
 
 bool recorder_armed(struct sink *sink, u64 time)
@@ -105,20 +113,6 @@ bool recorder_armed(struct sink *sink, u64 time)
 	if (r->writer && time > r->limit.until)
 		close_window(r, r->limit.until, true);
 	return !r->writer && !r->status;
-}
-
-/* Not even a later run overwrites what a trigger has caught. */
-static void choose_name(struct recorder *r, u64 time)
-{
-	char *plain = names_expand(r->files.pattern, !r->config.single, time);
-
-	free(r->name);
-	r->name = plain;
-	if (r->config.single)
-		return;
-	while (names_taken(r->name = names_number(plain, ++r->number)))
-		free(r->name);
-	free(plain);
 }
 
 static void put_note(struct recorder *r, u64 time, char *text)
@@ -134,15 +128,18 @@ static void put_note(struct recorder *r, u64 time, char *text)
 	free(text);
 }
 
-void recorder_fire(struct sink *sink, u64 time, const char *cause)
+void recorder_fire(struct sink *sink, u64 time, const char *cause,
+		   bool announce)
 {
 	struct recorder *r = recorder_of(sink);
 	const struct extent *before = &r->config.before;
+	const char *const *command = announce ? r->config.commands : NULL;
 	struct past past;
 
-	choose_name(r, time);
-	if (r->config.command)
-		command_in_shell(r->config.command, r->name);
+	if (!r->config.single)
+		r->name = series_next(&r->series, time);
+	for (; command && *command; command++)
+		command_in_shell(*command, r->name);
 	r->nr_files++;
 	r->fired = time;
 	r->limit = BATCH_ALL;
@@ -170,6 +167,8 @@ int recorder_follow(struct sink *sink)
 	struct recorder *r = recorder_of(sink);
 	const struct extent *after = &r->config.after;
 
+	r->limit.bytes = r->config.after_bytes ?: UINT64_MAX;
+	r->limit.overhead = r->files.format->overhead;
 	if (after->by_count)
 		r->limit.count = after->packets;
 	else
@@ -179,6 +178,19 @@ int recorder_follow(struct sink *sink)
 	return r->status;
 }
 
+/* The packet at @time is too late for the window, or too much. */
+static void close_before(struct recorder *r, u64 time)
+{
+	if (time <= r->limit.until)
+		put_note(
+			r, time,
+			xasprintf(
+				"ends %.3f s after the trigger, at %llu MiB; --after sets no such limit",
+				time_seconds(time - r->fired),
+				r->config.after_bytes >> 20));
+	close_window(r, min(time, r->limit.until), true);
+}
+
 static void put_packets(struct recorder *r, struct item rest)
 {
 	struct item head;
@@ -186,11 +198,13 @@ static void put_packets(struct recorder *r, struct item rest)
 	if (r->writer && batch_take(&rest, &r->limit, &head)) {
 		set_status(r, writer_put(r->writer, &head));
 		r->limit.count -= head.packets.count;
+		r->limit.bytes -= head.packets.size +
+				  head.packets.count * r->limit.overhead;
 		if (!r->limit.count)
 			close_window(r, head.packets.last_time, true);
 	}
 	if (r->writer && rest.packets.count)
-		close_window(r, r->limit.until, true);
+		close_before(r, rest.time);
 	r->since += rest.packets.count;
 }
 
@@ -229,7 +243,7 @@ static int recorder_close(struct sink *sink)
 	bool good;
 
 	if (r->config.single && !r->nr_files)
-		recorder_fire(sink, r->time, NULL);
+		recorder_fire(sink, r->time, NULL, false);
 	if (r->writer)
 		close_window(r, r->time, false);
 	if (!r->nr_files)
@@ -238,9 +252,39 @@ static int recorder_close(struct sink *sink)
 	good = command_wait(NULL) && r->status >= 0;
 
 	history_destroy(&r->history);
-	free(r->name);
+	series_close(&r->series);
 	free(r);
 	return good ? 0 : -1;
+}
+
+/*
+ * A storm must erase neither its own beginning, nor what led to a reboot just
+ * before it. Earlier runs' files are touched only under -W.
+ */
+static void open_series(struct recorder *r)
+{
+	struct series *s = &r->series;
+	u64 keep = r->files.keep;
+
+	*s = (struct series){
+		.files = &r->files,
+		.timed = true,
+		.numbered = true,
+		.number = 1,
+		.wrap = max(keep, NAMES_NR_NUMBERS),
+		.verbose = true,
+	};
+	if (keep) {
+		s->keep = keep;
+		s->keep_earlier = keep / 3;
+		s->keep_first = keep / 3 + (keep % 3 == 2);
+	} else if (!r->config.triggers) {
+		s->keep = 2ULL * KEEP_AT_EACH_END;
+		s->keep_first = KEEP_AT_EACH_END;
+	}
+	r->shared.series = s;
+	r->shared.shrink = true;
+	series_open(s);
 }
 
 struct sink *recorder_open(const struct recorder_config *config,
@@ -250,11 +294,11 @@ struct sink *recorder_open(const struct recorder_config *config,
 	char *name =
 		names_expand(files->pattern, !config->single, files->start);
 	struct recorder *r = xzalloc(sizeof(*r));
-	bool good = space_writable(name) &&
-		    !history_init(&r->history, config->memory);
 
+	r->name = intern(name);
 	free(name);
-	if (!good) {
+	if (!space_writable(r->name, config->single) ||
+	    history_init(&r->history, config->memory)) {
 		free(r);
 		return NULL;
 	}
@@ -266,5 +310,7 @@ struct sink *recorder_open(const struct recorder_config *config,
 		.tally = tally,
 		.slices = true,
 	};
+	if (!config->single)
+		open_series(r);
 	return &r->sink;
 }

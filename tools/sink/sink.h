@@ -4,6 +4,7 @@
 #define SINK_SINK_H
 
 #include <signal.h>
+#include <sys/stat.h>
 
 #include "filter/filter.h"
 #include "stream.h"
@@ -64,7 +65,10 @@ struct edit_config {
 
 struct sink *edit_open(const struct edit_config *config, struct sink *next);
 
-/* Feed both. With a @tally, @second sees the frame numbers of @first's file. */
+/*
+ * Feed both, for as long as @first wants. With a @tally, @second sees the frame
+ * numbers of @first's file.
+ */
 struct sink *tee_open(struct sink *first, struct sink *second,
 		      const struct tally *tally);
 
@@ -80,13 +84,14 @@ const struct format *format_of_path(const char *path);
  * @format: its format
  * @size: the most bytes in one file, or 0
  * @period: the ERF time that one file covers, or 0
- * @keep: the most files to keep, or 0
+ * @keep: the most files to keep, earlier runs' included, or 0
  * @command: run on each finished file, or NULL
  * @start: when the stream begins
  * @duration: how long it lasts, or 0 if that is not known
  * @flush: write each packet at once
  * @live: the packets come from this node's adapters
  * @unbounded: nothing keeps the capture from feeding on its own output
+ * @is_input: tells the files that are being read, which must stay; or NULL
  */
 struct files_config {
 	const char *pattern;
@@ -100,6 +105,7 @@ struct files_config {
 	bool flush;
 	bool live;
 	bool unbounded;
+	bool (*is_input)(const struct stat *st);
 };
 
 /* False, with a message, if a name would come round again and be lost. */
@@ -118,10 +124,11 @@ struct extent {
  * @memory: bytes of history
  * @before: how much of it to write; a time of UINT64_MAX is all
  * @after: how much of what follows
- * @triggers: how many files to write
- * @command: a shell command to run when it fires, or NULL
+ * @after_bytes: but no more than this, or 0
+ * @triggers: stop after this many files, or 0
+ * @commands: shell commands to run when it fires, up to a NULL; or NULL
  * @filter: fire on a packet that matches, or NULL
- * @port: fire when a port goes down or counts an error
+ * @port: fire when a port goes down or counts a fault
  * @signalled: fire when this is set, and clear it
  * @live: a live source, which can be asked for its counts, or NULL
  * @single: write one file, with no number, and at the end if nothing fired
@@ -130,8 +137,9 @@ struct recorder_config {
 	u64 memory;
 	struct extent before;
 	struct extent after;
+	u64 after_bytes;
 	u64 triggers;
-	const char *command;
+	const char *const *commands;
 	const struct filter *filter;
 	bool port;
 	volatile sig_atomic_t *signalled;

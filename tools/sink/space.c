@@ -75,12 +75,12 @@ u64 space_room(struct space *space, int fd)
 	return min(disk, memory);
 }
 
-bool space_writable(const char *path)
+bool space_writable(const char *path, bool replace)
 {
 	char *copy = xstrdup(path);
 	bool writable;
 
-	if (!access(path, F_OK))
+	if (replace && !access(path, F_OK))
 		writable = !access(path, W_OK);
 	else
 		writable = !access(dirname(copy), W_OK | X_OK);

@@ -23,8 +23,8 @@ u64 space_room(struct space *space, int fd);
 /* How much memory the node has to spare. */
 u64 space_memory(void);
 
-/* Could a file be created at @path? If not, say why. */
-bool space_writable(const char *path);
+/* Could a file be created beside @path or, with @replace, at it? If not, why. */
+bool space_writable(const char *path, bool replace);
 
 /* The name of the network file system that @path would be on, or NULL. */
 const char *space_network(const char *path);

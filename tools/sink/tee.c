@@ -19,7 +19,9 @@ static int tee_put(struct sink *sink, const struct item *item)
 
 	if (tee->tally && copy.kind == ITEM_PACKETS && !status)
 		copy.packets.frame = tee->tally->frame - copy.packets.count + 1;
-	return status_worse(status, tee->second->put(tee->second, &copy));
+	/* The file outlives a closed pipe. A failure shows when it is closed. */
+	tee->second->put(tee->second, &copy);
+	return status;
 }
 
 static int tee_close(struct sink *sink)

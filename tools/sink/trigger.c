@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "batch.h"
+#include "counters.h"
 #include "decode/text.h"
 #include "per_port.h"
 #include "recorder.h"
@@ -37,7 +38,11 @@ static void fire(struct trigger *t, const struct item *item, const char *cause)
 		pass(t, item);
 		return;
 	}
-	recorder_fire(t->recorder, item->time, cause);
+	/*
+	 * Only a signal fires on a tick. It may be another recorder's command
+	 * that sent it, and ours would send it back.
+	 */
+	recorder_fire(t->recorder, item->time, cause, item->kind != ITEM_TICK);
 	pass(t, item);
 	t->status = recorder_follow(t->recorder) ?: t->status;
 }
@@ -76,13 +81,13 @@ static bool went_down(struct trigger *t, const struct item *item)
 	return now < was && (now == PORT_DOWN || was == PORT_ACTIVE);
 }
 
-/* Waiting for credits is congestion, which a busy link has all the time. */
 static bool is_fault(struct trigger *t, const struct item *item)
 {
 	if (item->kind == ITEM_STATE)
 		return went_down(t, item);
 	return item->kind == ITEM_COUNTER &&
-	       !strstr(item->counter.name, "wait");
+	       counter_meaning(item->counter.name, item->counter.rise) ==
+		       COUNTER_FAULT;
 }
 
 static void fire_on_port(struct trigger *t, const struct item *item)

@@ -4,6 +4,7 @@
 
 #include "batch.h"
 #include "counts.h"
+#include "create.h"
 #include "format.h"
 #include "writer.h"
 
@@ -54,7 +55,10 @@ static bool make_room(struct writer *w, u64 size)
 	if (w->full || output_size(out) + size <= w->limit)
 		return !w->full;
 	output_flush(out);
-	room = space_room(&w->config->space, out->fd);
+	do
+		room = space_room(&w->config->space, out->fd);
+	while (room < size && w->config->shrink &&
+	       series_shrink(w->config->series));
 	w->limit = out->written + max(size, min(room / 2, ROOM_MAX));
 	w->full = room < size;
 	if (w->full)
@@ -209,25 +213,14 @@ static void put_standing(struct writer *w, const struct standing *standing)
 	*ledger_of(&w->now, standing->port) = *standing;
 }
 
-static bool feeds_itself(const struct files_config *files, const char *path)
-{
-	const char *name = files->unbounded ? space_network(path) : NULL;
-
-	if (!name)
-		return false;
-	warnx("%s is on %s, so the capture could feed on its own output", path,
-	      name);
-	warnx("write to a local disk, or give --headers, -s, a filter, -c, or -C with -W");
-	return true;
-}
-
 struct writer *writer_open(struct writer_config *config, const char *path,
 			   const struct ledger *ledger, u64 time)
 {
+	int fd = create_file(config->files, path, !config->series);
 	const struct standing *standing = NULL;
 	struct writer *w;
 
-	if (feeds_itself(config->files, strcmp(path, "-") ? path : "/dev/fd/1"))
+	if (fd < 0)
 		return NULL;
 	w = xzalloc(sizeof(*w));
 	w->config = config;
@@ -236,10 +229,8 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 	w->enc.out.measure = w->format->measure;
 	w->enc.out.tally = config->tally;
 	w->enc.out.uncache = config->files->live;
-	if (output_open(&w->enc.out, path)) {
-		free(w);
-		return NULL;
-	}
+	w->enc.out.in_series = config->series;
+	output_open(&w->enc.out, fd, path);
 	w->limit = w->enc.out.regular ? 0 : INT64_MAX;
 
 	if (w->format->begin)

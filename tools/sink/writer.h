@@ -4,6 +4,7 @@
 #define SINK_WRITER_H
 
 #include "ledger.h"
+#include "series.h"
 #include "sink.h"
 #include "space.h"
 
@@ -14,12 +15,16 @@ struct writer;
  * @files: what the user asked for
  * @tally: where to account for what is written
  * @space: what is to be left free
+ * @series: where their names come from, or NULL for one file, which may exist
+ * @shrink: remove files from it when space runs out
  * @slices: each file holds a part of the stream, and counts only that
  */
 struct writer_config {
 	const struct files_config *files;
 	struct tally *tally;
 	struct space space;
+	struct series *series;
+	bool shrink;
 	bool slices;
 };
 
