@@ -175,7 +175,7 @@ closed_pipe() {
 }
 
 full_disk() {
-	mkdir small
+	mkdir -p small
 	mount -t tmpfs -o size=128k none small
 	start c -w small/a.erf
 	"$LIB/exchange" -n 100 ud-send:1024
@@ -207,6 +207,34 @@ network_fs() {
 	[ ! -e lustre.erf ]
 	on_lustre --headers
 	on_lustre -C 1 -W 2
+}
+
+# through_ssh ADDRESS ARG...: as sshd would run it, when reached at ADDRESS.
+through_ssh() {
+	SSH_CONNECTION="10.0.0.2 40000 $1 22" \
+		"$OPASNC" -i hfi1_0 -B 1024 --duration 1ms -w - "${@:2}" | cat >/dev/null
+}
+
+over_ipoib() {
+	lab sm resume
+	lab ipoib up
+	fails 1 'ssh runs over IPoIB' through_ssh 10.0.0.1
+	through_ssh 10.0.0.1 not ipoib
+	through_ssh 127.0.0.1
+	lab ipoib down
+	wire_quiet
+}
+
+past_the_snap_length() {
+	start c -s 16 --trigger 'outbound and mad.attributeid == 0x10' --before 0 \
+		--after 0 --triggers 1 -w cut.erf
+	grep '16 bytes of each packet' c.err
+	ask
+	ask desc
+	wait_for 60 grep -qas final=1 cut-00001.erf
+	capture_wait c
+	same "$("$OPASNC" -r cut-00001.erf --json | grep -o '"captured":[0-9]*,' | head -n 1)" \
+		'"captured":16,'
 }
 
 extcap() {
@@ -264,6 +292,8 @@ check "a closed pipe ends a quiet capture" closed_pipe
 check "a capture stops before the disk is full" full_disk
 check "a capture stops before a diskless node is out of memory" no_memory
 check "whole packets to a network file system are refused" network_fs
+check "and so are whole packets to ssh over IPoIB" over_ipoib
+check "a trigger sees fields that -s cuts off" past_the_snap_length
 check "a capture through the extcap's FIFO" extcap
 check "opapacketcapture's flags" vendor
 check "an error counter and a bounce fire --trigger-port" port_faults

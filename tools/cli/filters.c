@@ -5,6 +5,7 @@
 #include "decode/text.h"
 #include "filters.h"
 
+#define DEEPEST_LAYER 128 /* no layer begins further into a packet */
 #define BLANKS " \t\r\n"
 
 static struct filter *compile(const char *text, int *status)
@@ -91,6 +92,32 @@ static const char *any_trigger(const struct options *o, int *status)
 	for (unsigned int i = 0; i < o->triggers.count; i++)
 		text = join(text, "or", checked(o->triggers.at[i], status));
 	return text;
+}
+
+/* How many of a packet's bytes a program can depend on. */
+static u32 reach(const struct filter *filter)
+{
+	unsigned int len = 0;
+	const struct sock_filter *insn = filter_program(filter, &len);
+	u32 bytes = 0;
+
+	for (; len--; insn++) {
+		if (insn->code != (BPF_LD | BPF_W | BPF_ABS))
+			continue;
+		if (!(insn->k & OPASNC_LOAD_META) ||
+		    insn->k == OPASNC_META_LAYERS)
+			bytes = max(bytes,
+				    DEEPEST_LAYER + 4U +
+					    (insn->k & OPASNC_LOAD_OFFSET));
+	}
+	return bytes;
+}
+
+u32 filters_snaplen(const struct filters *filters, u32 wanted)
+{
+	if (!wanted || !filters->trigger)
+		return wanted;
+	return max(wanted, reach(filters->tap ?: filters->trigger));
 }
 
 int filters_compile(struct filters *filters, const struct options *o)

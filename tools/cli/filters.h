@@ -25,4 +25,7 @@ struct filters {
 int filters_compile(struct filters *filters, const struct options *o);
 void filters_free(struct filters *filters);
 
+/* What the module must keep for the trigger to see, if @wanted is to be saved. */
+u32 filters_snaplen(const struct filters *filters, u32 wanted);
+
 #endif /* CLI_FILTERS_H */

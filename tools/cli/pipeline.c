@@ -18,7 +18,7 @@ static struct source *open_live(const struct options *o,
 		.names = o->adapters.at,
 		.nr_names = o->adapters.count,
 		.ring_bytes = o->ring_bytes,
-		.snaplen = o->snaplen,
+		.snaplen = filters_snaplen(filters, o->snaplen),
 		.headers = o->headers,
 		.layout = o->layout,
 		.no_user = o->no_user,
@@ -105,8 +105,10 @@ static struct sink *add_stages(const struct options *o,
 			       const struct source *source, struct tally *tally,
 			       struct sink *sink)
 {
+	bool already_cut = options_live(o) &&
+			   filters_snaplen(filters, o->snaplen) == o->snaplen;
 	const struct edit_config edit = {
-		.snaplen = options_live(o) ? 0 : o->snaplen,
+		.snaplen = already_cut ? 0 : o->snaplen,
 		.headers = o->headers,
 		.mask = o->mask,
 	};
@@ -136,7 +138,10 @@ struct sink *pipeline_sink(const struct options *o,
 	recorder.filter = filters->trigger;
 	recorder.commands = o->on_trigger.at;
 	recorder.signalled = &signal_trigger;
-	recorder.live = options_live(o) ? source : NULL;
+	if (options_live(o)) {
+		recorder.live = source;
+		recorder.read_counts = live_counts;
+	}
 	if (o->files.pattern) {
 		files = open_files(o, filters, &recorder, source, tally);
 		if (!files)

@@ -22,8 +22,8 @@ void summary_listening(const struct options *o)
 	if (o->headers)
 		text_str(&t, "headers and management packets, ");
 	if (o->snaplen)
-		text_printf(&t, "%u bytes of each packet, ",
-			    port_at(0)->snaplen);
+		text_printf(&t, "%llu bytes of each packet, ",
+			    round_up(o->snaplen, 8));
 	if (!o->headers && !o->snaplen)
 		text_str(&t, "whole packets, ");
 	text_printf(&t, "ring of %llu KiB%s\n", o->ring_bytes >> 10,

@@ -39,8 +39,17 @@ struct files {
 
 static bool feeds_itself(const struct files_config *files, const char *path)
 {
-	const char *name = files->unbounded ? space_network(path) : NULL;
+	bool named = strcmp(path, "-");
+	const char *name;
 
+	if (!files->unbounded)
+		return false;
+	if (!named && space_ssh_over_ipoib()) {
+		warnx("ssh runs over IPoIB, so the capture could feed on its own output");
+		warnx("give the filter 'not ipoib', or --headers, -s or -c");
+		return true;
+	}
+	name = space_network(named ? path : "/dev/fd/1");
 	if (!name)
 		return false;
 	warnx("%s is on %s, so the capture could feed on its own output", path,
@@ -55,7 +64,7 @@ static void open_file(struct files *f, u64 time)
 	const struct files_config *config = &f->config;
 	char *plain = names_expand(config->pattern, config->period, f->begin);
 
-	if (!feeds_itself(config, strcmp(plain, "-") ? plain : "/dev/fd/1")) {
+	if (!feeds_itself(config, plain)) {
 		f->name = f->shared.series ? series_next(&f->series, f->begin) :
 					     intern(plain);
 		f->writer = writer_open(&f->shared, f->name, &f->ledger, time);

@@ -9,7 +9,6 @@
 #include "batch.h"
 #include "command.h"
 #include "format.h"
-#include "live/live.h"
 #include "names.h"
 #include "past.h"
 #include "recorder.h"
@@ -78,7 +77,8 @@ static void put_latest_counts(struct recorder *r, u64 end)
 
 	while ((standing = ledger_next(&r->history.before, standing))) {
 		item.port = standing->port;
-		if (live_counts(r->config.live, item.port, &item.counts) ||
+		if (r->config.read_counts(r->config.live, item.port,
+					  &item.counts) ||
 		    item.counts.tap.first_loss > end)
 			continue;
 		keep_loss_only(&item.counts);

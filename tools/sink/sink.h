@@ -130,7 +130,8 @@ struct extent {
  * @filter: fire on a packet that matches, or NULL
  * @port: fire when a port goes down or counts a fault
  * @signalled: fire when this is set, and clear it
- * @live: a live source, which can be asked for its counts, or NULL
+ * @live: a live source, or NULL
+ * @read_counts: gets its counts as of now
  * @single: write one file, with no number, and at the end if nothing fired
  */
 struct recorder_config {
@@ -144,6 +145,8 @@ struct recorder_config {
 	bool port;
 	volatile sig_atomic_t *signalled;
 	struct source *live;
+	int (*read_counts)(struct source *live, const struct port *port,
+			   struct counts *counts);
 	bool single;
 };
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <err.h>
 #include <stdlib.h>
 
 #include "alloc.h"
@@ -9,6 +10,7 @@ struct tee {
 	struct sink *first;
 	struct sink *second;
 	const struct tally *tally;
+	bool second_ended;
 };
 
 static int tee_put(struct sink *sink, const struct item *item)
@@ -20,7 +22,10 @@ static int tee_put(struct sink *sink, const struct item *item)
 	if (tee->tally && copy.kind == ITEM_PACKETS && !status)
 		copy.packets.frame = tee->tally->frame - copy.packets.count + 1;
 	/* The file outlives a closed pipe. A failure shows when it is closed. */
-	tee->second->put(tee->second, &copy);
+	if (!tee->second_ended && tee->second->put(tee->second, &copy)) {
+		tee->second_ended = true;
+		warnx("printing has ended, but the file goes on");
+	}
 	return status;
 }
 
