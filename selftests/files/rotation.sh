@@ -89,6 +89,9 @@ timed_carries_on() {
 	same "$(cd 2023 && numbers ./*2{0,1}].erf ./*-00000.erf ./*22].erf)" "0-199 100-299"
 	part 300 100 -G 1 -W 2 -w '%Y/[%F_%T].erf'
 	same "$(numbers 2023/*)" 200-399
+	part 0 100 -G 1 -W 1 -w %Z-%s.erf
+	part 100 100 -G 1 -W 1 -w %Z-%s.erf
+	same "$(echo UTC*)" UTC-1700000001.erf
 }
 
 strangers() {

@@ -8,7 +8,7 @@ OVERRIDE_TARGETS := 1
 include ../common.mk
 
 TARGETS := targets.c ports.c wrap.c $(TOOL_ARCHIVE)
-CFLAGS += $(patsubst %,-Xlinker --wrap=%,calloc free source_reads nearest_offer)
+CFLAGS += $(patsubst %,-Xlinker --wrap=%,calloc free nearest_offer)
 
 $(OUTPUT)/replay: replay.c $(TARGETS)
 	$(CC) $(CFLAGS) -o $@ $^ $(TOOL_LIBS)

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "decode/spelling.h"
-#include "source/source.h"
 
 #define LARGE (1 << 20)
 #define GUARD 4096
@@ -44,12 +43,6 @@ void __wrap_free(void *memory)
 		return;
 	}
 	__real_free(memory);
-}
-
-/* The same output is written and read for each input. */
-bool __wrap_source_reads(const struct stat *st)
-{
-	return false;
 }
 
 /* To compare a mistake with every name would take nearly all of the time. */

@@ -27,7 +27,8 @@ static char *put_host(char *to)
 	return to;
 }
 
-static char *expand_host(const char *pattern)
+/* Put in the host for %h and, if there is a @zone, that for %Z. */
+static char *expand(const char *pattern, const char *zone)
 {
 	char *name = xreallocarray(NULL, strlen(pattern) + 1, HOST_NAME_MAX);
 	char *to = name;
@@ -37,6 +38,8 @@ static char *expand_host(const char *pattern)
 
 		if (len == 2 && pattern[1] == 'h')
 			to = put_host(to);
+		else if (len == 2 && pattern[1] == 'Z' && zone)
+			to = mempcpy(to, zone, strnlen(zone, HOST_NAME_MAX));
 		else
 			to = mempcpy(to, pattern, len);
 		pattern += len;
@@ -47,7 +50,7 @@ static char *expand_host(const char *pattern)
 
 char *names_expand(const char *pattern, bool timed, u64 time)
 {
-	char *format = expand_host(pattern);
+	char *format = expand(pattern, NULL);
 	time_t seconds = time >> 32;
 	char name[2 * PATH_MAX];
 	char *result;
@@ -118,11 +121,11 @@ char *names_form(const char *name, size_t form)
 	return xasprintf("%s%s", name, suffixes[form]);
 }
 
-bool names_taken(const char *name)
+bool names_taken(const char *name, size_t nr_forms)
 {
 	bool taken = false;
 
-	for (size_t i = 0; i < NAMES_NR_FORMS && !taken; i++) {
+	for (size_t i = 0; i < nr_forms && !taken; i++) {
 		char *path = names_form(name, i);
 		struct stat st;
 
@@ -134,29 +137,36 @@ bool names_taken(const char *name)
 
 /**
  * struct search - what names_find() looks for
- * @format: the pattern, with the host in it
+ * @formats: the pattern, with the host in it, for winter and for summer time,
+ *	since strptime() cannot read the name of a zone
  * @timed: it goes through strftime()
  * @numbered: a name must have a number
  * @nr_numbers: which is below this
  */
 struct search {
-	char *format;
+	char *formats[2];
 	bool timed;
 	bool numbered;
 	u64 nr_numbers;
 };
 
 /* strptime() is lenient, so the time that it finds must give the name again. */
-static bool fits(const struct search *s, const char *name)
+static bool fits_format(const char *format, const char *name)
 {
 	struct tm tm = { .tm_year = 100, .tm_mday = 1 };
 	char again[2 * PATH_MAX];
 
-	if (!s->timed)
-		return !strcmp(name, s->format);
-	return strptime(name, s->format, &tm) &&
-	       strftime(again, sizeof(again), s->format, &tm) &&
+	return strptime(name, format, &tm) &&
+	       strftime(again, sizeof(again), format, &tm) &&
 	       !strcmp(again, name);
+}
+
+static bool fits(const struct search *s, const char *name)
+{
+	if (!s->timed)
+		return !strcmp(name, s->formats[0]);
+	return fits_format(s->formats[0], name) ||
+	       fits_format(s->formats[1], name);
 }
 
 static bool fits_with_number(const struct search *s, struct found_file *file)
@@ -203,7 +213,7 @@ static bool recognise(const struct search *s, const char *path,
 /* For glob(): every file in the folders that the pattern can lead to. */
 static char *wildcard(const struct search *s)
 {
-	const char *from = s->format, *end = basename(from);
+	const char *from = s->formats[0], *end = basename(from);
 	char *pattern = xzalloc(2 * strlen(from) + sizeof("*"));
 	char *to = pattern;
 
@@ -256,22 +266,27 @@ static size_t sort_found(struct found_file *found, size_t count)
 size_t names_find(const struct files_config *config, bool timed, bool numbered,
 		  struct found_file **found)
 {
-	const struct search s = {
-		.format = expand_host(config->pattern),
+	struct search s = {
 		.timed = timed,
 		.numbered = numbered,
 		.nr_numbers = max(config->keep, NAMES_NR_NUMBERS),
 	};
-	char *pattern = wildcard(&s);
 	glob_t paths = {};
 	size_t count = 0;
+	char *pattern;
 
+	tzset();
+	for (int i = 0; i < 2; i++)
+		s.formats[i] =
+			expand(config->pattern, timed ? tzname[i] : NULL);
+	pattern = wildcard(&s);
 	glob(pattern, GLOB_NOSORT | GLOB_PERIOD, NULL, &paths);
 	*found = xreallocarray(NULL, paths.gl_pathc + 1, sizeof(**found));
 	for (size_t i = 0; i < paths.gl_pathc; i++)
 		count += recognise(&s, paths.gl_pathv[i], &(*found)[count]);
 	globfree(&paths);
 	free(pattern);
-	free(s.format);
+	free(s.formats[0]);
+	free(s.formats[1]);
 	return sort_found(*found, count);
 }

@@ -21,8 +21,8 @@ bool names_repeat(const struct files_config *config);
 #define NAMES_NR_FORMS 11
 char *names_form(const char *name, size_t form);
 
-/* Does anything have this name, in any form? */
-bool names_taken(const char *name);
+/* Does anything have this name, in one of the first @nr_forms forms? */
+bool names_taken(const char *name, size_t nr_forms);
 
 /* Numbers have five digits. A longer one may be a date in someone's own name. */
 #define NAMES_NR_NUMBERS 100000ULL

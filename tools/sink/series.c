@@ -48,7 +48,7 @@ static void remove_oldest(struct series *s, struct file_queue *queue,
 	bool earlier = queue == &s->earlier;
 
 	command_wait(file->name);
-	for (size_t i = 0; i < NAMES_NR_FORMS; i++) {
+	for (size_t i = 0; i < s->nr_forms; i++) {
 		char *path = names_form(file->name, i);
 
 		if (remove_file(s->files, path) && (earlier || s->verbose))
@@ -94,7 +94,7 @@ static char *take_number(struct series *s, const char *plain)
 		if (s->wrap)
 			number = tries < s->wrap ? number % s->wrap : tries;
 		name = names_number(plain, number);
-		if (!names_taken(name)) {
+		if (!names_taken(name, s->nr_forms)) {
 			s->number = number + 1;
 			return name;
 		}
@@ -110,7 +110,7 @@ const char *series_next(struct series *s, u64 time)
 		make_room(s);
 	free(s->name);
 	/* Names repeat when summer time ends, and -z may have moved the file. */
-	if (s->numbered || names_taken(plain) ||
+	if (s->numbered || names_taken(plain, s->nr_forms) ||
 	    tfind(plain, &s->used, compare_strings)) {
 		s->name = take_number(s, plain);
 		free(plain);
@@ -130,6 +130,7 @@ void series_open(struct series *s)
 	struct found_file *found;
 	size_t count = names_find(s->files, s->timed, s->numbered, &found);
 
+	s->nr_forms = count || s->files->command ? NAMES_NR_FORMS : 1;
 	STAILQ_INIT(&s->earlier.head);
 	STAILQ_INIT(&s->latest.head);
 	for (size_t i = 0; i < count; i++) {

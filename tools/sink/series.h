@@ -27,6 +27,7 @@ struct file_queue {
  * @earlier: files of earlier runs, which count only under -W
  * @latest: this run's files after the first, if there is a bound
  * @nr_first: how many first files there are
+ * @nr_forms: how many of a name's forms are worth looking for
  * @used: a tree of the run's names that have no number
  * @name: the newest file's
  */
@@ -43,6 +44,7 @@ struct series {
 	struct file_queue earlier;
 	struct file_queue latest;
 	u64 nr_first;
+	size_t nr_forms;
 	void *used;
 	char *name;
 };
