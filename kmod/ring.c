@@ -7,25 +7,58 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
+#include <linux/topology.h>
 #include <linux/vmalloc.h>
 
 #include "ring.h"
 
-/* Enough blocks for a few hundred busy CPUs; the least holds any record. */
-#define RING_WANTED_BLOCKS 512
+/*
+ * One packet takes a whole block from the pool until the next flush, so there
+ * are several for each CPU. The least block holds any record.
+ */
+#define RING_BLOCKS_PER_CPU 8
+#define RING_WANTED_BLOCKS 512U
 #define RING_MIN_BLOCK SZ_32K
 #define RING_MAX_BLOCK SZ_1M
+
+#define NO_BLOCK U32_MAX
 
 /* A ring that does not fit is refused. No other task is killed to make room. */
 #define RING_GFP \
 	(GFP_KERNEL_ACCOUNT | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
-bool opasnc_ring_ready(const struct opasnc_ring *ring)
+/*
+ * The reader is wanted when much waits for it, or when the CPUs could not all
+ * have another block: many CPUs can take every block without filling one.
+ */
+static void ring_update_ready(struct opasnc_ring *ring)
 {
-	u32 full = READ_ONCE(ring->nr_full);
+	lockdep_assert_held(&ring->lock);
+	WRITE_ONCE(ring->ready, ring->nr_full >= max(ring->nr_blocks / 4, 1U) ||
+					ring->nr_open > ring->nr_free ||
+					(ring->nr_full && !ring->nr_free));
+}
 
-	return full &&
-	       (full >= ring->nr_blocks / 4 || !READ_ONCE(ring->nr_free));
+static void ring_push_free(struct opasnc_ring *ring, u32 index)
+{
+	struct opasnc_ring_link *link = &ring->links[index];
+
+	link->next = ring->free[link->node];
+	ring->free[link->node] = index;
+	WRITE_ONCE(ring->nr_free, ring->nr_free + 1);
+}
+
+/* There is a free block. Another node's is better than losing the packet. */
+static u32 ring_pop_free(struct opasnc_ring *ring, unsigned int node)
+{
+	u32 index;
+
+	while (ring->free[node] == NO_BLOCK)
+		node = (node + 1) % nr_node_ids;
+	index = ring->free[node];
+	ring->free[node] = ring->links[index].next;
+	WRITE_ONCE(ring->nr_free, ring->nr_free - 1);
+	return index;
 }
 
 static void ring_wake(struct irq_work *work)
@@ -53,8 +86,8 @@ static void ring_close_block(struct opasnc_ring *ring, unsigned int cpu)
 	first->lctr = cpu_to_be16(rc->lctr);
 	rc->block.first_time = le64_to_cpu(first->time);
 	rc->block.len = ring->block_size - rc->room;
-	ring->full[ring->nr_full] = rc->block;
-	WRITE_ONCE(ring->nr_full, ring->nr_full + 1);
+	ring->full[ring->nr_full++] = rc->block;
+	ring->nr_open--;
 	cpumask_clear_cpu(cpu, ring->open);
 	rc->pos = NULL;
 	rc->room = 0;
@@ -68,14 +101,14 @@ static void ring_open_block(struct opasnc_ring *ring, unsigned int cpu)
 	if (!ring->nr_free)
 		return;
 
-	WRITE_ONCE(ring->nr_free, ring->nr_free - 1);
-	rc->block.index = ring->free[ring->nr_free];
+	rc->block.index = ring_pop_free(ring, numa_node_id());
 	rc->block.records = 0;
 	rc->block.cpu = cpu;
 	rc->pos = ring_block(ring, rc->block.index);
 	rc->room = ring->block_size;
 	rc->lctr = rc->refused;
 	rc->refused = 0;
+	ring->nr_open++;
 	cpumask_set_cpu(cpu, ring->open);
 }
 
@@ -89,10 +122,11 @@ bool opasnc_ring_next_block(struct opasnc_ring *ring)
 	/* While the ring stays full, losing a packet takes no lock. */
 	if (rc->pos || READ_ONCE(ring->nr_free)) {
 		raw_spin_lock(&ring->lock);
-		was_ready = opasnc_ring_ready(ring);
+		was_ready = ring->ready;
 		ring_close_block(ring, cpu);
 		ring_open_block(ring, cpu);
-		wake = !was_ready && opasnc_ring_ready(ring);
+		ring_update_ready(ring);
+		wake = !was_ready && ring->ready;
 		raw_spin_unlock(&ring->lock);
 		if (wake)
 			irq_work_queue(&ring->wake);
@@ -157,7 +191,8 @@ u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence)
 	raw_spin_lock_irq(&ring->lock);
 	swap(ring->full, ring->taken);
 	count = ring->nr_full;
-	WRITE_ONCE(ring->nr_full, 0);
+	ring->nr_full = 0;
+	ring_update_ready(ring);
 	raw_spin_unlock_irq(&ring->lock);
 
 	for (i = 0; i < count; i++)
@@ -172,10 +207,28 @@ int opasnc_ring_give(struct opasnc_ring *ring, u32 index)
 		return -EINVAL;
 
 	raw_spin_lock_irq(&ring->lock);
-	ring->free[ring->nr_free] = index;
-	WRITE_ONCE(ring->nr_free, ring->nr_free + 1);
+	ring_push_free(ring, index);
+	ring_update_ready(ring);
 	raw_spin_unlock_irq(&ring->lock);
 	return 0;
+}
+
+/* Deal the blocks out to the CPUs, so that each node has its share. */
+static void ring_deal_blocks(struct opasnc_ring *ring)
+{
+	u32 index = ring->nr_blocks;
+	unsigned int cpu;
+
+	memset(ring->free, 0xff, nr_node_ids * sizeof(*ring->free));
+	while (index) {
+		for_each_online_cpu(cpu) {
+			/* A CPU that is going offline may have no node. */
+			ring->links[--index].node = max(cpu_to_node(cpu), 0);
+			ring_push_free(ring, index);
+			if (!index)
+				break;
+		}
+	}
 }
 
 /* Page by page, since vmalloc_user() charges no cgroup. */
@@ -187,9 +240,11 @@ static int ring_alloc_data(struct opasnc_ring *ring)
 	if (!ring->pages)
 		return -ENOMEM;
 	for (i = 0; i < nr_pages; i++) {
+		u32 node = ring->links[i * PAGE_SIZE / ring->block_size].node;
+
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		ring->pages[i] = alloc_page(RING_GFP);
+		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
 		if (!ring->pages[i])
 			return -ENOMEM;
 		cond_resched();
@@ -200,30 +255,32 @@ static int ring_alloc_data(struct opasnc_ring *ring)
 
 int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes)
 {
+	u32 wanted = max(RING_BLOCKS_PER_CPU * num_online_cpus(),
+			 RING_WANTED_BLOCKS);
 	const gfp_t gfp = RING_GFP;
 	u32 n;
 
 	raw_spin_lock_init(&ring->lock);
 	init_irq_work(&ring->wake, ring_wake);
 	init_waitqueue_head(&ring->wait);
-	ring->block_size =
-		rounddown_pow_of_two(clamp_t(u64, bytes / RING_WANTED_BLOCKS,
-					     RING_MIN_BLOCK, RING_MAX_BLOCK));
+	ring->block_size = rounddown_pow_of_two(
+		clamp_t(u64, bytes / wanted, RING_MIN_BLOCK, RING_MAX_BLOCK));
 	n = bytes / ring->block_size;
 	ring->nr_blocks = n;
 
 	ring->cpu = alloc_percpu_gfp(struct opasnc_ring_cpu, gfp);
-	ring->free = kvcalloc(n, sizeof(*ring->free), gfp);
+	ring->links = kvcalloc(n, sizeof(*ring->links), gfp);
+	ring->free = kvcalloc(nr_node_ids, sizeof(*ring->free), gfp);
 	ring->full = kvcalloc(n, sizeof(*ring->full), gfp);
 	ring->taken = kvcalloc(n, sizeof(*ring->taken), gfp);
 	ring->held = kvcalloc(BITS_TO_LONGS(n), sizeof(*ring->held), gfp);
-	if (!ring->cpu || !ring->free || !ring->full || !ring->taken ||
-	    !ring->held || !zalloc_cpumask_var(&ring->open, gfp) ||
+	if (!ring->cpu || !ring->links || !ring->free || !ring->full ||
+	    !ring->taken || !ring->held ||
+	    !zalloc_cpumask_var(&ring->open, gfp) ||
 	    !zalloc_cpumask_var(&ring->flushing, gfp))
 		return -ENOMEM;
 
-	while (n--)
-		ring->free[ring->nr_free++] = n;
+	ring_deal_blocks(ring);
 	ring->clock_offset = ktime_to_ns(ktime_mono_to_real(0));
 	return ring_alloc_data(ring);
 }
@@ -246,5 +303,6 @@ void opasnc_ring_destroy(struct opasnc_ring *ring)
 	kvfree(ring->taken);
 	kvfree(ring->full);
 	kvfree(ring->free);
+	kvfree(ring->links);
 	free_percpu(ring->cpu);
 }

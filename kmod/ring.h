@@ -39,6 +39,16 @@ struct opasnc_ring_cpu {
 };
 
 /**
+ * struct opasnc_ring_link - a block's place in the free lists
+ * @node: the NUMA node whose memory it is, and whose list it returns to
+ * @next: while it is free, the next block in that list
+ */
+struct opasnc_ring_link {
+	u32 node;
+	u32 next;
+};
+
+/**
  * struct opasnc_ring - the pool
  * @cpu: each producer's state
  * @clock_offset: from the monotonic clock to the wall clock, fixed at the start
@@ -46,12 +56,15 @@ struct opasnc_ring_cpu {
  * @pages: the memory behind them
  * @block_size: bytes in a block
  * @nr_blocks: how many there are
- * @lock: guards @free, @full, their counts and @open
- * @free: numbers of free blocks: a stack, so that a warm one is used first
- * @nr_free: how many
+ * @lock: guards the members from @links to @ready
+ * @links: by block
+ * @free: by node, its first free block: a stack, so that a warm one comes first
+ * @nr_free: how many are free
  * @full: blocks that wait for the reader, oldest first
  * @nr_full: how many
  * @open: the CPUs that have a block open
+ * @nr_open: how many
+ * @ready: the reader should come now
  * @flushing: the reader's copy of @open
  * @taken: the reader's half of a double buffer with @full
  * @held: a bit for each block that the reader holds
@@ -67,11 +80,14 @@ struct opasnc_ring {
 	u32 nr_blocks;
 
 	raw_spinlock_t lock ____cacheline_aligned;
+	struct opasnc_ring_link *links;
 	u32 *free;
 	u32 nr_free;
 	struct opasnc_block *full;
 	u32 nr_full;
 	cpumask_var_t open;
+	u32 nr_open;
+	bool ready;
 
 	cpumask_var_t flushing;
 	struct opasnc_block *taken;
@@ -89,8 +105,12 @@ static inline size_t opasnc_ring_bytes(const struct opasnc_ring *ring)
 	return (size_t)ring->nr_blocks * ring->block_size;
 }
 
+static inline bool opasnc_ring_ready(const struct opasnc_ring *ring)
+{
+	return READ_ONCE(ring->ready);
+}
+
 /* The reader's side. Its caller keeps give and take to one thread at a time. */
-bool opasnc_ring_ready(const struct opasnc_ring *ring);
 int opasnc_ring_give(struct opasnc_ring *ring, u32 index);
 u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence);
 

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_GEN_PROGS := protocol
+TEST_GEN_PROGS := protocol many_cpus
 OVERRIDE_TARGETS := 1
 
 include ../common.mk
@@ -10,6 +10,9 @@ include shim/shim.mk
 FLAGS = $(filter-out -fsanitize=% --coverage,$(CFLAGS)) $(SHIM_CFLAGS) \
 	-DSHIM_SCHEDULED -fno-builtin
 MERGE := $(TOP)/tools/live/blocks.c $(TOP)/tools/alloc.c
+
+$(OUTPUT)/many_cpus: many_cpus.c $(SHIM_DEPS)
+	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -o $@ $(filter %.c,$^)
 
 $(OUTPUT)/fibers.o: fibers.c fibers.h $(SHIM_DEPS)
 	$(CC) $(FLAGS) -c -o $@ $<

@@ -256,6 +256,7 @@ static void run_seed(const struct opasnc_filter *filter)
 	u64 state = seed;
 
 	nr_producers = 1 + random_below(&state, MAX_PRODUCERS);
+	nr_node_ids = 1 + seed / 6 % 3;
 	nr_finished = 0;
 	memset(nr_filtered, 0, sizeof(nr_filtered));
 	memset(&ring, 0, sizeof(ring));

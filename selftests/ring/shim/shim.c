@@ -2,7 +2,7 @@
 /* See shim.h. */
 
 struct shim_cpu shim_cpus[SHIM_CPUS];
-unsigned int nr_cpu_ids = SHIM_CPUS;
+unsigned int nr_cpu_ids = SHIM_CPUS, nr_node_ids = 1;
 __thread int shim_cpu = -1;
 
 static raw_spinlock_t hotplug_lock;

@@ -17,7 +17,7 @@
 #include <time.h>
 #include <opasnc/base.h>
 
-#define SHIM_CPUS 256
+#define SHIM_CPUS 1024
 
 /* With SHIM_SCHEDULED the program is the scheduler, and the clock. */
 #ifdef SHIM_SCHEDULED
@@ -115,6 +115,7 @@ struct shim_cpu {
 
 extern struct shim_cpu shim_cpus[SHIM_CPUS];
 extern unsigned int nr_cpu_ids; /* lower it to spare the loops over CPUs */
+extern unsigned int nr_node_ids; /* the CPUs belong to them in turn */
 extern __thread int shim_cpu; /* -1 on none */
 
 void shim_enter(int cpu);
@@ -131,6 +132,9 @@ static inline void shim_interrupts(void)
 typedef unsigned long cpumask_var_t[BITS_TO_LONGS(SHIM_CPUS)];
 
 #define smp_processor_id() shim_cpu
+#define num_online_cpus() nr_cpu_ids
+#define cpu_to_node(cpu) ((int)((cpu) % nr_node_ids))
+#define numa_node_id() cpu_to_node(shim_cpu)
 #define cpu_online(cpu) (!shim_cpus[cpu].offline)
 #define zalloc_cpumask_var(mask, gfp) ((void)(mask), (void)(gfp), true)
 #define free_cpumask_var(...) ((void)0)
@@ -140,6 +144,7 @@ typedef unsigned long cpumask_var_t[BITS_TO_LONGS(SHIM_CPUS)];
 #define cpumask_empty(mask) \
 	(!memcmp(mask, (cpumask_var_t){}, sizeof(cpumask_var_t)))
 #define for_each_possible_cpu(cpu) SHIM_FOR_CPUS(NULL, &(cpu))
+#define for_each_online_cpu for_each_possible_cpu
 #define for_each_cpu(cpu, mask) SHIM_FOR_CPUS(mask, &(cpu))
 #define SHIM_FOR_CPUS(...) for (int _n = 0; shim_next_cpu(&_n, __VA_ARGS__);)
 
@@ -161,7 +166,7 @@ void on_each_cpu_mask(const unsigned long *mask, void (*fn)(void *), void *arg,
 #define alloc_percpu_gfp(type, ...)                                      \
 	({                                                               \
 		_Static_assert(sizeof(type) <= SHIM_PERCPU_STEP, #type); \
-		shim_zalloc(sizeof(u8[SHIM_CPUS][SHIM_PERCPU_STEP]));    \
+		shim_zalloc(nr_cpu_ids *SHIM_PERCPU_STEP);               \
 	})
 #define free_percpu free
 #define per_cpu_ptr(ptr, cpu) \
@@ -195,7 +200,7 @@ static inline void irq_work_queue(struct irq_work *work)
 	work->func(work);
 }
 
-/* Memory. A page is only a token: vmap() allocates. */
+/* Memory. A page is only a token for its node: vmap() allocates. */
 typedef int gfp_t;
 
 void *shim_zalloc(size_t size);
@@ -207,7 +212,7 @@ void *shim_zalloc(size_t size);
 #define PAGE_SIZE 4096
 #define kvcalloc(count, size, ...) calloc(count, size)
 #define kvfree free
-#define alloc_page(...) ((struct page *)shim_cpus)
+#define alloc_pages_node(node, ...) ((struct page *)&shim_cpus[node])
 #define put_page(...) ((void)0)
 #define vmap(pages, count, ...) \
 	((void)(pages), shim_zalloc(PAGE_SIZE * (count)))

@@ -10,7 +10,7 @@ SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) \
 # shim.h stands for all of these, so they are empty.
 SHIM_HEADERS := $(patsubst %,$(OUTPUT)/shim/linux/%.h,cpu cpumask irq_work \
 	ktime log2 mm mutex percpu rculist sched/signal sizes slab smp spinlock \
-	vmalloc)
+	topology vmalloc)
 SHIM_DEPS := $(SHIM_SOURCES) $(SHIM_HEADERS) $(SHIM)/shim.h \
 	$(wildcard $(TOP)/kmod/*.h $(TOP)/include/*/*.h $(TOP)/include/*/*/*.h)
 
