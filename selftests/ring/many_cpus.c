@@ -126,7 +126,7 @@ static bool is_local(const struct opasnc_block *block)
 	return ring.pages[page] == alloc_pages_node(cpu_to_node(block->cpu));
 }
 
-static void nodes(void)
+static void numa(void)
 {
 	u32 local = 0;
 
@@ -160,6 +160,6 @@ int main(void)
 	now_and_then(256, 256 * OPASNC_MIN_RING);
 	one_busy_among_many();
 	fewer_blocks_than_cpus();
-	nodes();
+	numa();
 	ksft_finished();
 }

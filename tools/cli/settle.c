@@ -2,6 +2,7 @@
 /* How options bear on each other. */
 #include <err.h>
 #include <stdlib.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "options.h"
@@ -33,7 +34,7 @@ static void settle_inputs(struct options *o)
 		usage_error("standard input can be read only once");
 }
 
-static void settle_capture(const struct options *o)
+static void settle_capture(struct options *o)
 {
 	if (o->no_user && (o->backlog || o->poll_cpu != NO_CPU))
 		usage_error(
@@ -41,6 +42,8 @@ static void settle_capture(const struct options *o)
 	if (o->ring_bytes < OPASNC_MIN_RING || o->ring_bytes > OPASNC_MAX_RING)
 		usage_error("-B takes from %llu to %llu KiB",
 			    OPASNC_MIN_RING >> 10, OPASNC_MAX_RING >> 10);
+	/* Each CPU needs a block to fill, and one while the reader has that. */
+	o->ring_bytes = max(o->ring_bytes, get_nprocs() * OPASNC_MIN_RING);
 }
 
 static bool is_special(const char *path)
