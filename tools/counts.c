@@ -16,6 +16,7 @@ static void combine(struct counts *a, const struct counts *b,
 	op(&a->tap.inexact, b->tap.inexact);
 	op(&a->tap.backlog, b->tap.backlog);
 	op(&a->discarded, b->discarded);
+	op(&a->dropped, b->dropped);
 }
 
 static void add(u64 *a, u64 b)

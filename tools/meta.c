@@ -67,6 +67,7 @@ static const struct key keys[] = {
 	COUNT("inexact", NUMBER, tap.inexact),
 	COUNT("cut", NUMBER, tap.cut),
 	COUNT("backlog", NUMBER, tap.backlog),
+	COUNT("dropped", NUMBER, dropped),
 	COUNT("unseen_known", FLAG, has_unseen),
 	COUNT("unseen_out", NUMBER, unseen[SNC_OUTBOUND]),
 	COUNT("unseen_in", NUMBER, unseen[SNC_INBOUND]),

@@ -36,13 +36,16 @@ struct batch {
  * @tap: the module's account of them
  * @discarded: taken from the ring but left out on request, and so moved here
  *	from tap.captured
- * @unseen: by direction: crossed the port by its own counters, but not the tap
+ * @dropped: inbound, and dropped by the chip because a job's queue was full
+ * @unseen: by direction: the rest that crossed the port, by its own counters,
+ *	but not the tap
  * @has_unseen: the port's counters could be read
  * @final: the capture ended here
  */
 struct counts {
 	struct opasnc_counts tap;
 	u64 discarded;
+	u64 dropped;
 	u64 unseen[2];
 	bool has_unseen;
 	bool final;

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := mpi.sh psm2.sh
-TEST_GEN_FILES := talk scribble
+TEST_GEN_FILES := talk scribble stalled
 TEST_FILES := jobs.sh settings
 
 include ../common.mk

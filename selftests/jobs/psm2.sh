@@ -50,11 +50,46 @@ killed_in_mid_transfer() {
 	capture_stop c
 }
 
+# stall COUNT PAYLOAD: packets for a job that reads none of them.
+stall() {
+	wire_quiet
+	capture_start c -B 16384 -i hfi1_1 -w "$TMP/stalled.erf"
+	mark
+	context=$("$HERE/stalled" "$@")
+	wire_end
+	capture_stop c
+	wire_equal 1 "$TMP/stalled.erf"
+	same "$(capture_count c lost) $(capture_unseen c)" '0 0 0'
+}
+
+# The queue has 2,048 entries, of which the chip leaves one free.
+full_queue() {
+	stall 3000 0
+	same "$(took 1 dropped)" 953
+	same "$(capture_count c captured)" 2047
+	grep '^hfi1_1: 953 inbound packets were dropped by the adapter' "$TMP/c.err"
+	"$OPASNC" -r "$TMP/stalled.erf" >"$TMP/lines"
+	grep "counter RcvHdrOvr$context rose by" "$TMP/lines" | tee "$TMP/rises"
+	same "$(awk '{ sum += $(NF - 2) } END { print sum }' "$TMP/rises")" 953
+	grep -aq 'dropped=953$' "$TMP/stalled.erf"
+}
+
+# The eager buffers hold 1,024 of these.
+full_eager_buffers() {
+	stall 1100 8192
+	same "$(took 1 dropped)" 0
+	same "$(capture_count c captured)" 1100
+	same "$("$OPASNC" -r "$TMP/stalled.erf" --count error)" 76
+	same "$(grep -c dropped "$TMP/c.err")" 0
+}
+
 received_more_than() {
 	[ "$(path_count hfi1_1 rx-user)" -gt "$1" ]
 }
 
 check "fi_pingpong from 1 byte to 1 MiB is complete across the two ends" pingpong
+check "what a job's full queue drops is counted, and not as unseen" full_queue
+check "full eager buffers give headers with a TID error" full_eager_buffers
 check "202 jobs that scribble on their queues and are killed" scribblers
 check "jobs that are killed in mid-transfer" killed_in_mid_transfer
 finish

@@ -71,6 +71,17 @@ static void add_loss(struct text *t, const struct counts *sum, u64 unwritten)
 	reason(t, unwritten, "they could not be written", NULL);
 }
 
+static void add_dropped(struct text *t, const struct port *port, u64 dropped)
+{
+	if (!dropped)
+		return;
+	text_escaped(t, port->name, sizeof(port->name));
+	text_printf(
+		t,
+		": %llu inbound packets were dropped by the adapter, because a job's queue was full\n",
+		dropped);
+}
+
 static void add_unseen(struct text *t, const struct standing *standing)
 {
 	const u64 *unseen = standing->counts.unseen;
@@ -78,6 +89,7 @@ static void add_unseen(struct text *t, const struct standing *standing)
 
 	if (!standing->counts.has_unseen)
 		return;
+	add_dropped(t, port, standing->counts.dropped);
 	text_escaped(t, port->name, sizeof(port->name));
 	text_printf(
 		t,
@@ -87,7 +99,11 @@ static void add_unseen(struct text *t, const struct standing *standing)
 		text_str(
 			t,
 			"  outbound: jobs send small messages straight to the adapter; capture on the receiving node too\n");
-	if (unseen[SNC_INBOUND] && port->user)
+	if (unseen[SNC_INBOUND] && standing->counts.tap.inexact)
+		text_str(
+			t,
+			"  inbound: these include any that were overwritten in a job's queue too fast to count; try --poll-cpu\n");
+	else if (unseen[SNC_INBOUND] && port->user)
 		text_str(
 			t,
 			"  inbound: the adapter puts large messages straight into a job's memory; capture on the sending node too\n");

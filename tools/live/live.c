@@ -92,10 +92,11 @@ static int read_counts(const struct live *live, u32 slot, struct counts *counts)
 	}
 	*counts = (struct counts){
 		.tap = args.counts,
+		.dropped = port->watch.dropped,
 		.has_unseen = port->has_crossed,
 		.final = live->ended,
 	};
-	args.counts.seen[SNC_INBOUND] -= args.counts.backlog;
+	args.counts.seen[SNC_INBOUND] += counts->dropped - args.counts.backlog;
 	for (int way = 0; way < 2 && port->has_crossed; way++)
 		counts->unseen[way] =
 			port->watch.crossed[way] -
@@ -149,11 +150,11 @@ static void look_at_states(struct live *live)
 
 static void look_at_counters(struct live *live)
 {
+	if (!live->ended)
+		read_crossed(live);
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
 		live->nr_events += watch_errors(&live->ports[slot].watch,
 						&live->events[live->nr_events]);
-	if (!live->ended)
-		read_crossed(live);
 }
 
 /* Only a step moves the wall clock against the monotonic one. */

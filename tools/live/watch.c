@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,6 +65,45 @@ static void counter_open(struct watched_counter *counter,
 	}
 }
 
+static bool drops_read(const struct watch *watch, struct drop_counter *drops,
+		       u64 *rise)
+{
+	struct watched_counter counter = {
+		openat(watch->drops_folder, drops->name, O_RDONLY | O_CLOEXEC),
+		drops->value,
+	};
+	bool found = counter_read(&counter, rise);
+
+	close(counter.fd);
+	drops->value = counter.value;
+	return found;
+}
+
+static void drops_open(struct watch *watch)
+{
+	watch->drops_folder = adapter_open(&watch->adapter, PORT);
+	for (; watch->nr_drops < WATCH_CONTEXTS; watch->nr_drops++) {
+		struct drop_counter *drops = &watch->drops[watch->nr_drops];
+		u64 rise = 0;
+
+		snprintf(drops->name, sizeof(drops->name), "RcvHdrOvr%u",
+			 watch->nr_drops);
+		if (!drops_read(watch, drops, &rise))
+			break;
+	}
+}
+
+static void drops_update(struct watch *watch)
+{
+	for (unsigned int i = 0; i < watch->nr_drops; i++) {
+		u64 rise = 0;
+
+		drops_read(watch, &watch->drops[i], &rise);
+		watch->drops[i].unreported += rise;
+		watch->dropped += rise;
+	}
+}
+
 void watch_open(struct watch *watch, const struct adapter *adapter,
 		const struct port *port)
 {
@@ -72,6 +113,7 @@ void watch_open(struct watch *watch, const struct adapter *adapter,
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
 		counter_open(&watch->errors[i], adapter,
 			     error_counters[i].file);
+	drops_open(watch);
 }
 
 void watch_close(struct watch *watch)
@@ -80,6 +122,7 @@ void watch_close(struct watch *watch)
 		close(watch->packets[i].fd);
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
 		close(watch->errors[i].fd);
+	close(watch->drops_folder);
 }
 
 unsigned int watch_state(struct watch *watch, struct item *items)
@@ -98,6 +141,16 @@ unsigned int watch_state(struct watch *watch, struct item *items)
 	return 1;
 }
 
+static struct item rise_item(const struct watch *watch, const char *name,
+			     u64 value, u64 rise)
+{
+	return (struct item){
+		.kind = ITEM_COUNTER,
+		.port = watch->port,
+		.counter = { name, value, rise },
+	};
+}
+
 unsigned int watch_errors(struct watch *watch, struct item *items)
 {
 	unsigned int count = 0;
@@ -106,20 +159,38 @@ unsigned int watch_errors(struct watch *watch, struct item *items)
 		struct watched_counter *counter = &watch->errors[i];
 		u64 rise = 0;
 
-		if (!counter_read(counter, &rise) || !rise)
-			continue;
-		items[count++] = (struct item){
-			.kind = ITEM_COUNTER,
-			.port = watch->port,
-			.counter = { error_counters[i].name, counter->value,
-				     rise },
-		};
+		if (counter_read(counter, &rise) && rise)
+			items[count++] = rise_item(watch,
+						   error_counters[i].name,
+						   counter->value, rise);
+	}
+	for (unsigned int i = 0; i < watch->nr_drops; i++) {
+		struct drop_counter *drops = &watch->drops[i];
+
+		if (drops->unreported)
+			items[count++] = rise_item(watch, drops->name,
+						   drops->value,
+						   drops->unreported);
+		drops->unreported = 0;
 	}
 	return count;
 }
 
+/*
+ * A quiet port drops nothing, and is spared a file for each context. The
+ * kernel caches those for some milliseconds, so they get one more look.
+ */
 bool watch_packets(struct watch *watch)
 {
-	return counter_read(&watch->packets[0], &watch->crossed[0]) &&
-	       counter_read(&watch->packets[1], &watch->crossed[1]);
+	u64 before = watch->crossed[SNC_INBOUND];
+	bool receiving;
+
+	if (!counter_read(&watch->packets[0], &watch->crossed[0]) ||
+	    !counter_read(&watch->packets[1], &watch->crossed[1]))
+		return false;
+	receiving = watch->crossed[SNC_INBOUND] != before;
+	if (receiving || watch->was_receiving)
+		drops_update(watch);
+	watch->was_receiving = receiving;
+	return true;
 }

@@ -6,12 +6,21 @@
 #include "adapter.h"
 
 #define WATCH_ERROR_COUNTERS 12
+/* A chip has up to this many receive contexts, each with a counter of drops. */
+#define WATCH_CONTEXTS 160
 /* The most that one look can yield. */
-#define WATCH_MAX_ITEMS (WATCH_ERROR_COUNTERS + 1)
+#define WATCH_MAX_ITEMS (WATCH_ERROR_COUNTERS + WATCH_CONTEXTS + 1)
 
 struct watched_counter {
 	int fd;
 	u64 value;
+};
+
+/* Packets that the chip dropped because one context's queue was full. */
+struct drop_counter {
+	u64 value;
+	u64 unreported;
+	char name[24];
 };
 
 /**
@@ -22,6 +31,11 @@ struct watched_counter {
  * @errors: its error, discard and transmit-wait counters
  * @packets: its packet counters, by direction
  * @crossed: how far those have risen
+ * @drops_folder: where @drops are. There are too many to keep each one open.
+ * @drops: by context
+ * @nr_drops: how many contexts the driver uses
+ * @dropped: how far all of those have risen
+ * @was_receiving: packets had come in before the last look
  */
 struct watch {
 	struct adapter adapter;
@@ -30,6 +44,11 @@ struct watch {
 	struct watched_counter errors[WATCH_ERROR_COUNTERS];
 	struct watched_counter packets[2];
 	u64 crossed[2];
+	int drops_folder;
+	struct drop_counter drops[WATCH_CONTEXTS];
+	unsigned int nr_drops;
+	u64 dropped;
+	bool was_receiving;
 };
 
 void watch_open(struct watch *watch, const struct adapter *adapter,
@@ -40,7 +59,7 @@ void watch_close(struct watch *watch);
 unsigned int watch_state(struct watch *watch, struct item *items);
 unsigned int watch_errors(struct watch *watch, struct item *items);
 
-/* Bring @watch->crossed up to date. False if it cannot be. */
+/* Bring @watch->crossed and ->dropped up to date. False if they cannot be. */
 bool watch_packets(struct watch *watch);
 
 #endif /* LIVE_WATCH_H */

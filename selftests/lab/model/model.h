@@ -244,7 +244,7 @@ void wirelog_sent(struct adapter *a, const struct packet *p, const char *path,
 		  u32 n);
 void wirelog_received(struct adapter *a, const struct packet *p, u64 rhf,
 		      const char *path, u32 n);
-void wirelog_suppressed(struct adapter *a, u32 n);
+void wirelog_no_entry(struct adapter *a, const char *why, u32 n);
 void wirelog_hit(struct adapter *a, const struct packet *p, const char *action);
 
 #endif

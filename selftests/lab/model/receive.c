@@ -138,25 +138,37 @@ static void announce(struct adapter *a, u32 n, const struct packet *p)
 		irq_raise(a, IRQ_URGENT + n);
 }
 
-/* Returns false if the packet has to wait. */
+/*
+ * Returns false if the packet has to wait, which the driver asks for in its own
+ * contexts. A job's full queue drops the packet, and its full eager buffers
+ * drop the payload.
+ */
 static bool deliver(struct adapter *a, u32 n, struct packet *p)
 {
 	enum verdict verdict = DELIVER_HEADER;
 	u64 rhf = 0;
 
-	if (queue_is_full(a, n))
-		return false;
+	if (queue_is_full(a, n)) {
+		if (control(a, n) & RCV_CTXT_CTRL_DONT_DROP_RHQ_FULL_SMASK)
+			return false;
+		KERNEL_CSR(a, n, RCV_HDR_OVFL_CNT)++;
+		wirelog_no_entry(a, "dropped", n);
+		return true;
+	}
 
 	if (p->type == TYPE_EXPECTED) {
 		verdict = expected_place(a, n, p);
 	} else if (packet_payload_len(p)) {
-		if (!eager_make_room(a, n, packet_payload_len(p)))
+		bool room = eager_make_room(a, n, packet_payload_len(p));
+
+		if (!room &&
+		    control(a, n) & RCV_CTXT_CTRL_DONT_DROP_EGR_FULL_SMASK)
 			return false;
-		rhf = eager_place(a, n, p);
+		rhf = room ? eager_place(a, n, p) : RHF_TID_ERROR;
 	}
 
 	if (verdict == SUPPRESS_HEADER)
-		wirelog_suppressed(a, n);
+		wirelog_no_entry(a, "suppressed", n);
 	if (verdict == DELIVER_HEADER) {
 		write_entry(a, n, p, rhf);
 		announce(a, n, p);

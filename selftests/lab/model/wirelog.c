@@ -4,8 +4,8 @@
  * packet's effects.
  *
  *   hfi1_N.erf    a record for each packet sent, or given a queue entry
- *   hfi1_N.paths  "FRAME PATH CONTEXT" for each record, and "- suppressed
- *                 CONTEXT" for each packet received without a queue entry
+ *   hfi1_N.paths  "FRAME PATH CONTEXT" for each record, and "- WHY CONTEXT"
+ *                 for each packet that got no queue entry: suppressed or dropped
  *   cable.log     the packets that a rule hit, by the sender's frame number
  */
 #include "model.h"
@@ -98,9 +98,9 @@ void wirelog_received(struct adapter *a, const struct packet *p, u64 rhf,
 	record(a, p, INBOUND, rhf, path, n);
 }
 
-void wirelog_suppressed(struct adapter *a, u32 n)
+void wirelog_no_entry(struct adapter *a, const char *why, u32 n)
 {
-	fprintf(a->paths, "- suppressed %u\n", n);
+	fprintf(a->paths, "- %s %u\n", why, n);
 	flush(a->paths);
 }
 
