@@ -51,9 +51,12 @@ empty() {
 	means '' '# nothing\n'
 	means '' 'COND AND\n'
 	means none 'COND OR\n'
+	fails 0 'f holds no test, so no packet passes' "$OPASNC" -d -F "$TMP/f"
 	: >"$TMP/f"
+	fails 0 'f holds no test, so every packet passes' "$OPASNC" -d -F "$TMP/f"
 	./sample.py "$TMP/sample.erf" >/dev/null
-	"$OPASNC" -r "$TMP/sample.erf" --trigger-file "$TMP/f" -w "$TMP/fired.erf"
+	fails 0 'no packet fires the trigger' \
+		"$OPASNC" -r "$TMP/sample.erf" --trigger-file "$TMP/f" -w "$TMP/fired.erf"
 	same "$(find "$TMP" -name 'fired*')" ''
 }
 

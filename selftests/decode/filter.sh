@@ -81,6 +81,18 @@ mistakes() {
 	fails 2 'lid \\x1b' "$OPASNC" -d $'lid \e[2J'
 }
 
+# None of these is a misspelling of what it is nearest to.
+other_words() {
+	local word
+
+	for word in sctp rarp snmp smb igmp vlan ipv4.src tid protocol sport xlid uid \
+		'opcode xrc_send_only' 'mad.mgmtclass sx' psm2.tag3; do
+		fails 2 'list-fields shows' "$OPASNC" -d "$word"
+	done
+	refused 'mad and length > 2000' 9 '"len" for bytes, or "opa.length"'
+	selects 'opa.length == 6' '7 8'
+}
+
 repeat() {
 	local spaces
 
@@ -117,6 +129,7 @@ check "addresses and text" addresses
 check "a name alone" presence
 check "every name that is listed is known" every_name
 check "a mistake gets a caret and a hint" mistakes
+check "no hint leads to other traffic, and length is not guessed at" other_words
 check "limits" limits
 check "a long program" far_jumps
 check "a program asks first for the layer that it needs" program

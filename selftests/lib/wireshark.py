@@ -37,6 +37,8 @@ def shared_fields():
              if line[0] == "F" and "FT_NONE" not in line}
     shared = {}
     for name, kind, *_ in map(str.split, run(TOOL, "--list-fields").splitlines()):
+        name = name.removeprefix("opa.")
+
         def first(*names):
             return next((n for n in names if n in known), None)
         either = first("opa.snc." + name, name)

@@ -62,7 +62,9 @@ void list_field(struct text *t, enum field_id id)
 	};
 	const struct field *field = &fields[id];
 
-	text_printf(t, NAME_COLUMN, field->name);
+	/* Alone, that name could be tcpdump's too, which counts bytes. */
+	text_printf(t, NAME_COLUMN,
+		    id == FIELD_9B_LENGTH ? "opa.length" : field->name);
 	if (formats[field->format])
 		text_printf(t, "%-6s ", formats[field->format]);
 	else

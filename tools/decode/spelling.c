@@ -7,6 +7,10 @@
 #include "decode/spelling.h"
 
 #define LONGEST 64
+#define SEPARATORS "._- "
+#define LETTERS_AN_EDIT 5
+#define SHORTEST_PART 4
+#define SHORTEST_REST 6
 
 bool spelling_number(const char *word, u64 *value)
 {
@@ -68,18 +72,58 @@ static unsigned int edit_distance(const char *a, const char *b)
 	return d[m][n];
 }
 
-/* To leave out the first parts of a name counts as half a mistake. */
+/*
+ * A slip of the finger, and not another word. Short names, and those that differ
+ * in a digit, are other protocols: tcp is no misspelling of rc, nor ipv4 of ipv6.
+ */
+static bool is_slip(const char *typed, const char *name, unsigned int edits)
+{
+	size_t at = 0, start;
+
+	if (edits > max(strlen(typed) / LETTERS_AN_EDIT, 1UL))
+		return false;
+	while (typed[at] && fold(typed[at]) == fold(name[at]))
+		at++;
+	for (start = at; start && !strchr(SEPARATORS, typed[start - 1]);)
+		start--;
+	return strcspn(typed + start, SEPARATORS) >= SHORTEST_PART &&
+	       !isdigit((u8)typed[at]) && !isdigit((u8)name[at]);
+}
+
+static void consider(struct nearest *nearest, const char *name,
+		     unsigned int distance)
+{
+	if (nearest->distance == distance && nearest->name &&
+	    strcmp(nearest->name, name))
+		nearest->name = NULL; /* a tie */
+	else if (!nearest->distance || distance < nearest->distance)
+		*nearest = (struct nearest){ nearest->typed, name, distance };
+}
+
+/* To leave out the first part of a long name counts as half a mistake. */
 void nearest_offer(struct nearest *nearest, const char *name)
 {
-	unsigned int distance = 2 * edit_distance(nearest->typed, name);
+	const char *typed = nearest->typed, *rest = strpbrk(name, ". ");
+	unsigned int edits = edit_distance(typed, name);
 
-	for (const char *end = name; (end = strpbrk(end, ". "));) {
-		end++;
-		distance = min(distance,
-			       1 + 2 * edit_distance(nearest->typed, end));
-	}
-	if (!nearest->name || distance < nearest->distance) {
-		nearest->name = name;
-		nearest->distance = distance;
-	}
+	if (is_slip(typed, name, edits))
+		consider(nearest, name, 2 * edits + 1);
+	if (!rest || strlen(++rest) < SHORTEST_REST)
+		return;
+	edits = edit_distance(typed, rest);
+	if (!edits || is_slip(typed, rest, edits))
+		consider(nearest, name, 2 * edits + 2);
+}
+
+const char *nearest_hint(struct nearest *nearest, const char *otherwise)
+{
+	struct text word = {};
+
+	if (!nearest->name)
+		return otherwise;
+	text_as_word(&word, nearest->name);
+	snprintf(nearest->hint, sizeof(nearest->hint), "did you mean \"%s\"?",
+		 text_cstr(&word));
+	text_free(&word);
+	return nearest->hint;
 }

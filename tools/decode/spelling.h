@@ -14,13 +14,17 @@ bool spelling_same(const char *a, const char *b);
 /* Add a value's name as one word: "no records" is no_records. */
 void text_as_word(struct text *t, const char *name);
 
-/* The search for the known name that is nearest to @typed. */
+/* The search for the one known name that @typed may be a misspelling of. */
 struct nearest {
 	const char *typed;
 	const char *name;
 	unsigned int distance;
+	char hint[96];
 };
 
 void nearest_offer(struct nearest *nearest, const char *name);
+
+/* "did you mean...", if there is such a name. */
+const char *nearest_hint(struct nearest *nearest, const char *otherwise);
 
 #endif /* DECODE_SPELLING_H */

@@ -140,6 +140,10 @@ static char *interpret(const char *path, char *text, bool trigger)
 		expression = check_expression(text, &error);
 	if (!expression)
 		report(path, text, &error);
+	else if (!*expression || !strcmp(expression, "none"))
+		warnx("%s holds no test, so %s packet %s", path,
+		      *expression ? "no" : "every",
+		      trigger ? "fires the trigger" : "passes");
 	return expression;
 }
 

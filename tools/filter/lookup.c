@@ -6,6 +6,8 @@
 #include "decode/spelling.h"
 #include "filter/lookup.h"
 
+#define SEE_THE_LIST "--list-fields shows those there are"
+
 static const char *without_prefixes(const char *name)
 {
 	static const char *const prefixes[] = { "opa.", "snc.", "infiniband." };
@@ -16,11 +18,14 @@ static const char *without_prefixes(const char *name)
 	return name;
 }
 
-/* Without @nearest, whether @known is @name; else only offer it. */
+/*
+ * Without @nearest, whether @known is @name; else only offer it. Names of three
+ * letters are too close to other protocols': arp to rarp, and smp to snmp.
+ */
 static bool is_called(const char *known, const char *name,
 		      struct nearest *nearest)
 {
-	if (known && nearest)
+	if (known && nearest && strlen(known) > 3)
 		nearest_offer(nearest, known);
 	return known && !nearest && !strcasecmp(known, name);
 }
@@ -61,13 +66,17 @@ struct subject lookup_subject(const struct lexer *lexer)
 	struct subject subject = find_subject(nearest.typed, NULL);
 	u64 number;
 
+	if (!strcasecmp(lexer->word, "length"))
+		lexer_fail(
+			lexer,
+			"write \"len\" for bytes, or \"opa.length\" for the header's 4-byte words");
 	if (subject.name)
 		return subject;
 	if (spelling_number(lexer->word, &number))
 		lexer_fail(lexer, "a field's name must come before a number");
 	find_subject(nearest.typed, &nearest);
-	lexer_fail(lexer, "unknown name \"%.64s\"; did you mean \"%s\"?",
-		   lexer->word, nearest.name);
+	lexer_fail(lexer, "unknown name \"%.64s\"; %s", lexer->word,
+		   nearest_hint(&nearest, SEE_THE_LIST));
 }
 
 static struct value lookup_address(const struct lexer *lexer, u32 width)
@@ -94,22 +103,17 @@ static __noreturn void no_such_value(const struct lexer *lexer,
 {
 	const struct names *names = fields[subject->fields[0]].names;
 	struct nearest nearest = { lexer->word };
-	struct text text = {};
-	char word[64];
 
 	if (isdigit((u8)*lexer->word))
 		lexer_fail(lexer,
 			   "expected a decimal or 0x number of up to 64 bits");
+	if (!names)
+		lexer_fail(lexer, "%s takes a number", subject->name);
 	for (; names; names = names->next)
 		for (u32 i = 0; i < names->count; i++)
 			nearest_offer(&nearest, names->list[i].text);
-	if (!nearest.name)
-		lexer_fail(lexer, "%s takes a number", subject->name);
-	text_as_word(&text, nearest.name);
-	snprintf(word, sizeof(word), "%s", text_cstr(&text));
-	text_free(&text);
-	lexer_fail(lexer, "%s has no value of this name; did you mean \"%s\"?",
-		   subject->name, word);
+	lexer_fail(lexer, "%s has no value of this name; %s", subject->name,
+		   nearest_hint(&nearest, SEE_THE_LIST));
 }
 
 static struct value lookup_name(const struct lexer *lexer,

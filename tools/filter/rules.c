@@ -129,8 +129,8 @@ static bool refuse_keyword(struct translation *t, const struct rule *rule)
 
 	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++)
 		nearest_offer(&nearest, keywords[i].name);
-	return refuse(t, rule->at[0], "unknown rule; did you mean \"%s\"?",
-		      nearest.name);
+	return refuse(t, rule->at[0], "unknown rule; %s",
+		      nearest_hint(&nearest, "they begin as DLID 2 does"));
 }
 
 static bool take_condition(struct translation *t, const struct rule *rule)
