@@ -75,7 +75,7 @@ stacks() {
 
 	"$OPASNC" -r "$TMP/all.erf" --json -x "$control" | grep -c "\"bytes\":\".*$POINTER"
 	for name in masked headers; do
-		"$OPASNC" -r "$TMP/$name.erf" --json -x "$control" >"$TMP/out"
+		"$OPASNC" -r "$TMP/$name.erf" --json -x "$control" | grep '"packet"' >"$TMP/out"
 		grep -c CONNECT_REQUEST "$TMP/out"
 		same "$(grep -cvE '"bytes":"[0-9a-f]{72}0*"' "$TMP/out")" 0
 	done
@@ -86,10 +86,14 @@ printed() {
 	same "$(grep -cE '534d4b4559|4d4b45594d|SMKEY' "$TMP/out")" 0
 }
 
+# PSM2's control packets have the sender's stack for a PSN.
+lines() {
+	"$OPASNC" -r "$TMP/$1" -t 'not opcode in {0xc9..0xd1}'
+}
+
 management_stays() {
-	diff <("$OPASNC" -r "$TMP/all.erf" -t) <("$OPASNC" -r "$TMP/copy.erf" -t) |
-		grep '^[<>]' | { grep -vE 'PSM2 (ACK|NAK|(DIS)?CONNECT)' || :; } >"$TMP/out"
-	same "$(cat "$TMP/out")" ''
+	diff <(lines all.erf) <(lines copy.erf)
+	[ "$(lines copy.erf | wc -l)" -gt 200 ]
 }
 
 check "a manager sends its keys to a standby" capture
