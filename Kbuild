@@ -13,8 +13,14 @@ ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
 # Each PROBE_x section of probes.c that compiles becomes HAVE_x.
 quiet_cmd_probe = PROBE   $@
       cmd_probe = for p in $$(sed -n 's/^.ifdef PROBE_//p' $<); do \
-	if $(CC) $(c_flags) -DPROBE_$$p -fsyntax-only $< 2>/dev/null; then \
+	if said=$$(LC_ALL=C $(CC) $(c_flags) -w -fdiagnostics-color=never \
+		   -DPROBE_$$p -fsyntax-only $< 2>&1); then \
 		printf '\043define HAVE_%s\n' $$p; \
+	elif ! echo "$$said" | grep -m 1 error: | \
+	       grep -q 'probes\.c:[0-9:]* error:'; then \
+		echo "$$said" >&2; \
+		echo "the probe $$p cannot be compiled: is this the kernel's own compiler?" >&2; \
+		rm $@; exit 1; \
 	fi; done >$@
 
 $(obj)/kmod/probes.h: $(src)/kmod/probes.c $(objtree)/.config

@@ -6,16 +6,13 @@
 #include <linux/filter.h>
 #include <linux/ftrace.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 #include <linux/rcupdate.h>
 #include <linux/security.h>
 #include <linux/tracepoint.h>
 #include <linux/uaccess.h>
 
 #include "probes.h"
-
-#ifndef HAVE_HEADERS
-#error "the probes cannot be compiled: is this the kernel's own compiler?"
-#endif
 
 #if !defined(CONFIG_X86_64) || !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) || \
 	!defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_KALLSYMS)
@@ -26,7 +23,7 @@
 #define ftrace_regs pt_regs
 #endif
 
-#ifndef HAVE_FTRACE_ARGUMENTS
+#ifndef ftrace_regs_get_argument
 static __always_inline unsigned long
 ftrace_regs_get_argument(const struct ftrace_regs *fregs, unsigned int n)
 {
@@ -71,6 +68,20 @@ tracepoint_ptr_deref(struct tracepoint *const *p)
 	return *p;
 }
 #endif
+
+/* How many arguments a module's tracepoint has; 0 if the kernel does not say. */
+static inline u32 opasnc_tracepoint_arguments(const struct module *mod,
+					      const struct tracepoint *tp)
+{
+#ifdef HAVE_RAW_EVENTS
+	u32 i;
+
+	for (i = 0; i < mod->num_bpf_raw_events; i++)
+		if (mod->bpf_raw_events[i].tp == tp)
+			return mod->bpf_raw_events[i].num_args;
+#endif
+	return 0;
+}
 
 #ifndef HAVE_VM_FLAGS_SET
 static inline void vm_flags_set(struct vm_area_struct *vma, vm_flags_t flags)

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which adapters can be tapped, and seeing memory as their chip does. */
+/* Which adapters can be tapped, their settings, and memory as they see it. */
+#include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
+#include <linux/io.h>
 #include <linux/iommu.h>
 #include <linux/mem_encrypt.h>
 #include <linux/memory_hotplug.h>
 #include <linux/pci.h>
 #include <linux/random.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <rdma/ib_verbs.h>
 
@@ -13,6 +16,59 @@
 #include "hfi1.h"
 
 #define PCI_VENDOR_CORNELIS 0x434e
+
+/* Settings that the driver writes. Reading them changes nothing. */
+#define CONTEXT_REGISTERS 0x1100000
+#define CONTEXT_STRIDE 0x100
+#define RCV_CTXT_CTRL 0x00
+#define RCV_EGR_CTRL 0x10
+#define RCV_KEY_CTRL 0x20
+#define RCV_HDR_ADDR 0x28
+#define RCV_HDR_CNT 0x30
+#define RCV_HDR_ENT_SIZE 0x38
+
+#define CTRL_BUFFER_ORDER GENMASK_ULL(10, 8)
+#define EGR_GROUPS GENMASK_ULL(40, 32)
+#define KEY_ENABLE BIT_ULL(33)
+#define KEY_VALUE GENMASK_ULL(15, 0)
+#define CNT_GROUPS GENMASK_ULL(8, 0)
+#define ENT_SIZE_CODE GENMASK_ULL(2, 0)
+
+/* The driver keeps these job keys for its own protocols. */
+#define KERNEL_KEY_FIRST 32
+#define KERNEL_KEY_LAST 63
+
+static u64 read_context(const struct opasnc_chip *chip, u32 context, u32 reg)
+{
+	return readq(chip->contexts + context * CONTEXT_STRIDE + reg);
+}
+
+struct chip_queue hfi1_chip_queue(const struct opasnc_chip *chip, u32 context)
+{
+	u64 ctrl = read_context(chip, context, RCV_CTXT_CTRL);
+	u64 eager = read_context(chip, context, RCV_EGR_CTRL);
+	u64 count = read_context(chip, context, RCV_HDR_CNT);
+	u64 size = read_context(chip, context, RCV_HDR_ENT_SIZE);
+	u32 order = FIELD_GET(CTRL_BUFFER_ORDER, ctrl);
+
+	return (struct chip_queue){
+		.dma = read_context(chip, context, RCV_HDR_ADDR),
+		.nr_entries = FIELD_GET(CNT_GROUPS, count) * 32,
+		.entry_len = FIELD_GET(ENT_SIZE_CODE, size) * 32,
+		.nr_buffers = FIELD_GET(EGR_GROUPS, eager) * 8,
+		.buffer_size = order ? SZ_2K << order : 0,
+	};
+}
+
+bool hfi1_chip_has_job(const struct opasnc_chip *chip, u32 context)
+{
+	u64 reg = read_context(chip, context, RCV_KEY_CTRL);
+	u32 key = FIELD_GET(KEY_VALUE, reg);
+
+	/* A chip that has left the bus reads as all ones. */
+	return reg != U64_MAX && reg & KEY_ENABLE &&
+	       (key < KERNEL_KEY_FIRST || key > KERNEL_KEY_LAST);
+}
 
 const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma)
 {
@@ -81,9 +137,19 @@ static int chip_create(struct opasnc_adapter *adapter, struct device *dev)
 		chip->domain = NULL;
 	err = chip_check_dma(chip, dev);
 	if (err)
-		kvfree(chip);
-	else
-		adapter->chip = chip;
+		goto free_chip;
+	chip->contexts = ioremap(pci_resource_start(to_pci_dev(dev), 0) +
+					 CONTEXT_REGISTERS,
+				 CHIP_CONTEXTS * CONTEXT_STRIDE);
+	if (!chip->contexts) {
+		err = -ENOMEM;
+		goto free_chip;
+	}
+	adapter->chip = chip;
+	return 0;
+
+free_chip:
+	kvfree(chip);
 	return err;
 }
 
@@ -122,5 +188,7 @@ void opasnc_driver_add(struct opasnc_adapter *adapter)
 
 void opasnc_driver_remove(struct opasnc_adapter *adapter)
 {
+	if (adapter->chip)
+		iounmap(adapter->chip->contexts);
 	kvfree(adapter->chip);
 }

@@ -4,6 +4,7 @@
 
 #include "send.h"
 
+#define CHIP_CONTEXTS 160
 #define CHIP_ENGINES 16
 #define ENGINE_HASH_BITS 6
 #define AHG_SLOTS 32
@@ -45,12 +46,14 @@ struct sdma_engine_slot {
 /**
  * struct opasnc_chip - our state for an adapter that can be tapped
  * @domain: the IOMMU domain that translates its DMA addresses, or NULL
+ * @contexts: its receive contexts' registers, which we only read
  * @engines: a hash table, from the driver's structure to one of @shadows
  * @nr_shadows: how many of those are in use
  * @shadows: one for each engine
  */
 struct opasnc_chip {
 	struct iommu_domain *domain;
+	void __iomem *contexts;
 	struct sdma_engine_slot engines[1 << ENGINE_HASH_BITS];
 	atomic_t nr_shadows;
 	struct sdma_shadow shadows[CHIP_ENGINES];
@@ -58,5 +61,26 @@ struct opasnc_chip {
 
 /* The byte that the chip reads at @dma, good to its page's end. NULL: no RAM. */
 const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma);
+
+/**
+ * struct chip_queue - what the driver has told the chip of a receive context
+ * @dma: where its header queue is, once it has been enabled
+ * @nr_entries: that queue's length
+ * @entry_len: bytes in an entry
+ * @nr_buffers: its eager buffers, rounded down to a multiple of 8
+ * @buffer_size: bytes in each; 0 if each takes one packet
+ */
+struct chip_queue {
+	u64 dma;
+	u32 nr_entries;
+	u32 entry_len;
+	u32 nr_buffers;
+	u32 buffer_size;
+};
+
+struct chip_queue hfi1_chip_queue(const struct opasnc_chip *chip, u32 context);
+
+/* True from when a job's context has its buffers until the job closes it. */
+bool hfi1_chip_has_job(const struct opasnc_chip *chip, u32 context);
 
 #endif /* OPASNC_HFI1_CHIP_H */

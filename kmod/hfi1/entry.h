@@ -11,6 +11,12 @@
 
 #define ENTRY_MAX_LEN 128
 
+/* A row of a context's table of eager buffers, which an RHF indexes. */
+struct eager_buffer {
+	const u8 *data;
+	u64 dma;
+};
+
 static inline bool hfi1_entry_len_is_valid(u32 len)
 {
 	return len == 64 || len == ENTRY_MAX_LEN;

@@ -15,6 +15,7 @@ enum hfi1_function {
 	HFI1_PIO_MID,
 	HFI1_PIO_END,
 	HFI1_RCVCTRL,
+	HFI1_FREE_CONTEXT,
 	HFI1_NR_FUNCTIONS
 };
 
@@ -33,8 +34,11 @@ int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
 	      enum hfi1_function first, enum hfi1_function last,
 	      struct opasnc_reason *why);
 void hfi1_unhook(struct ftrace_ops *ops);
-int hfi1_hook_sdma(void *probe, struct opasnc_reason *why);
-void hfi1_unhook_sdma(void *probe);
+
+/* The tracepoint passes a descriptor as two words, or as a pointer to them. */
+int hfi1_hook_sdma(void *words_probe, void *pointer_probe,
+		   struct opasnc_reason *why);
+void hfi1_unhook_sdma(void);
 
 /*
  * Set a grace period after the hooks are in place. A send that spans several

@@ -5,6 +5,8 @@
 #include "hfi1.h"
 
 #define SDMA_TRACEPOINT "hfi1_sdma_descriptor"
+#define SDMA_WORDS_ARGUMENTS 5
+#define SDMA_POINTER_ARGUMENTS 4
 
 static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 	[OPASNC_PATH_RX_VERBS] = "process_receive_ib",
@@ -20,10 +22,13 @@ static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 	[HFI1_PIO_MID] = "seg_pio_copy_mid",
 	[HFI1_PIO_END] = "seg_pio_copy_end",
 	[HFI1_RCVCTRL] = "hfi1_rcvctrl",
+	[HFI1_FREE_CONTEXT] = "hfi1_free_ctxt",
 };
 
 unsigned long hfi1_address[HFI1_NR_FUNCTIONS] __read_mostly;
 static struct tracepoint *sdma_tracepoint;
+static u32 sdma_arguments;
+static void *sdma_probe;
 
 /* The first symbol that is @name, or with @prefix, that begins with it. */
 static unsigned long symbol_value(const struct module *mod, const char *name,
@@ -49,6 +54,20 @@ static bool is_needed(const struct module *mod, int function)
 	return true;
 }
 
+/* This only chooses the probe, which still has to prove what it is given. */
+static int count_sdma_arguments(const struct module *mod,
+				struct opasnc_reason *why)
+{
+	sdma_arguments = opasnc_tracepoint_arguments(mod, sdma_tracepoint) ?:
+				 SDMA_WORDS_ARGUMENTS;
+	if (sdma_arguments == SDMA_WORDS_ARGUMENTS ||
+	    sdma_arguments == SDMA_POINTER_ARGUMENTS)
+		return 0;
+	return opasnc_refuse(why, -EOPNOTSUPP,
+			     "this hfi1's tracepoint %s has %u arguments",
+			     SDMA_TRACEPOINT, sdma_arguments);
+}
+
 int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 {
 	int i;
@@ -64,7 +83,7 @@ int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 		sdma_tracepoint =
 			tracepoint_ptr_deref(&mod->tracepoints_ptrs[i]);
 		if (!strcmp(sdma_tracepoint->name, SDMA_TRACEPOINT))
-			return 0;
+			return count_sdma_arguments(mod, why);
 	}
 	return opasnc_refuse(why, -EOPNOTSUPP,
 			     "this hfi1 has no tracepoint " SDMA_TRACEPOINT);
@@ -122,16 +141,20 @@ void hfi1_unhook(struct ftrace_ops *ops)
 	free_filter(ops);
 }
 
-int hfi1_hook_sdma(void *probe, struct opasnc_reason *why)
+int hfi1_hook_sdma(void *words_probe, void *pointer_probe,
+		   struct opasnc_reason *why)
 {
-	int err = tracepoint_probe_register(sdma_tracepoint, probe, NULL);
+	int err;
 
+	sdma_probe = sdma_arguments == SDMA_WORDS_ARGUMENTS ? words_probe :
+							      pointer_probe;
+	err = tracepoint_probe_register(sdma_tracepoint, sdma_probe, NULL);
 	return err ? opasnc_refuse(why, err, "cannot hook " SDMA_TRACEPOINT) :
 		     0;
 }
 
-void hfi1_unhook_sdma(void *probe)
+void hfi1_unhook_sdma(void)
 {
-	tracepoint_probe_unregister(sdma_tracepoint, probe, NULL);
+	tracepoint_probe_unregister(sdma_tracepoint, sdma_probe, NULL);
 	tracepoint_synchronize_unregister();
 }

@@ -11,7 +11,7 @@
 struct hfi1_layout hfi1_layout __read_mostly;
 
 /* These have not moved in the kernel's driver or in the vendor's. */
-static const struct hfi1_layout built_in = { {
+static const u32 built_in[OPASNC_NR_OFFSETS] = {
 	[OPASNC_OFF_PACKET_EBUF] = 0,
 	[OPASNC_OFF_PACKET_RCD] = 24,
 	[OPASNC_OFF_PACKET_RHF_ADDR] = 32,
@@ -21,16 +21,23 @@ static const struct hfi1_layout built_in = { {
 	[OPASNC_OFF_PBUF_SC] = 0,
 	[OPASNC_OFF_SC_DD] = 0,
 	[OPASNC_OFF_USER... OPASNC_NR_OFFSETS - 1] = OPASNC_OFF_UNKNOWN,
-} };
+};
+
+static void layout_begin(const u32 *offsets)
+{
+	memset(&hfi1_layout, 0, sizeof(hfi1_layout));
+	memcpy(hfi1_layout.offset, offsets, sizeof(hfi1_layout.offset));
+	memcpy(hfi1_layout.given, offsets, sizeof(hfi1_layout.given));
+}
 
 void hfi1_layout_reset(void)
 {
-	hfi1_layout = built_in;
+	layout_begin(built_in);
 }
 
 const u32 *opasnc_driver_layout(void)
 {
-	return hfi1_layout.offset;
+	return hfi1_layout.given;
 }
 
 int hfi1_layout_set(const u32 *offsets, bool in_use,
@@ -45,25 +52,14 @@ int hfi1_layout_set(const u32 *offsets, bool in_use,
 		NL_SET_ERR_MSG(extack, "an offset in the layout is too large");
 		return -ERANGE;
 	}
-	if (!memcmp(offsets, hfi1_layout.offset, sizeof(hfi1_layout.offset)))
+	if (!memcmp(offsets, hfi1_layout.given, sizeof(hfi1_layout.given)))
 		return 0;
 	if (in_use) {
 		NL_SET_ERR_MSG(extack, "a capture is using another layout");
 		return -EBUSY;
 	}
-	hfi1_layout_reset();
-	memcpy(hfi1_layout.offset, offsets, sizeof(hfi1_layout.offset));
+	layout_begin(offsets);
 	return 0;
-}
-
-bool hfi1_layout_has_user(void)
-{
-	int i;
-
-	for (i = OPASNC_OFF_USER; i < OPASNC_NR_OFFSETS; i++)
-		if (hfi1_layout.offset[i] == OPASNC_OFF_UNKNOWN)
-			return false;
-	return true;
 }
 
 static bool is_ram(const void *address)
@@ -74,7 +70,9 @@ static bool is_ram(const void *address)
 	if (!is_vmalloc_addr(address))
 		return virt_addr_valid(address);
 	pte = lookup_address((unsigned long)address, &level);
+	/* Registers can have a valid frame number, but are never cached. */
 	return pte && pte_present(*pte) &&
+	       !(pte_flags(*pte) & (_PAGE_PCD | _PAGE_PWT)) &&
 	       pfn_valid(PHYS_PFN(slow_virt_to_phys((void *)address)));
 }
 
@@ -85,6 +83,14 @@ static bool is_ram(const void *address)
 bool hfi1_read(void *to, const void *from, size_t len)
 {
 	return is_ram(from) && !copy_from_kernel_nofault(to, from, len);
+}
+
+bool hfi1_is_at(const void *address, const void *direct)
+{
+	u8 byte;
+
+	return direct && hfi1_read(&byte, address, 1) &&
+	       slow_virt_to_phys((void *)address) == __pa(direct);
 }
 
 /* Hooks also run for an adapter that is still coming, or already going. */

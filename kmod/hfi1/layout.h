@@ -12,6 +12,8 @@
 
 struct hfi1_layout {
 	u32 offset[OPASNC_NR_OFFSETS];
+	u32 given[OPASNC_NR_OFFSETS]; /* without what context.c has found */
+	bool contexts_proved;
 	bool receive_proved;
 	bool pio_proved;
 	bool sdma_proved;
@@ -34,10 +36,11 @@ extern struct hfi1_layout hfi1_layout;
 	})
 
 bool hfi1_read(void *to, const void *from, size_t len);
+/* Is @address, which may be anything, the byte at @direct in the direct map? */
+bool hfi1_is_at(const void *address, const void *direct);
 void hfi1_layout_reset(void);
 int hfi1_layout_set(const u32 *offsets, bool in_use,
 		    struct netlink_ext_ack *extack);
-bool hfi1_layout_has_user(void);
 
 /* The adapter at @dd, an unproved pointer; if there is none, @what is blamed. */
 struct opasnc_adapter *hfi1_prove_adapter(const void *dd, const char *what);

@@ -40,8 +40,10 @@ static noinline void pio_whole(const void *dd, u64 pbc, const void *data,
 	const struct opasnc_span span = { data, dwords * 4 };
 	const struct opasnc_packet pkt = hfi1_outbound(pbc, &span, 1);
 
-	if (!adapter)
+	if (unlikely(!adapter)) {
+		hfi1_prove_adapter(dd, "pio_copy() is given no adapter");
 		return;
+	}
 	pio_count(adapter, OPASNC_PATH_PIO);
 	opasnc_deliver(adapter, &pkt);
 }

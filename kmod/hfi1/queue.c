@@ -7,17 +7,13 @@
  * chip had not come round, and only then publish. The job can write to its
  * queue: an entry is copied once, and none of its fields is trusted.
  */
+#include "chip.h"
 #include "entry.h"
 #include "layout.h"
 #include "queue.h"
 
 /* The shortest packet's time on a 100 Gb/s link, rounded down. */
 #define MIN_NS_PER_PACKET 4
-
-struct eager_buffer {
-	const u8 *data;
-	u64 dma;
-};
 
 static const u8 *slot_entry(const struct hfi1_queue *q, u32 slot)
 {
@@ -301,18 +297,20 @@ u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 	return done;
 }
 
-bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap,
+bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap, u32 context,
 		     const void *rcd, enum queue_start start)
 {
+	const struct chip_queue set =
+		hfi1_chip_queue(tap->adapter->chip, context);
 	bool first_lap;
 	u32 chip;
 
 	*q = (struct hfi1_queue){
 		.tap = tap,
 		.entries = hfi1_ptr(rcd, RCD_HDRQ),
-		.nr_entries = hfi1_get(u16, rcd, RCD_HDRQ_CNT),
-		.entry_len = hfi1_get(u8, rcd, RCD_HDRQ_ENTSIZE) * 4,
-		.context = hfi1_get(u8, rcd, RCD_CTXT),
+		.nr_entries = set.nr_entries,
+		.entry_len = set.entry_len,
+		.context = context,
 		.caught_up = ktime_get_ns(),
 	};
 	/* With a multiple of 13 entries, every lap would look the same. */

@@ -55,7 +55,7 @@ enum queue_start {
 
 /* The caller keeps the context alive, and interrupts off, for each of these. */
 bool hfi1_queue_open(struct hfi1_queue *queue, struct opasnc_tap *tap,
-		     const void *rcd, enum queue_start start);
+		     u32 context, const void *rcd, enum queue_start start);
 
 /* Read up to @budget entries, through OPA_MAX_LEN bytes at @bounce. */
 u32 hfi1_queue_read(struct hfi1_queue *queue, u8 *bounce, u32 budget);

@@ -66,6 +66,9 @@ static const char *receive_check(const void *packet, enum opasnc_path path)
 	    !hfi1_entry_len_is_valid(rsize * 4) ||
 	    !IS_ALIGNED((unsigned long)rhf_addr + RHF_LEN, rsize * 4))
 		return "hfi1_packet.rsize is not the size of a queue entry";
+	/* receive_view() loads it, whether or not there is a payload. */
+	if (!hfi1_peek(&ebuf, packet, PACKET_EBUF))
+		return "hfi1_packet.ebuf lies outside memory";
 	if (rhf_is_damaged(le64_to_cpu(rhf)))
 		return NULL;
 
@@ -77,8 +80,7 @@ static const char *receive_check(const void *packet, enum opasnc_path path)
 	if (!span[1].len)
 		return NULL;
 
-	if (!hfi1_peek(&ebuf, packet, PACKET_EBUF) ||
-	    !PAGE_ALIGNED(ebuf - rhf_eager_offset(pkt.word)) ||
+	if (!PAGE_ALIGNED(ebuf - rhf_eager_offset(pkt.word)) ||
 	    !hfi1_read(&byte, ebuf, 1) ||
 	    !hfi1_read(&byte, ebuf + span[1].len - 1, 1))
 		return "hfi1_packet.ebuf leads to no eager buffer";

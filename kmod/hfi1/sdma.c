@@ -18,12 +18,18 @@
 #define DESC1_MODE GENMASK_ULL(15, 13)
 #define DESC1_SLOT GENMASK_ULL(12, 8)
 #define DESC1_HEADER_DWORDS GENMASK_ULL(7, 4)
+#define DESC1_GENERATION GENMASK_ULL(3, 2)
 
 #define UPDATE_ENABLE BIT(31)
 #define UPDATE_SHIFT GENMASK(28, 24)
 #define UPDATE_WIDTH GENMASK(23, 20)
 #define UPDATE_DWORD GENMASK(19, 16)
 #define UPDATE_VALUE GENMASK(15, 0)
+
+#define NOT_IN_RING "the SDMA tracepoint is not given what is in the ring"
+
+/* The probes have the tracepoint's very types, or kCFI would trap the call. */
+struct sdma_engine;
 
 enum ahg_mode {
 	AHG_NONE,
@@ -248,35 +254,83 @@ static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip,
 	return NULL;
 }
 
-static noinline struct opasnc_adapter *sdma_prove(const void *sde)
+/* The driver has just put these words in its ring, with a generation added. */
+static bool sdma_is_in_ring(u64 desc0, u64 desc1, u16 index, const void *slot)
 {
-	struct opasnc_adapter *adapter;
+	__le64 words[2];
+
+	return PAGE_ALIGNED(slot - index * sizeof(words)) &&
+	       hfi1_read(words, slot, sizeof(words)) &&
+	       le64_to_cpu(words[0]) == desc0 &&
+	       !((le64_to_cpu(words[1]) ^ desc1) & ~DESC1_GENERATION);
+}
+
+/* May the tracepoint's arguments, and the engine's adapter, be trusted? */
+static noinline bool sdma_prove(const void *sde, u64 desc0, u64 desc1,
+				u16 index, const void *slot)
+{
+	const struct opasnc_adapter *adapter;
 	const void *dd;
 
 	if (!hfi1_peek(&dd, sde, SDE_DD))
 		dd = NULL;
 	adapter = hfi1_prove_adapter(dd, "sdma_engine.dd is no adapter");
-	if (adapter)
-		WRITE_ONCE(hfi1_layout.sdma_proved, true);
-	return adapter;
+	if (!adapter || !adapter->chip)
+		return false;
+	if (!sdma_is_in_ring(desc0, desc1, index, slot)) {
+		hfi1_layout_failed(NOT_IN_RING);
+		return false;
+	}
+	WRITE_ONCE(hfi1_layout.sdma_proved, true);
+	return true;
 }
 
-static void sdma_probe(void *data, const void *sde, u64 desc0, u64 desc1,
-		       u16 index, void *descp)
+static noinline bool sdma_prove_pointer(const void *sde, const u64 *desc,
+					u16 index, const void *slot)
 {
-	struct opasnc_adapter *adapter;
+	u64 words[2];
+
+	if (hfi1_read(words, desc, sizeof(words)))
+		return sdma_prove(sde, words[0], words[1], index, slot);
+	hfi1_layout_failed(NOT_IN_RING);
+	return false;
+}
+
+static void sdma_trace(const void *sde, u64 desc0, u64 desc1)
+{
+	struct opasnc_adapter *adapter =
+		opasnc_adapter_find(hfi1_ptr(sde, SDE_DD));
 	struct sdma_shadow *shadow;
+
+	if (unlikely(!adapter || !adapter->chip))
+		return;
+	shadow = sdma_shadow(adapter->chip, sde);
+	if (likely(shadow))
+		sdma_descriptor(adapter, shadow, desc0, desc1);
+}
+
+static void sdma_words_probe(void *data, struct sdma_engine *sde, u64 desc0,
+			     u64 desc1, u16 index, void *slot)
+{
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (likely(READ_ONCE(hfi1_layout.sdma_proved)))
-		adapter = opasnc_adapter_find(hfi1_ptr(sde, SDE_DD));
-	else
-		adapter = sdma_prove(sde);
-	shadow = adapter && adapter->chip ? sdma_shadow(adapter->chip, sde) :
-					    NULL;
-	if (shadow)
-		sdma_descriptor(adapter, shadow, desc0, desc1);
+	if (likely(READ_ONCE(hfi1_layout.sdma_proved)) ||
+	    sdma_prove(sde, desc0, desc1, index, slot))
+		sdma_trace(sde, desc0, desc1);
+	local_irq_restore(flags);
+}
+
+/* The form of Cornelis' builds that also drive CN5000. */
+static void sdma_pointer_probe(void *data, struct sdma_engine *sde, u64 *desc,
+			       u16 index, void *slot)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (likely(READ_ONCE(hfi1_layout.sdma_proved)) ||
+	    sdma_prove_pointer(sde, desc, index, slot))
+		sdma_trace(sde, desc[0], desc[1]);
 	local_irq_restore(flags);
 }
 
@@ -294,10 +348,10 @@ int hfi1_sdma_attach(struct opasnc_reason *why)
 		memset(chip->shadows, 0, sizeof(chip->shadows));
 		atomic_set(&chip->nr_shadows, 0);
 	}
-	return hfi1_hook_sdma(sdma_probe, why);
+	return hfi1_hook_sdma(sdma_words_probe, sdma_pointer_probe, why);
 }
 
 void hfi1_sdma_detach(void)
 {
-	hfi1_unhook_sdma(sdma_probe);
+	hfi1_unhook_sdma();
 }

@@ -4,8 +4,9 @@
  * that polls their receive queues.
  *
  * We take no reference on a context, which would keep its number from the next
- * job. The driver passes through hfi1_rcvctrl() when one is ready and before it
- * frees one, and the hook there takes the lock that we read the queue under.
+ * job. The driver passes through hfi1_rcvctrl() when one is ready, and through
+ * hfi1_free_ctxt() before it frees one. The hook on both takes the lock that we
+ * read the queue under.
  */
 #include <linux/delay.h>
 #include <linux/kthread.h>
@@ -15,10 +16,9 @@
 #include "layout.h"
 #include "queue.h"
 
-enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * MAX_CONTEXTS };
+enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * CHIP_CONTEXTS };
 
 #define RCVCTRL_URGENT_ENB 0x40000 /* passed only when a user context opens */
-#define RCVCTRL_URGENT_DIS 0x80000 /* and only when one closes */
 
 /* Entries to read at a time, which bounds how long interrupts are off. */
 #define BATCH 8
@@ -41,7 +41,7 @@ struct polled_context {
  * @thread: the reader
  * @spins: it has a CPU to itself, and never pauses
  * @open: a bit for each of @contexts that has a queue
- * @contexts: MAX_CONTEXTS for each of @taps
+ * @contexts: CHIP_CONTEXTS for each of @taps
  */
 struct opasnc_poller {
 	struct hlist_node node;
@@ -87,9 +87,10 @@ static void context_drain(struct polled_context *context)
 static void context_open(struct opasnc_poller *poller, u32 index,
 			 const void *rcd, enum queue_start start)
 {
-	struct opasnc_tap *tap = &poller->taps[index / MAX_CONTEXTS];
+	struct opasnc_tap *tap = &poller->taps[index / CHIP_CONTEXTS];
 
-	if (hfi1_queue_open(&poller->contexts[index].queue, tap, rcd, start))
+	if (hfi1_queue_open(&poller->contexts[index].queue, tap,
+			    index % CHIP_CONTEXTS, rcd, start))
 		set_bit(index, poller->open);
 }
 
@@ -126,29 +127,30 @@ static int poller_base(const struct opasnc_poller *poller, const void *dd)
 
 	for (i = 0; i < poller->nr_taps; i++)
 		if (poller->taps[i].adapter->ibdev == dd)
-			return i * MAX_CONTEXTS;
+			return i * CHIP_CONTEXTS;
 	return -ENODEV;
 }
 
 static void notrace user_hook(unsigned long ip, unsigned long parent_ip,
 			      struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	const void *dd = (const void *)ftrace_regs_get_argument(regs, 0);
-	const void *rcd = (const void *)ftrace_regs_get_argument(regs, 2);
-	u32 op = ftrace_regs_get_argument(regs, 1);
+	bool opens = hfi1_ip_is(ip, HFI1_RCVCTRL);
 	struct opasnc_poller *poller;
+	const void *rcd;
 
-	if (!rcd || !(op & (RCVCTRL_URGENT_ENB | RCVCTRL_URGENT_DIS)))
+	rcd = (const void *)(opens ? ftrace_regs_get_argument(regs, 2) :
+				     ftrace_regs_get_argument(regs, 0));
+	if (!rcd || (opens &&
+		     !(ftrace_regs_get_argument(regs, 1) & RCVCTRL_URGENT_ENB)))
 		return;
 
 	rcu_read_lock();
 	hlist_for_each_entry_rcu(poller, &pollers, node) {
-		u32 number = hfi1_get(u8, rcd, RCD_CTXT);
-		int base = poller_base(poller, dd);
+		int base = poller_base(poller, hfi1_ptr(rcd, RCD_DD));
+		int number = base < 0 ? base : hfi1_context_number(rcd);
 
-		if (base >= 0 && number < MAX_CONTEXTS)
-			context_event(poller, base + number, rcd,
-				      op & RCVCTRL_URGENT_ENB);
+		if (number >= 0)
+			context_event(poller, base + number, rcd, opens);
 	}
 	rcu_read_unlock();
 }
@@ -157,7 +159,7 @@ static u32 poller_poll(struct opasnc_poller *poller)
 {
 	u32 index, done = 0;
 
-	for_each_set_bit(index, poller->open, poller->nr_taps * MAX_CONTEXTS)
+	for_each_set_bit(index, poller->open, poller->nr_taps * CHIP_CONTEXTS)
 		done += context_read(&poller->contexts[index]);
 	return done;
 }
@@ -200,14 +202,13 @@ static void poller_scan(struct opasnc_poller *poller, enum queue_start start)
 {
 	u32 index;
 
-	for (index = 0; index < poller->nr_taps * MAX_CONTEXTS; index++) {
-		struct opasnc_tap *tap = &poller->taps[index / MAX_CONTEXTS];
+	for (index = 0; index < poller->nr_taps * CHIP_CONTEXTS; index++) {
+		struct opasnc_tap *tap = &poller->taps[index / CHIP_CONTEXTS];
 		struct polled_context *context = &poller->contexts[index];
 		const void *rcd;
 
 		raw_spin_lock_irq(&context->lock);
-		rcd = hfi1_user_context(tap->adapter->ibdev,
-					index % MAX_CONTEXTS);
+		rcd = hfi1_user_context(tap->adapter, index % CHIP_CONTEXTS);
 		if (rcd && !context->queue.rcd)
 			context_open(poller, index, rcd, start);
 		raw_spin_unlock_irq(&context->lock);
@@ -222,7 +223,7 @@ static int poller_check(const struct opasnc_tap *taps,
 	u32 i;
 
 	for (i = 0; i < args->nr_adapters; i++) {
-		err = hfi1_contexts_check(taps[i].adapter->ibdev, why);
+		err = hfi1_contexts_check(taps[i].adapter, why);
 		if (err)
 			return err;
 	}
@@ -245,7 +246,8 @@ static int user_attach(struct opasnc_reason *why)
 	bounces = alloc_percpu(struct bounce);
 	if (!bounces)
 		return -ENOMEM;
-	err = hfi1_hook(&user_ops, user_hook, HFI1_RCVCTRL, HFI1_RCVCTRL, why);
+	err = hfi1_hook(&user_ops, user_hook, HFI1_RCVCTRL, HFI1_FREE_CONTEXT,
+			why);
 	if (err)
 		free_percpu(bounces);
 	return err;
@@ -261,7 +263,7 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 					  const struct opasnc_start *args,
 					  struct opasnc_reason *why)
 {
-	u32 i, count = args->nr_adapters * MAX_CONTEXTS;
+	u32 i, count = args->nr_adapters * CHIP_CONTEXTS;
 	struct opasnc_poller *poller;
 	int err;
 
@@ -310,7 +312,7 @@ void opasnc_poller_stop(struct opasnc_poller *poller)
 
 	get_task_struct(poller->thread);
 	kthread_stop(poller->thread);
-	for_each_set_bit(index, poller->open, poller->nr_taps * MAX_CONTEXTS) {
+	for_each_set_bit(index, poller->open, poller->nr_taps * CHIP_CONTEXTS) {
 		context_drain(&poller->contexts[index]);
 		cond_resched();
 	}
@@ -345,10 +347,10 @@ static void find_owner(const void *dd, struct opasnc_context_info *found)
 bool opasnc_driver_context(const struct opasnc_adapter *adapter,
 			   struct opasnc_context_info *context)
 {
-	if (!adapter->chip || !hfi1_layout_has_user())
+	if (!adapter->chip)
 		return false;
-	for (; context->number < MAX_CONTEXTS; context->number++) {
-		if (hfi1_user_context(adapter->ibdev, context->number)) {
+	for (; context->number < CHIP_CONTEXTS; context->number++) {
+		if (hfi1_chip_has_job(adapter->chip, context->number)) {
 			find_owner(adapter->ibdev, context);
 			return true;
 		}

@@ -19,24 +19,34 @@ static void try_layout(const u32 *offsets, bool must_fail)
 	close(waiter.fd);
 }
 
+static void try_offset(u32 which, u32 offset, bool must_fail)
+{
+	u32 offsets[OPASNC_NR_OFFSETS];
+
+	if (layout[which] == OPASNC_OFF_UNKNOWN)
+		return;
+	memcpy(offsets, layout, sizeof(layout));
+	offsets[which] = offset;
+	printf("offset %u is %u, not %u: ", which, offset, layout[which]);
+	fflush(stdout);
+	try_layout(offsets, must_fail);
+}
+
 /* There is traffic on every path. Each offset in turn is the one that is wrong. */
 void case_layouts(u32 count)
 {
-	u32 offsets[OPASNC_NR_OFFSETS];
+	u32 offsets[OPASNC_NR_OFFSETS] = {};
 
 	for (u32 i = 0; i < count; i++) {
 		u32 which = i % OPASNC_NR_OFFSETS;
 
-		memcpy(offsets, layout, sizeof(layout));
 		if (i < OPASNC_NR_OFFSETS)
-			offsets[which] += 8;
+			try_offset(which, layout[which] + 8, true);
 		else
-			offsets[which] = random_below(&seed, 64)
-					 << random_below(&seed, 4);
-		printf("offset %u is %u, not %u: ", which, offsets[which],
-		       layout[which]);
-		fflush(stdout);
-		try_layout(offsets, i < OPASNC_OFF_USER);
+			try_offset(which,
+				   random_below(&seed, 64)
+					   << random_below(&seed, 15),
+				   false);
 	}
 
 	offsets[0] = UINT32_MAX;

@@ -30,7 +30,6 @@ static void got_driver(struct nlattr *const *attrs, void *data)
 /* Reading the kernel's BTF is slow in a guest, so it is done once. */
 void find_module(void)
 {
-	const char *no_user;
 	bool known = module.sock;
 
 	if (known)
@@ -43,7 +42,7 @@ void find_module(void)
 		require(!module_set_layout(&module, layout));
 		return;
 	}
-	require(!layout_supply(&module, NULL, &no_user) && !no_user);
+	require(!layout_supply(&module, NULL));
 	require(!module_get(&module, OPASNC_CMD_GET_DRIVER, got_driver, NULL));
 }
 

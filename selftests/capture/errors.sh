@@ -35,7 +35,7 @@ without_rawio() {
 	insmod "$OPASNC_MODULE"
 	setpriv --bounding-set -sys_rawio "$OPASNC" -i hfi1_0 -B 2048 --duration 0.1 \
 		-w /dev/null 2>"$TMP/err"
-	grep 'MPI jobs.*CAP_SYS_RAWIO' "$TMP/err"
+	same "$(grep -c 'MPI jobs' "$TMP/err")" 0
 	grep '^listening on hfi1_0' "$TMP/err"
 }
 
@@ -53,6 +53,8 @@ check "a CPU that is not there" refused 'CPU 99 is not online' \
 	"$OPASNC" -i hfi1_0 -B 2048 --poll-cpu 99
 check "a layout file that is none" refused 'not BTF' \
 	"$OPASNC" -i hfi1_0 --layout "$0"
+check "a layout file that is missing" refused 'none.btf: No such file' \
+	"$OPASNC" -i hfi1_0 --layout "$TMP/none.btf"
 check "an unwritable path" unwritable
-check "without CAP_SYS_RAWIO it captures, and says what it leaves out" without_rawio
+check "without CAP_SYS_RAWIO it captures, and leaves nothing out" without_rawio
 finish

@@ -65,6 +65,49 @@ took() {
 		}' "$TMP/before" "$TMP/after"
 }
 
+job_is_listed() {
+	[ "$("$OPASNC" --status | grep -c ^context)" = "$1" ]
+}
+
+has_received() {
+	[ "$(grep -c user-receive "$LAB_WIRE/hfi1_1.paths")" -gt "$1" ]
+}
+
+# Let the job run for a few packets, and stop it.
+job_step() {
+	local before
+
+	before=$(grep -c user-receive "$LAB_WIRE/hfi1_1.paths" || :)
+	pkill -CONT -x fi_pingpong || :
+	wait_for 120 has_received $((before + 20))
+	pkill -STOP -x fi_pingpong
+}
+
+# A job that is older than the capture is listed, and its queues are read.
+captures_running_job() {
+	local job
+
+	job_is_listed 0
+	traffic psm2 1000 1000000 &
+	job=$!
+	job_step
+	job_is_listed 2
+	begin
+	job_step
+	end
+	pkill -KILL -x fi_pingpong
+	wait $job || :
+	equal -p -u
+	took rx-user
+	same "$(verdict 0 missing-in) $(verdict 1 missing-in)" '0 0'
+	wait_for 30 job_is_listed 0
+}
+
+reload_tap() {
+	rmmod opasnc_tap
+	insmod "$OPASNC_MODULE"
+}
+
 # shows FILTER...: after-tshark.sh must find each of these in the capture, on
 # both adapters.
 shows() {

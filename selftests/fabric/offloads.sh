@@ -7,6 +7,8 @@
 # shellcheck source=selftests/fabric/fabric.sh
 . "$(dirname "$0")/fabric.sh"
 
+btf=/sys/kernel/btf
+
 # ahg 0|1: for the kernel's sends and for user programs'.
 ahg() {
 	local file=/sys/module/hfi1/parameters/cap_mask bits=$((4 << 24 | 4))
@@ -47,6 +49,12 @@ psm2() {
 			$(($(user_pio_sends $unit) - sent[unit]))
 	done
 	took "$@"
+}
+
+# TID RDMA gives the kernel's contexts a job key too.
+job_without_btf() {
+	reload_tap
+	captures_running_job
 }
 
 verbs_ahg() {
@@ -125,6 +133,9 @@ join_after_header() {
 
 check "TID RDMA writes and reads" tid_rdma
 check "a user program's SDMA sends" psm2 sdma
+[ ! -d $btf ] || busybox mount -t tmpfs none $btf
+check "a running job's queues are found without BTF" job_without_btf
+[ ! -d $btf ] || busybox umount $btf
 check "a capture that starts among segmented sends" join_in_mid_packet
 ahg 1
 check "a user program's SDMA sends, with AHG" psm2 sdma-ahg-{store,update}

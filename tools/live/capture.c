@@ -105,31 +105,17 @@ static int find_ids(struct capture *capture, struct module *module)
 	return 0;
 }
 
-static int choose_flags(struct opasnc_start *args, struct module *module,
-			const struct live_config *config)
+static void choose_flags(struct opasnc_start *args,
+			 const struct live_config *config)
 {
-	const char *no_user;
-
-	if (layout_supply(module, config->layout, &no_user))
-		return -1;
 	args->flags = config->headers ? OPASNC_F_HEADERS : 0;
 	if (config->no_user)
-		return 0;
-	if (no_user) {
-		bool needed = config->backlog || config->poll_cpu >= 0;
-
-		if (needed || !config->quiet)
-			warnx("cannot capture what MPI jobs receive: %s",
-			      no_user);
-		return needed ? -1 : 0;
-	}
-
+		return;
 	args->flags |= OPASNC_F_USER | (config->backlog ? OPASNC_F_BACKLOG : 0);
 	if (config->poll_cpu >= 0) {
 		args->flags |= OPASNC_F_POLL_CPU;
 		args->poll_cpu = config->poll_cpu;
 	}
-	return 0;
 }
 
 static int open_device(struct capture *capture)
@@ -156,11 +142,28 @@ static size_t ring_size(const struct capture *capture)
 	return (size_t)capture->args.nr_blocks * capture->args.block_size;
 }
 
-static int start(struct capture *capture)
+/* Go without jobs' queues that cannot be found, unless an option is about them. */
+static int start_module(struct capture *capture,
+			const struct live_config *config)
+{
+	int ret = ioctl(capture->fd, OPASNC_IOC_START, &capture->args);
+	struct opasnc_reason reason;
+
+	if (!ret || errno != ENODATA || config->backlog ||
+	    config->poll_cpu >= 0)
+		return ret;
+	if (!config->quiet)
+		warnx("cannot capture what MPI jobs receive: %s",
+		      capture_reason(capture, &reason));
+	capture->args.flags &= ~OPASNC_F_USER;
+	return ioctl(capture->fd, OPASNC_IOC_START, &capture->args);
+}
+
+static int start(struct capture *capture, const struct live_config *config)
 {
 	struct opasnc_reason reason;
 
-	if (ioctl(capture->fd, OPASNC_IOC_START, &capture->args)) {
+	if (start_module(capture, config)) {
 		const char *cause = strerror(errno);
 
 		warnx("cannot capture: %s",
@@ -183,7 +186,7 @@ static int prepare(struct capture *capture, const struct live_config *config)
 	if (module_connect(&module))
 		return -1;
 	ret = choose_adapters(capture, config) || find_ids(capture, &module) ||
-	      choose_flags(&capture->args, &module, config);
+	      layout_supply(&module, config->layout);
 	module_disconnect(&module);
 	return ret;
 }
@@ -200,9 +203,10 @@ int capture_open(struct capture *capture, const struct live_config *config)
 		.filter_len = config->nr_insns,
 		.snaplen = config->snaplen,
 	};
+	choose_flags(&capture->args, config);
 	if (prepare(capture, config) || open_device(capture))
 		return -1;
-	if (!start(capture))
+	if (!start(capture, config))
 		return 0;
 	close(capture->fd);
 	return -1;

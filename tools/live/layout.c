@@ -9,6 +9,8 @@
 #include "layout.h"
 
 #define MODULE_BTF "/sys/kernel/btf/hfi1"
+#define NOT_BTF \
+	"not BTF that this libbpf can read; make it with pahole --skip_encoding_btf_enum64 --btf_encode_detached"
 
 /* @size is how much of the member the module reads. */
 static const struct member {
@@ -25,19 +27,12 @@ static const struct member {
 	[OPASNC_OFF_PBUF_SC] = { "pio_buf", "sc", 8 },
 	[OPASNC_OFF_SC_DD] = { "send_context", "dd", 8 },
 	[OPASNC_OFF_RCD_HDRQ] = { "hfi1_ctxtdata", "rcvhdrq", 8 },
-	[OPASNC_OFF_RCD_HDRQ_CNT] = { "hfi1_ctxtdata", "rcvhdrq_cnt", 2 },
-	[OPASNC_OFF_RCD_HDRQ_ENTSIZE] = { "hfi1_ctxtdata", "rcvhdrqentsize",
-					  1 },
 	[OPASNC_OFF_RCD_EGR_TIDS] = { "hfi1_ctxtdata", "egrbufs.rcvtids", 8 },
 	[OPASNC_OFF_RCD_EGR_ALLOCED] = { "hfi1_ctxtdata", "egrbufs.alloced",
 					 2 },
 	[OPASNC_OFF_RCD_EGR_TID_SIZE] = { "hfi1_ctxtdata",
 					  "egrbufs.rcvtid_size", 4 },
-	[OPASNC_OFF_RCD_CTXT] = { "hfi1_ctxtdata", "ctxt", 1 },
-	[OPASNC_OFF_RCD_IN_USE] = { "hfi1_ctxtdata", "in_use_ctxts", 1 },
-	[OPASNC_OFF_RCD_TIMEOUT] = { "hfi1_ctxtdata", "rcvavail_timeout", 1 },
 	[OPASNC_OFF_DD_RCD] = { "hfi1_devdata", "rcd", 8 },
-	[OPASNC_OFF_DD_NUM_RCD] = { "hfi1_devdata", "num_rcv_contexts", 4 },
 };
 
 /* Step from the structure *@id into its member, and add that to *@offset. */
@@ -78,31 +73,42 @@ static u32 member_offset(const struct btf *btf, const struct member *member)
 							   offset;
 }
 
+/* Returns a member that no capture can do without and @btf lacks, or NULL. */
+static const struct member *describe(const struct btf *btf, u32 *offsets)
+{
+	for (int i = 0; i < OPASNC_NR_OFFSETS; i++) {
+		offsets[i] = members[i].type ? member_offset(btf, &members[i]) :
+					       OPASNC_OFF_UNKNOWN;
+		if (i < OPASNC_OFF_USER && offsets[i] == OPASNC_OFF_UNKNOWN)
+			return &members[i];
+	}
+	return NULL;
+}
+
+/* Returns 1 if the kernel has no BTF for hfi1 that this libbpf can read. */
 static int layout_read(const char *file, u32 *offsets)
 {
-	struct btf *base = NULL, *btf;
+	const char *path = file ?: MODULE_BTF;
+	const struct member *missing;
+	struct btf *base, *btf;
 	int ret = 0;
 
 	libbpf_set_print(NULL);
-	if (!file) {
-		file = MODULE_BTF;
-		base = btf__load_vmlinux_btf();
-	}
-	btf = btf__parse_split(file, base);
-	if (!btf) {
-		warnx("%s: %s", file,
-		      access(file, R_OK) ?
-			      strerror(errno) :
-			      "not BTF; make it with pahole --btf_encode_detached");
+	/* Before 1.0, a failure otherwise gives an error pointer, not NULL. */
+	libbpf_set_strict_mode(LIBBPF_STRICT_CLEAN_PTRS);
+	base = file ? NULL : btf__load_vmlinux_btf();
+	btf = file || base ? btf__parse_split(path, base) : NULL;
+	missing = btf ? describe(btf, offsets) : NULL;
+	if (missing) {
+		warnx("%s: it describes no %s.%s", path, missing->type,
+		      missing->path);
 		ret = -1;
-	}
-	for (int i = 0; i < OPASNC_NR_OFFSETS && !ret; i++) {
-		offsets[i] = member_offset(btf, &members[i]);
-		if (i < OPASNC_OFF_USER && offsets[i] == OPASNC_OFF_UNKNOWN) {
-			warnx("%s: it describes no %s.%s", file,
-			      members[i].type, members[i].path);
-			ret = -1;
-		}
+	} else if (!btf && file) {
+		warnx("%s: %s", file,
+		      access(file, R_OK) ? strerror(errno) : NOT_BTF);
+		ret = -1;
+	} else if (!btf) {
+		ret = 1;
 	}
 	btf__free(btf);
 	btf__free(base);
@@ -112,7 +118,7 @@ static int layout_read(const char *file, u32 *offsets)
 static bool has_user(const u32 *offsets)
 {
 	for (int i = OPASNC_OFF_USER; i < OPASNC_NR_OFFSETS; i++)
-		if (offsets[i] == OPASNC_OFF_UNKNOWN)
+		if (members[i].type && offsets[i] == OPASNC_OFF_UNKNOWN)
 			return false;
 	return true;
 }
@@ -131,34 +137,31 @@ static void got_driver(struct nlattr *const *attrs, void *data)
 	driver->unusable = attrs[OPASNC_A_PROBLEM];
 }
 
-int layout_supply(struct module *module, const char *file, const char **no_user)
+int layout_supply(struct module *module, const char *file)
 {
 	u32 offsets[OPASNC_NR_OFFSETS];
 	struct driver now = {};
+	int ret;
 
-	*no_user = NULL;
 	if (module_get(module, OPASNC_CMD_GET_DRIVER, got_driver, &now))
 		return -1;
-	/* The module keeps a supplied layout unless a packet disproves it. */
-	if (now.unusable || (!file && has_user(now.offsets)))
+	/* The module keeps a supplied layout unless it is disproved. */
+	if (now.unusable ||
+	    (!file && (has_user(now.offsets) || access(MODULE_BTF, F_OK))))
 		return 0;
-	if (!file && access(MODULE_BTF, F_OK)) {
-		*no_user = "hfi1 has no BTF; give --layout";
+	ret = layout_read(file, offsets);
+	if (ret)
+		return ret < 0 ? -1 : 0;
+	if (!module_set_layout(module, offsets))
 		return 0;
-	}
-	if (layout_read(file, offsets))
-		return -1;
 
-	if (!module_set_layout(module, offsets)) {
-		if (!has_user(offsets))
-			*no_user =
-				"this hfi1 keeps its queues in an unknown way";
-		return 0;
+	if (memcmp(offsets, now.offsets, OPASNC_OFF_USER * sizeof(*offsets)) !=
+	    0) {
+		warnx("this hfi1's structures have moved, and the module cannot be told: %s",
+		      module->refusal);
+		return -1;
 	}
-	*no_user = module->refusal;
-	if (!memcmp(offsets, now.offsets, OPASNC_OFF_USER * sizeof(*offsets)))
-		return 0;
-	warnx("this hfi1's structures have moved, and the module cannot be told: %s",
-	      module->refusal);
-	return -1;
+	if (file)
+		warnx("%s is not used: %s", file, module->refusal);
+	return 0;
 }

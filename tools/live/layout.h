@@ -8,12 +8,11 @@
  * layout_supply() - tell the module where hfi1 keeps what it reads
  * @module: the connection
  * @file: BTF that describes hfi1, or NULL to use the kernel's
- * @no_user: set to why user contexts cannot be read, or to NULL if they can.
- *	It is good until the next request on @module.
+ *
+ * Where it cannot be told, the module goes by what it knows or can find.
  *
  * Return: -1 if the module is known to have a wrong layout, or @file is no good.
  */
-int layout_supply(struct module *module, const char *file,
-		  const char **no_user);
+int layout_supply(struct module *module, const char *file);
 
 #endif /* LIVE_LAYOUT_H */

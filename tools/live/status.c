@@ -10,8 +10,8 @@
 #include "counts.h"
 #include "decode/names.h"
 #include "decode/text.h"
-#include "layout.h"
 #include "live.h"
+#include "module.h"
 
 static const char *const path_names[OPASNC_NR_PATHS] = {
 	[OPASNC_PATH_RX_VERBS] = "rx-verbs",
@@ -175,7 +175,6 @@ static void print_device_holders(FILE *out)
 int live_status(FILE *out)
 {
 	struct status status = { .out = out };
-	const char *no_user = NULL;
 	struct module module;
 	bool failed;
 
@@ -188,11 +187,8 @@ int live_status(FILE *out)
 			    &status) ||
 		 module_get(&module, OPASNC_CMD_GET_CAPTURE, print_capture,
 			    &status) ||
-		 layout_supply(&module, NULL, &no_user) ||
-		 (!no_user && module_get(&module, OPASNC_CMD_GET_CONTEXT,
-					 print_context, &status));
-	if (no_user && !failed)
-		fprintf(out, "user contexts cannot be seen: %s\n", no_user);
+		 module_get(&module, OPASNC_CMD_GET_CONTEXT, print_context,
+			    &status);
 	if (status.holder_unknown)
 		print_device_holders(out);
 	module_disconnect(&module);

@@ -51,8 +51,8 @@
  * command needs CAP_NET_RAW in the initial user namespace.
  *
  * OPASNC_CMD_GET_DRIVER
- *	Returns VERSION and the LAYOUT in use, with PROBLEM if hfi1 is not loaded
- *	or cannot be tapped.
+ *	Returns VERSION and the LAYOUT, built in or supplied, with PROBLEM if hfi1
+ *	is not loaded or cannot be tapped.
  * OPASNC_CMD_SET_LAYOUT
  *	Takes LAYOUT, which lasts until hfi1 unloads or it is found not to fit.
  *	It needs CAP_SYS_RAWIO, and fails with EPERM under lockdown. While a
@@ -66,7 +66,7 @@
  *	only the captures that were started there.
  * OPASNC_CMD_GET_CONTEXT (dump)
  *	Returns NAME (of the adapter) and ID for each user context, with PID and
- *	COMM if a running capture saw it opened. It needs a supplied layout.
+ *	COMM if a running capture saw it opened.
  */
 #ifndef _UAPI_LINUX_OPASNC_H
 #define _UAPI_LINUX_OPASNC_H
@@ -121,7 +121,7 @@ enum opasnc_layer {
 
 /* Keep management packets whole, and cut the others after their headers. */
 #define OPASNC_F_HEADERS 0x1
-/* Read the receive queues of user contexts too. */
+/* Read user contexts' receive queues too; ENODATA if they cannot be found. */
 #define OPASNC_F_USER 0x2
 /* With OPASNC_F_USER: begin with what those queues still hold. */
 #define OPASNC_F_BACKLOG 0x4
@@ -321,7 +321,8 @@ enum opasnc_path {
 
 /*
  * Byte offsets of members of hfi1's structures. Those from OPASNC_OFF_USER on
- * serve user contexts alone, are not built in, and may be OPASNC_OFF_UNKNOWN.
+ * serve user contexts alone. If one that is used is OPASNC_OFF_UNKNOWN, the
+ * module searches for them all.
  */
 enum opasnc_offset {
 	OPASNC_OFF_PACKET_EBUF,
@@ -334,16 +335,16 @@ enum opasnc_offset {
 	OPASNC_OFF_SC_DD,
 	OPASNC_OFF_USER,
 	OPASNC_OFF_RCD_HDRQ = OPASNC_OFF_USER,
-	OPASNC_OFF_RCD_HDRQ_CNT,
-	OPASNC_OFF_RCD_HDRQ_ENTSIZE,
+	OPASNC_OFF_RCD_HDRQ_CNT, /* not used */
+	OPASNC_OFF_RCD_HDRQ_ENTSIZE, /* not used */
 	OPASNC_OFF_RCD_EGR_TIDS,
 	OPASNC_OFF_RCD_EGR_ALLOCED,
 	OPASNC_OFF_RCD_EGR_TID_SIZE,
-	OPASNC_OFF_RCD_CTXT,
-	OPASNC_OFF_RCD_IN_USE,
-	OPASNC_OFF_RCD_TIMEOUT,
+	OPASNC_OFF_RCD_CTXT, /* not used */
+	OPASNC_OFF_RCD_IN_USE, /* not used */
+	OPASNC_OFF_RCD_TIMEOUT, /* not used */
 	OPASNC_OFF_DD_RCD,
-	OPASNC_OFF_DD_NUM_RCD,
+	OPASNC_OFF_DD_NUM_RCD, /* not used */
 	OPASNC_NR_OFFSETS
 };
 
