@@ -29,13 +29,31 @@ static void subtract(u64 *a, u64 b)
 	*a -= min(*a, b);
 }
 
-void counts_add(struct counts *sum, const struct counts *more)
+static void keep_greater(u64 *a, u64 b)
 {
-	combine(sum, more, add);
+	*a = max(*a, b);
+}
+
+static void join(struct counts *sum, const struct counts *more)
+{
 	sum->tap.first_loss = sum->tap.first_loss ?: more->tap.first_loss;
 	sum->tap.last_loss = max(sum->tap.last_loss, more->tap.last_loss);
 	sum->has_unseen |= more->has_unseen;
+	sum->unknown |= more->unknown;
+	period_cover(&sum->gap, more->gap);
 	sum->final = more->final;
+}
+
+void counts_add(struct counts *sum, const struct counts *more)
+{
+	combine(sum, more, add);
+	join(sum, more);
+}
+
+void counts_raise(struct counts *counts, const struct counts *other)
+{
+	combine(counts, other, keep_greater);
+	join(counts, other);
 }
 
 void counts_subtract(struct counts *counts, const struct counts *earlier)

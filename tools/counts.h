@@ -8,6 +8,9 @@
 /* Add @more, which is the later, to @sum. */
 void counts_add(struct counts *sum, const struct counts *more);
 
+/* Raise each of @counts to what @other has, which tells of the same packets. */
+void counts_raise(struct counts *counts, const struct counts *other);
+
 /* Leave in @counts what has happened since @earlier. */
 void counts_subtract(struct counts *counts, const struct counts *earlier);
 

@@ -52,6 +52,7 @@ static const struct key keys[] = {
 	PORT("headers", FLAG, headers),
 	PORT("masked", FLAG, masked),
 	PORT("user", FLAG, user),
+	PORT("stripped", FLAG, stripped),
 	PORT("filter", STRING, filter),
 	COUNT("seen_out", NUMBER, tap.seen[SNC_OUTBOUND]),
 	COUNT("seen_in", NUMBER, tap.seen[SNC_INBOUND]),
@@ -71,6 +72,9 @@ static const struct key keys[] = {
 	COUNT("unseen_known", FLAG, has_unseen),
 	COUNT("unseen_out", NUMBER, unseen[SNC_OUTBOUND]),
 	COUNT("unseen_in", NUMBER, unseen[SNC_INBOUND]),
+	COUNT("lost_unknown", FLAG, unknown),
+	COUNT("gap_from", TIME, gap.from),
+	COUNT("gap_to", TIME, gap.to),
 	COUNT("final", FLAG, final),
 	EVENT(ITEM_STATE, "logical", NUMBER, state.logical),
 	EVENT(ITEM_STATE, "physical", NUMBER, state.physical),
@@ -138,7 +142,8 @@ size_t meta_format(const struct item *item, char text[META_TEXT_MAX])
 	char *to = stpcpy(stpcpy(text, META_PREFIX), kinds[item->kind]);
 
 	/* The sum is for people, and for readers that lack a later reason. */
-	if (item->kind == ITEM_COUNTS)
+	if (item->kind == ITEM_COUNTS &&
+	    (counts_lost(&item->counts) || !item->counts.unknown))
 		to += sprintf(to, "\nlost=%llu", counts_lost(&item->counts));
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		if (keys[i].kind == item->kind)

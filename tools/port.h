@@ -30,6 +30,10 @@
  * @headers: only management packets were kept whole
  * @masked: only known bytes were kept, and no keys; see decode/known.h
  * @user: user contexts' receive queues were read
+ * @stripped: its packets have been parted from their provenance and counts
+ * @nameless: its file does not say which it is, so @host is the file's name
+ * @namesake: another port has the same @host and @name
+ * @node: see port_node()
  */
 struct port {
 	u64 host_id;
@@ -50,6 +54,10 @@ struct port {
 	bool headers;
 	bool masked;
 	bool user;
+	bool stripped;
+	bool nameless;
+	bool namesake;
+	u64 node;
 };
 
 enum { PORT_DOWN = 1, PORT_INIT, PORT_ARMED, PORT_ACTIVE };
@@ -71,6 +79,12 @@ struct port *port_get(u64 host_id, u8 source, u8 interface);
 const struct port *port_of(const struct record *rec);
 unsigned int port_count(void);
 const struct port *port_at(unsigned int index);
+
+/* The ports of one machine have this in common, and with it their clock. */
+static inline u64 port_node(const struct port *port)
+{
+	return port->node ?: port->host_id;
+}
 
 /* For a stage that changes packets, and says so in their provenance. */
 static inline struct port *port_edit(const struct port *port)

@@ -21,6 +21,7 @@
  * @last_time: the time of the last
  * @frame: Wireshark's number for the first, in @file; the rest follow on
  * @file: where they were read, or NULL if live. It outlives the stream.
+ * @overlaps: that file overlaps another, so no time lies between the two
  */
 struct batch {
 	const u8 *data;
@@ -29,6 +30,7 @@ struct batch {
 	u64 last_time;
 	u64 frame;
 	const char *file;
+	bool overlaps;
 };
 
 /**
@@ -41,6 +43,8 @@ struct batch {
  *	but not the tap
  * @has_unseen: the port's counters could be read
  * @final: the capture ended here
+ * @unknown: a part of it lacks its counts, so more may have been lost
+ * @gap: a time in which packets may be missing that nothing here counts
  */
 struct counts {
 	struct opasnc_counts tap;
@@ -49,6 +53,8 @@ struct counts {
 	u64 unseen[2];
 	bool has_unseen;
 	bool final;
+	bool unknown;
+	struct period gap;
 };
 
 enum item_kind {
@@ -81,6 +87,7 @@ struct item {
 			u64 rise;
 		} counter;
 		const char *note;
+		u32 unread; /* in the last tick: files that ended badly */
 	};
 };
 
@@ -116,6 +123,12 @@ static inline u64 counts_lost(const struct counts *counts)
 	for (size_t i = 0; i < ARRAY_SIZE(counts->tap.lost); i++)
 		lost += counts->tap.lost[i];
 	return lost;
+}
+
+/* Given a port's last counts: is that all that it lost? */
+static inline bool counts_complete(const struct counts *counts)
+{
+	return counts->final && !counts->unknown;
 }
 
 #endif /* STREAM_H */

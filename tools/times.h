@@ -25,6 +25,20 @@ static inline double time_seconds(s64 span)
 	return (double)span / ERF_SECOND;
 }
 
+/* Both ends belong to it. It is empty while @to is 0. */
+struct period {
+	u64 from;
+	u64 to;
+};
+
+static inline void period_cover(struct period *period, struct period more)
+{
+	if (!more.to)
+		return;
+	period->from = period->to ? min(period->from, more.from) : more.from;
+	period->to = max(period->to, more.to);
+}
+
 static inline s64 clock_ns(clockid_t clock)
 {
 	struct timespec now;

@@ -115,7 +115,8 @@ def units(data):
                 yield body[20:20 + struct.unpack_from("<I", body, 12)[0]]
             elif code in (1, 5):
                 found = dict(options(body[8 if code == 1 else 12:]))
-                yield found.get(1, b"").decode(errors="replace")
+                if code == 1 or 1 in found:
+                    yield found.get(1, b"").decode(errors="replace")
         else:
             size = struct.unpack_from(">H", data, at + 10)[0]
             yield data[at:at + size]

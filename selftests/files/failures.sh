@@ -59,10 +59,11 @@ under_nohup() {
 	FEED_AS="nohup" feed "$OPASNC" -w a.erf
 	wait_for 60 catches_signals $!
 	kill -HUP $!
-	cat "$SAMPLE" >&3
+	py "write('more', map(numbered, range(1000, 2000)))"
+	cat more >&3
 	exec 3>&-
 	wait $!
-	same "$(numbers a.erf)" "0-999 0-999"
+	same "$(numbers a.erf)" 0-1999
 }
 
 blocked_write() {

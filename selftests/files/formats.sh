@@ -34,7 +34,7 @@ in_wireshark() {
 
 statistics() {
 	opasnc -r "$SAMPLE" -w - >a.pcapng
-	has 'Number of packets: +1003' capinfos -M -c a.pcapng
+	has 'Number of packets: +1005' capinfos -M -c a.pcapng
 	has 'Name = node1:hfi1_0' capinfos -I a.pcapng
 	opasnc -r "$SAMPLE" -w a.erf
 	has '^7$' tshark -r a.erf -T fields -e erf.meta.section_stats.stat_os_drop
@@ -155,7 +155,7 @@ later_release() {
 	py "write('in', [port(colour='red'), event('weather', rain=1), numbered(0),
 event('counts', lost=5, lost_ring_full=2, lost_at_sea=3, captured=1)])"
 	opasnc -r in -w a.erf 2>err
-	grep '^5 packets lost' err
+	grep '^5 packets lost, at least' err
 	has 'counts lost=5 ' comments a.erf
 }
 

@@ -16,13 +16,65 @@ $1"
 	has '^1700000020.500000000 ' opasnc -r in -tt 'psn == 2050'
 }
 
-gzipped() {
+# compressed PROGRAM
+compressed() {
+	mkdir in
 	for format in erf pcap pcapng; do
-		opasnc -r "$SAMPLE" -w "a.$format"
-		gzip "a.$format"
-		same "$(opasnc -r "a.$format.gz" --count)" 1000
+		opasnc -r "$SAMPLE" -w - --format $format | "$1" >"in/a.$format.z"
+		same "$(opasnc -r "in/a.$format.z" -tt)" "$(opasnc -r "$SAMPLE" -tt)"
 	done
-	same "$(cat a.erf.gz a.erf.gz <(head -c 99 /dev/zero) | opasnc -r - --count)" 2000
+	same "$(PATH='' opasnc -r in --count)" 1000
+	{ head -c 99999 "$SAMPLE" | "$1" && tail -c +100000 "$SAMPLE" | "$1"; } >two
+	same "$(opasnc -r - --count < <(cat two))" 1000
+	same "$("$1" </dev/null | opasnc -r - --count)" 0
+
+	head -c -3 two >short
+	fails 1 'compressed data is cut short' opasnc -r short --count
+	{ cat two && echo 'more that is no stream'; } >long
+	fails 1 'compressed data is damaged' opasnc -r long --count
+	py "data = bytearray(open('two', 'rb').read())
+data[len(data) // 4] ^= 1
+write('flipped', [data])"
+	fails 1 flipped opasnc -r flipped --count
+	head -c 40 two >in/b.z
+	fails 1 'b.z: the compressed data is cut short' opasnc -r in --count
+}
+
+padded_gzip() {
+	same "$({ gzip <"$SAMPLE" && head -c 99 /dev/zero; } | opasnc -r - --count)" 1000
+}
+
+idle_compressed_pipe() {
+	xz <"$SAMPLE" >sample.xz
+	SAMPLE=sample.xz feed -w out.erf
+	wait_for 10 catches_signals $!
+	kill $!
+	wait $!
+}
+
+all_skipped() {
+	py "other = [bare(numbered(n), 2) for n in range(3)]
+write('erf', other)
+write('pcap', pcap(other))
+write('pcapng', pcapng([]))"
+	echo precious >out
+	for file in erf pcap pcapng; do
+		fails 1 'no Omni-Path packet' opasnc -r $file --report -w out
+		fails 1 'no Omni-Path packet' opasnc -r $file -r "$SAMPLE" --count
+	done
+	same "$(cat out)" precious
+}
+
+unread_in_folder() {
+	mkdir in
+	py "write('in/a.erf', [port(), numbered(0), event('counts', 1, final=1)])"
+	head -c 99 /dev/zero >in/screen.png
+	sha256sum in/a.erf >in/a.erf.sha256
+	has '^Findings: none$' opasnc -r in --report
+	head -c 99 /dev/zero >in/b.erf
+	fails 1 'b.erf: not an ERF' opasnc -r in --count
+	opasnc -r in --report >out || :
+	grep '^Findings: cannot rule any out: a file could not be read' out
 }
 
 in_dribs() {
@@ -138,7 +190,13 @@ try "opapacketcapture's pcap, with the right times" like_plain \
 try "pcapng with another link type beside ours" like_plain "write('in', pcapng(plain))"
 try "big-endian pcapng in two sections" like_plain \
 	"write('in', [*pcapng(plain[:9]), *pcapng(plain[9:], '>')])"
-try "each format gzipped" gzipped
+for program in gzip xz zstd bzip2 lz4; do
+	try "$program: whole, joined, piped, cut and damaged" compressed $program
+done
+try "gzip with zeros after it" padded_gzip
+try "a signal ends the wait for a compressed pipe" idle_compressed_pipe
+try "a file whose records are all skipped is a failure" all_skipped
+try "so is a folder with a capture that cannot be read" unread_in_folder
 try "a pipe that gives a byte at a time" in_dribs
 try "bare 9B records" bare_9b
 try "pcapng's own time counts, as in Wireshark" block_time

@@ -29,7 +29,7 @@ copes() {
 
 many_files() {
 	mkdir "$TMP/many"
-	./floods.py same 5000 | split -a 4 -b 72 - "$TMP/many/"
+	./floods.py backwards 5000 | split -a 4 -b 72 - "$TMP/many/"
 	same "$(ulimit -n 64 && capped -r "$TMP/many" --count)" 5000
 }
 

@@ -28,7 +28,9 @@ def rates_mix_and_conversations():
 
 @case
 def the_captures_loss_stands_beside_every_rate():
-    rates = [line for line in screen(steady()).splitlines() if "b/s" in line]
+    c = steady()
+    c.event(100, "counts", lost=1, final=1)
+    rates = [line for line in screen(c).splitlines() if "b/s" in line]
     same(["capture lost 1 " in line for line in rates], [True, True])
     assert "8.08 kb/s" in rates[0], rates
 
@@ -73,7 +75,41 @@ def names_from_a_file_stay_text():
 def an_empty_capture():
     write("empty.erf", [])
     same(Report("empty.erf").shows()["traffic"]["packets"], 0)
-    assert screen("empty.erf").startswith("Findings: none")
+    assert screen("empty.erf").startswith("Findings: cannot rule any out: there are no packets")
+    same(Report("empty.erf")["traffic"]["capture_lost"], None)
+
+
+@case
+def only_a_whole_capture_gets_an_all_clear():
+    for counts, lost, caveats, words in [
+            (dict(final=1), 0, [], "Findings: none\n"),
+            (dict(final=1, lost=48), 48, ["capture-loss"], "lost packets (96%)"),
+            (dict(final=1, filtered=1), 0, ["filter"], "was filtered"),
+            (dict(final=1, captured=3), 0, ["missing-packets"], "may be missing"),
+            (dict(lost=2), 2, ["capture-loss", "unknown-loss"], "lost at least 2"),
+            ({}, None, ["unknown-loss"], "capture loss unknown")]:
+        c = Capture().runs(1, 2)
+        c.event(3, "counts", **counts)
+        report, text = Report(c), screen(c)
+        same((report["incomplete"], report["traffic"]["capture_lost"],
+              report["ports"][0]["capture_lost"]), (caveats, lost, lost))
+        assert words in text and ("none" in text) == (not caveats), text
+
+
+@case
+def a_file_without_its_counts_blames_nobody():
+    for counted in True, False:
+        a, b = Capture("a", version="0.1.0"), Capture("b", version="0.1.0")
+        frames = [a.send(5 + n / 100, send(n, ackreq=0, opcode=0x24)) for n in range(9)]
+        for n in 0, 1, 2, 3, 5, 6, 7, 8:
+            b.receive(5.0001 + n / 100, send(n, ackreq=0, opcode=0x24))
+        for c in a.runs(0, 10), b.runs(0, 10):
+            if counted:
+                c.event(10, "counts", final=1)
+        if counted:
+            Report(a, b).shows(lost_in_fabric=[frames[4]])
+        else:
+            Report(a, b).shows(doubts=["uncounted"])
 
 
 @case

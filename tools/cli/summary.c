@@ -56,19 +56,40 @@ static void reason(struct text *t, u64 count, const char *why,
 			    remedy ? "; " : "", remedy ?: "");
 }
 
-static void add_loss(struct text *t, const struct counts *sum, u64 unwritten)
+/* A live capture's counts are read from the tap, and so never lacking. */
+static bool is_counted(const struct options *o, const struct ledger *ledger)
+{
+	const struct standing *standing = NULL;
+
+	if (options_live(o))
+		return true;
+	while ((standing = ledger_next(ledger, standing)))
+		if (!counts_complete(&standing->counts))
+			return false;
+	return ledger_next(ledger, NULL);
+}
+
+static void add_loss(struct text *t, const struct counts *sum, u64 unwritten,
+		     bool counted)
 {
 	static const char *const remedies[ARRAY_SIZE(sum->tap.lost)] = {
 		[OPASNC_LOST_RING_FULL] =
 			"try a larger -B, --headers, a filter or a faster disk",
 		[OPASNC_LOST_OVERRUN] = "try --poll-cpu",
 	};
+	u64 lost = counts_lost(sum) + unwritten;
 
-	line(t, counts_lost(sum) + unwritten,
-	     sum->tap.inexact ? "lost, at least" : "lost");
+	if (lost || counted)
+		line(t, lost,
+		     sum->tap.inexact || !counted ? "lost, at least" : "lost");
+	else
+		text_str(t, "an unknown number of packets lost\n");
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
 		reason(t, sum->tap.lost[i], counts_loss_reason(i), remedies[i]);
 	reason(t, unwritten, "they could not be written", NULL);
+	if (!counted)
+		text_str(t,
+			 "  no final counts were read for some of the input\n");
 }
 
 static void add_dropped(struct text *t, const struct port *port, u64 dropped)
@@ -128,7 +149,7 @@ void summary_counts(const struct options *o, const struct ledger *ledger,
 	line(&t, captured, "captured");
 	line(&t, tally->filtered + (options_live(o) ? sum.tap.filtered : 0),
 	     "filtered out");
-	add_loss(&t, &sum, unwritten);
+	add_loss(&t, &sum, unwritten, is_counted(o, ledger));
 	if (options_live(o) && discarded)
 		line(&t, discarded,
 		     o->recording ? "discarded outside a trigger's window" :

@@ -11,11 +11,11 @@ static const char *describe_loss(struct text *words, struct text *members,
 
 	for (size_t i = 0; i < ARRAY_SIZE(history->lost); i++) {
 		u64 now = counts->tap.lost[i], before = history->lost[i];
-		u64 lost = now < before ? now : now - before;
+		u64 lost = now - min(now, before);
 
-		/* A final count ends a file, and the next begins anew. */
-		history->lost[i] = counts->final ? 0 : now;
-		if (!lost)
+		history->lost[i] = now;
+		/* A file without counts has these from its packets' hints. */
+		if (!lost || (counts->unknown && i == OPASNC_NR_LOSSES))
 			continue;
 		text_printf(words, "%s%llu packet%s lost: %s",
 			    total ? "; " : "", lost, plural(lost),

@@ -110,10 +110,14 @@ static void make_label(struct printer *pr, const struct port *port,
 		text_json(t, host, SIZE_MAX);
 		text_str(t, ",\"adapter\":");
 		text_json(t, name, SIZE_MAX);
+		if (port->namesake)
+			text_printf(t, ",\"guid\":\"0x%016llx\"", port->guid);
 		return;
 	}
 	if (pr->hosts) {
 		text_escaped(t, host, SIZE_MAX);
+		if (port->namesake)
+			text_printf(t, "(%#llx)", port->guid);
 		text_char(t, ':');
 	}
 	text_escaped(t, name, SIZE_MAX);
@@ -127,7 +131,7 @@ static struct port_memory *memory_of(struct printer *pr,
 
 	/* A merge knows of a port before that port's first item comes. */
 	for (; pr->nr_ports < port_count(); pr->nr_ports++)
-		if (port_at(pr->nr_ports)->host_id != port_at(0)->host_id)
+		if (port_node(port_at(pr->nr_ports)) != port_node(port_at(0)))
 			pr->hosts = true;
 	if (likely(m->label.len && m->hosts == pr->hosts))
 		return m;

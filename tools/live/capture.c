@@ -191,14 +191,25 @@ static int prepare(struct capture *capture, const struct live_config *config)
 	return ret;
 }
 
-int capture_open(struct capture *capture, const struct live_config *config)
+/*
+ * Each capture numbers its adapters from 0, and hosts may share a name. With the
+ * GUIDs in it, the id keeps ports apart even where their provenance is lost.
+ */
+static u64 host_id(const struct capture *capture)
 {
 	struct utsname host;
+	u64 guids = 0;
 
 	uname(&host);
+	for (u32 i = 0; i < capture->args.nr_adapters; i++)
+		guids = (guids + capture->adapters[i].guid) * GOLDEN_RATIO_64;
+	return port_host_id(host.nodename) ^ guids >> 16;
+}
+
+int capture_open(struct capture *capture, const struct live_config *config)
+{
 	capture->args = (struct opasnc_start){
 		.ring_bytes = config->ring_bytes,
-		.host_id = port_host_id(host.nodename),
 		.filter = (uintptr_t)config->insns,
 		.filter_len = config->nr_insns,
 		.snaplen = config->snaplen,
@@ -206,6 +217,7 @@ int capture_open(struct capture *capture, const struct live_config *config)
 	choose_flags(&capture->args, config);
 	if (prepare(capture, config) || open_device(capture))
 		return -1;
+	capture->args.host_id = host_id(capture);
 	if (!start(capture, config))
 		return 0;
 	close(capture->fd);

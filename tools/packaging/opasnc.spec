@@ -15,7 +15,7 @@ License:	GPL-2.0-only
 Source0:	opasnc-%{version}.tar.gz
 ExclusiveArch:	x86_64
 BuildRequires:	gcc make pkgconfig(libnl-genl-3.0) pkgconfig(libmnl)
-BuildRequires:	pkgconfig(libbpf) pkgconfig(libkmod) pkgconfig(libpcap)
+BuildRequires:	pkgconfig(libbpf) pkgconfig(libkmod) pkgconfig(libarchive)
 BuildRequires:	pkgconfig(zlib)
 Suggests:	opasnc-dkms
 

@@ -125,7 +125,7 @@ static bool host_edge(const struct vantages *vantages, u32 to,
 	for (u32 from = to; from--;) {
 		const struct vantage *other = vantages->at[from];
 
-		if (other->port->host_id != vantage->port->host_id)
+		if (port_node(other->port) != port_node(vantage->port))
 			continue;
 		*edge = (struct edge){ SAME_HOST, from, to };
 		if (other->file == vantage->file)

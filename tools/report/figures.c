@@ -11,22 +11,22 @@ static void words_for_loss(struct screen *screen, bool inbound)
 {
 	const struct vantages *vantages = &screen->summary->vantages;
 	u64 lost = summary_lost(screen->summary), unseen = 0;
-	bool filtered = false, inexact = false;
+	bool exact = summary_loss_is_exact(screen->summary), filtered = false;
 
 	for (unsigned int i = 0; i < vantages->count; i++) {
 		const struct vantage *vantage = vantages->at[i];
 
 		filtered |= vantage_is_filtered(vantage);
-		inexact |= !!vantage->counts.tap.inexact;
 		unseen += vantage->counts.unseen[inbound];
 	}
-	text_printf(&screen->words, "; capture lost %s%llu",
-		    inexact ? "at least " : "", lost);
 	if (lost)
-		text_printf(&screen->words, " (%.3g%%) in all",
-			    100.0 * lost /
-				    ((double)lost +
-				     summary_packets(screen->summary)));
+		text_printf(&screen->words,
+			    "; capture lost %s%llu (%.3g%%) in all",
+			    exact ? "" : "at least ", lost,
+			    summary_loss_percent(screen->summary));
+	else
+		text_str(&screen->words,
+			 exact ? "; capture lost 0" : "; capture loss unknown");
 	if (unseen)
 		text_printf(&screen->words, "; %llu unseen", unseen);
 	if (filtered)
@@ -100,16 +100,18 @@ void show_traffic(struct screen *screen)
 {
 	const struct summary *summary = screen->summary;
 	const struct traffic *traffic = &summary->traffic;
+	unsigned int ports = vantages_announced(&summary->vantages);
 	u64 span = traffic->period.to - traffic->period.from;
 	struct text *words = &screen->words;
 
 	text_printf(words, "Traffic: %llu packet%s in %s",
 		    summary_packets(summary), plural(summary_packets(summary)),
 		    figure((double)span / ERF_SECOND, "s").text);
-	if (summary->vantages.count == 1)
-		text_printf(words, " on %s", label(screen, 0));
-	else if (summary->vantages.count)
-		text_printf(words, " on %u ports", summary->vantages.count);
+	if (ports == 1)
+		text_printf(words, " on %s",
+			    label(screen, vantages_first(&summary->vantages)));
+	else if (ports)
+		text_printf(words, " on %u ports", ports);
 	if (!summary_packets(summary))
 		words_for_loss(screen, false);
 	text_char(screen->out, '\n');

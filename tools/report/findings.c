@@ -44,6 +44,8 @@ static const struct {
 	[DOUBT_CLOCKS] = { "clocks",
 			   "too much traffic came between the two ends' records; try --align" },
 	[DOUBT_LIMIT] = { "limit", "there was too much to keep in memory" },
+	[DOUBT_UNCOUNTED] = { "uncounted",
+			      "the file lacks its counts, or some of its packets" },
 	[DOUBT_IDLE] = { "idle", "it may have had nothing to send" },
 };
 
@@ -205,7 +207,10 @@ static void choose_view(struct finding *finding, struct period all_late)
 		view[1] = lesser;
 	}
 	if (!finding->doubt && undermined(view, all_late)) {
-		finding->doubt = DOUBT_LOSS;
+		finding->doubt = view->witness && view->witness->late_why ==
+							  DOUBT_UNCOUNTED ?
+					 DOUBT_UNCOUNTED :
+					 DOUBT_LOSS;
 		view_describe(view, "%s", kinds[finding->kind].question);
 	}
 	if (view->nr_places)

@@ -54,6 +54,19 @@ static void port_members(struct text *out, const struct port *port)
 {
 	string(out, "host", port->host);
 	string(out, "adapter", port->name);
+	if (port->guid) {
+		member(out, "guid");
+		text_printf(out, "\"0x%016llx\"", port->guid);
+	}
+}
+
+static void loss_members(struct text *out, u64 lost, bool exact)
+{
+	if (lost || exact)
+		number(out, "capture_lost", lost);
+	else
+		string(out, "capture_lost", NULL);
+	boolean(out, "capture_lost_exact", exact);
 }
 
 static void port_object(struct text *out, const char *key,
@@ -144,10 +157,13 @@ static void ports_array(struct text *out, const struct summary *summary)
 	for (unsigned int i = 0; i < summary->vantages.count; i++) {
 		const struct vantage *vantage = summary->vantages.at[i];
 
+		if (!vantage->announced)
+			continue;
 		begin(out, NULL, '{');
 		port_members(out, vantage->port);
 		number(out, "packets", vantage->packets);
-		number(out, "capture_lost", vantage_lost(vantage));
+		loss_members(out, vantage_lost(vantage),
+			     vantage_loss_is_exact(vantage));
 		if (vantage->counts.has_unseen) {
 			number(out, "unseen_sent", vantage->counts.unseen[0]);
 			number(out, "unseen_received",
@@ -209,7 +225,8 @@ static void traffic_object(struct text *out, const struct summary *summary)
 
 	begin(out, "traffic", '{');
 	number(out, "packets", summary_packets(summary));
-	number(out, "capture_lost", summary_lost(summary));
+	loss_members(out, summary_lost(summary),
+		     summary_loss_is_exact(summary));
 	seconds(out, "first", traffic->period.from);
 	seconds(out, "last", traffic->period.to);
 	seconds(out, "bin_seconds", BIT_ULL(traffic->bin_shift));
@@ -255,6 +272,17 @@ static void latency_object(struct text *out, const struct summary *summary,
 	text_str(out, "]}");
 }
 
+static void caveats_array(struct text *out, const struct summary *summary)
+{
+	u32 caveats = summary_caveats(summary);
+
+	begin(out, "incomplete", '[');
+	for (unsigned int i = 0; i < NR_CAVEATS; i++)
+		if (caveats & BIT(i))
+			string(out, NULL, caveat_name(i));
+	text_char(out, ']');
+}
+
 void summary_json(struct text *out, const struct summary *summary)
 {
 	const struct findings *findings = &summary->findings;
@@ -264,6 +292,7 @@ void summary_json(struct text *out, const struct summary *summary)
 	findings_array(out, summary, "findings", 0, findings->nr_certain);
 	findings_array(out, summary, "cannot_tell", findings->nr_certain,
 		       findings->table.count);
+	caveats_array(out, summary);
 	ports_array(out, summary);
 	traffic_object(out, summary);
 	begin(out, "latency", '[');

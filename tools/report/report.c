@@ -60,8 +60,7 @@ static void put_packets(struct report *report, const struct batch *batch)
 		u64 number = place_frame(frame++);
 		struct sighting s;
 
-		if (!vantage_packet(vantages, vantage, rec, batch->file))
-			continue;
+		vantage_packet(vantages, vantage, rec, batch);
 		sighting_init(&s, rec, vantage, vantage->file_place | number);
 		window_packet(report->window, &s);
 		if (!report->clocks_only)
@@ -78,7 +77,11 @@ static int report_put(struct sink *sink, const struct item *item)
 
 	if (item->kind == ITEM_PACKETS) {
 		put_packets(report, &item->packets);
-	} else if (vantage && item->kind != ITEM_PORT && item->time) {
+	} else if (item->kind == ITEM_TICK) {
+		report->summary.unread += item->unread;
+	} else if (vantage && item->kind == ITEM_PORT) {
+		vantage->announced = true;
+	} else if (vantage && item->time) {
 		traffic_time(&report->summary.traffic, item->time);
 		signs_event(&report->signs, vantage, item,
 			    vantage_event(vantages, vantage, item));

@@ -81,13 +81,35 @@ static void show_list(struct screen *screen, struct finding *const *list,
 	show_more(screen, count - shown);
 }
 
+/* No finding is an all-clear only for a whole capture. */
+static void show_no_findings(struct screen *screen)
+{
+	u32 caveats = summary_caveats(screen->summary);
+	struct text *words = &screen->words;
+	const char *lead = "cannot rule any out: ";
+
+	text_str(words, caveats ? "Findings: " : "Findings: none");
+	for (unsigned int i = 0; i < NR_CAVEATS; i++) {
+		if (!(caveats & BIT(i)))
+			continue;
+		text_printf(words, "%s%s", lead, caveat_words(i));
+		if (i == CAVEAT_LOSS)
+			text_printf(words, " (%.3g%%)",
+				    summary_loss_percent(screen->summary));
+		lead = "; ";
+	}
+	text_wrapped(screen->out, 0, words);
+}
+
 static void show_findings(struct screen *screen)
 {
 	const struct findings *all = &screen->summary->findings;
 	u32 doubts = all->table.count - all->nr_certain;
 
-	text_str(screen->out,
-		 all->nr_certain ? "Findings\n" : "Findings: none\n");
+	if (all->nr_certain)
+		text_str(screen->out, "Findings\n");
+	else
+		show_no_findings(screen);
 	show_list(screen, all->sorted, all->nr_certain, SHOWN_FINDINGS);
 	if (doubts)
 		text_str(screen->out, "\nCannot tell\n");
@@ -103,7 +125,8 @@ static void show_clock(struct screen *screen, u32 index)
 	text_str(words, label(screen, index));
 	if (clock->reference == index) {
 		text_printf(words, ": cannot tell; it shares no packet with %s",
-			    label(screen, 0));
+			    label(screen,
+				  vantages_first(&screen->summary->vantages)));
 	} else {
 		text_printf(words, " is %.6f s %s %s",
 			    offset < 0 ? -offset : offset,
@@ -126,9 +149,10 @@ static u64 clock_rank(const struct summary *summary, u32 index)
 	const struct clock *clock = &summary->clocks[index];
 	u64 size = clock->offset < 0 ? -(u64)clock->offset : (u64)clock->offset;
 
-	if (!index ||
+	if (!summary->vantages.at[index]->announced ||
+	    index == vantages_first(&summary->vantages) ||
 	    (clock->reference != index && !size &&
-	     port_at(index)->host_id == port_at(clock->reference)->host_id))
+	     port_node(port_at(index)) == port_node(port_at(clock->reference))))
 		return 0;
 	return (size >> 20) + 1 + (clock->reference != index);
 }

@@ -50,7 +50,10 @@ const char *vantage_label(struct vantage *vantage)
 
 	if (vantage->label)
 		return vantage->label;
-	if (*port->name)
+	if (port->namesake)
+		vantage->label = xasprintf("%s %s (%#llx)", port->host,
+					   port->name, port->guid);
+	else if (*port->name)
 		vantage->label = xasprintf("%s %s", port->host, port->name);
 	else if (port->interface)
 		vantage->label =
@@ -90,8 +93,10 @@ static void join_neighbours(struct vantage *vantage)
 
 void vantage_gap(struct vantage *vantage, struct period period, enum doubt why)
 {
-	if (period.from <= vantage->vouched)
+	if (period.from <= vantage->vouched) {
 		period_cover(&vantage->late, period);
+		vantage->late_why = why;
+	}
 	while (vantage->nr_gaps &&
 	       vantage->gaps[vantage->nr_gaps - 1].period.to >= period.from)
 		period_cover(&period, vantage->gaps[--vantage->nr_gaps].period);
@@ -114,22 +119,21 @@ static void advance(struct vantage *vantage, u64 time)
 	vantage->last = max(vantage->last, time);
 }
 
-bool vantage_packet(struct vantages *all, struct vantage *vantage,
-		    const struct record *rec, const char *file)
+void vantage_packet(struct vantages *all, struct vantage *vantage,
+		    const struct record *rec, const struct batch *batch)
 {
 	u32 hint = __be16_to_cpu(rec->erf.lctr);
 	u64 time = record_time(rec);
 
-	if (unlikely(file != vantage->file)) {
-		if (vantage->packets && time == vantage->last_packet)
-			return false;
+	if (unlikely(batch->file != vantage->file)) {
 		/* A file of the series may be missing. */
-		if (vantage->packets)
+		if (vantage->packets && !batch->overlaps) {
 			gap_since(vantage, vantage->last_packet, time,
 				  DOUBT_BREAK);
-		vantage->file = file;
-		vantage->epoch++;
-		vantage->file_place = file_place(all, file);
+			vantage->epoch++;
+		}
+		vantage->file = batch->file;
+		vantage->file_place = file_place(all, batch->file);
 	}
 	if (unlikely(hint)) {
 		vantage->hinted += hint;
@@ -139,7 +143,6 @@ bool vantage_packet(struct vantages *all, struct vantage *vantage,
 		vantage->first = time;
 	vantage->last_packet = time;
 	advance(vantage, time);
-	return true;
 }
 
 /* Counts say when loss first and last happened, and nothing of between. */
@@ -147,8 +150,11 @@ static void take_counts(struct vantage *vantage, const struct counts *now,
 			u64 time)
 {
 	const struct counts *before = &vantage->counts;
+	/* Such counts were made from the hints, whose places are known. */
+	bool hinted = now->unknown && counts_lost(now) <= vantage->hinted &&
+		      now->tap.last_loss == before->tap.last_loss;
 
-	if (counts_lost(now) != counts_lost(before) ||
+	if ((counts_lost(now) != counts_lost(before) && !hinted) ||
 	    now->tap.inexact != before->tap.inexact) {
 		u64 from = max(time_before(vantage->counts_time, ERF_SECOND),
 			       before->tap.last_loss);
@@ -160,6 +166,8 @@ static void take_counts(struct vantage *vantage, const struct counts *now,
 	}
 	if (now->discarded != before->discarded)
 		gap_since(vantage, vantage->last_packet, time, DOUBT_EDGE);
+	if (now->gap.to != before->gap.to || now->gap.from != before->gap.from)
+		gap_since(vantage, now->gap.from, now->gap.to, DOUBT_UNCOUNTED);
 	vantage->counts = *now;
 	vantage->counts_time = time;
 	vantage->counted = vantage->counted ?: time;
@@ -211,6 +219,8 @@ enum doubt vantage_doubt(struct vantage *vantage, struct period period)
 		return DOUBT_EDGE;
 	if (vantage_is_filtered(vantage))
 		return DOUBT_FILTER;
+	if (vantage->port->stripped)
+		return DOUBT_UNCOUNTED;
 	if (gap && gap->period.from <= period.to)
 		return gap->why;
 	vantage->vouched = max(vantage->vouched, period.to);
@@ -229,6 +239,24 @@ enum doubt vantage_answer(struct vantage *vantage, struct period *asked,
 
 	asked->to = max(time_after(asked->from, patience), wanted);
 	return vantage_doubt(vantage, *asked);
+}
+
+unsigned int vantages_announced(const struct vantages *all)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < all->count; i++)
+		count += all->at[i]->announced;
+	return count;
+}
+
+unsigned int vantages_first(const struct vantages *all)
+{
+	unsigned int i = 0;
+
+	while (i + 1 < all->count && !all->at[i]->announced)
+		i++;
+	return i;
 }
 
 u64 vantage_lost(const struct vantage *vantage)

@@ -22,12 +22,7 @@ enum doubt {
 	DOUBT_CLOCKS,
 	DOUBT_LIMIT,
 	DOUBT_IDLE,
-};
-
-/* Both ends belong to it. It is empty while @to is 0. */
-struct period {
-	u64 from;
-	u64 to;
+	DOUBT_UNCOUNTED,
 };
 
 struct gap {
@@ -38,6 +33,7 @@ struct gap {
 /**
  * struct vantage - one port's capture
  * @port: the port
+ * @announced: the stream has it. A port that only repeats another is left out.
  * @label: as in "node1 hfi1_0"
  * @first: the time of its first packet
  * @last: of its latest item
@@ -50,14 +46,16 @@ struct gap {
  * @file: where its latest packet was read
  * @file_place: that file, as a place with no frame
  * @closed: nothing has come since final counts
- * @epoch: rises with every change of file
+ * @epoch: rises with every break between files
  * @vouched: the latest time for which vantage_doubt() saw no doubt
  * @late: the gaps that came to light after that
+ * @late_why: the reason for the last of them
  * @nr_gaps: entries in @gaps
  * @gaps: in order, and apart. When they are too many, neighbours are joined.
  */
 struct vantage {
 	const struct port *port;
+	bool announced;
 	char *label;
 	u64 first;
 	u64 last;
@@ -73,6 +71,7 @@ struct vantage {
 	u32 epoch;
 	u64 vouched;
 	struct period late;
+	enum doubt late_why;
 	u32 nr_gaps;
 	struct gap gaps[256];
 };
@@ -98,9 +97,8 @@ void vantages_init(struct vantages *all);
 void vantages_free(struct vantages *all);
 struct vantage *vantage_of(struct vantages *all, const struct port *port);
 
-/* Returns false for a packet that another file has already given. */
-bool vantage_packet(struct vantages *all, struct vantage *vantage,
-		    const struct record *rec, const char *file);
+void vantage_packet(struct vantages *all, struct vantage *vantage,
+		    const struct record *rec, const struct batch *batch);
 
 /* Returns the event's place. */
 u64 vantage_event(struct vantages *all, struct vantage *vantage,
@@ -116,12 +114,22 @@ enum doubt vantage_answer(struct vantage *vantage, struct period *asked,
 
 u64 vantage_lost(const struct vantage *vantage);
 
+/* Of those that the stream has: how many, and the index of the first. */
+unsigned int vantages_announced(const struct vantages *all);
+unsigned int vantages_first(const struct vantages *all);
+
 /* Provenance may come late, so this is worked out at first use. */
 const char *vantage_label(struct vantage *vantage);
 
 static inline bool vantage_is_filtered(const struct vantage *vantage)
 {
 	return vantage->port->filter || vantage->counts.tap.filtered;
+}
+
+static inline bool vantage_loss_is_exact(const struct vantage *vantage)
+{
+	return counts_complete(&vantage->counts) &&
+	       !vantage->counts.tap.inexact;
 }
 
 /* The first entry stands for no file. */
@@ -133,14 +141,6 @@ static inline bool vantages_have_many_files(const struct vantages *all)
 static inline bool periods_overlap(struct period a, struct period b)
 {
 	return a.to && b.to && a.from <= b.to && b.from <= a.to;
-}
-
-static inline void period_cover(struct period *period, struct period more)
-{
-	if (!more.to)
-		return;
-	period->from = period->to ? min(period->from, more.from) : more.from;
-	period->to = max(period->to, more.to);
 }
 
 #endif /* REPORT_VANTAGE_H */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * pcapng. Provenance and counts go into the blocks that the format has for
- * them, so that only packets and events take a frame number.
+ * them, so that they take no frame number. Wireshark's tools drop statistics
+ * blocks, so loss and the final counts are records too, as events are.
  */
 #include <endian.h>
 #include <opasnc/version.h>
@@ -107,7 +108,8 @@ static inline struct pcapng_stamp stamp(u32 interface, u64 time)
 	return (struct pcapng_stamp){ interface, ns >> 32, ns };
 }
 
-static void put_statistics(struct encoder *enc, const struct item *item)
+static void put_statistics(struct encoder *enc, const struct item *item,
+			   bool comment)
 {
 	const struct pcapng_stamp head =
 		stamp(*per_port(&enc->interfaces, item->port, u32), item->time);
@@ -119,7 +121,9 @@ static void put_statistics(struct encoder *enc, const struct item *item)
 		to = put_u64(to, PCAPNG_STAT_DROPPED, counts_lost(counts));
 		to = put_u64(to, PCAPNG_STAT_DELIVERED, counts->tap.captured);
 	}
-	end_block(&enc->out, PCAPNG_STATISTICS, put_comment(to, item), false);
+	if (comment)
+		to = put_comment(to, item);
+	end_block(&enc->out, PCAPNG_STATISTICS, to, false);
 }
 
 static inline u8 *put_packet_options(u8 *to, const struct record *rec)
@@ -153,16 +157,25 @@ static __always_inline void put_record(struct encoder *enc,
 	end_block(&enc->out, PCAPNG_PACKET, to, packet);
 }
 
+static bool must_survive(const struct counts *counts)
+{
+	return counts->final || counts->unknown || counts_lost(counts);
+}
+
 static void pcapng_event(struct encoder *enc, const struct item *item,
 			 bool standing)
 {
 	u8 buffer[META_RECORD_MAX];
+	bool counts = item->kind == ITEM_COUNTS;
+	bool record = counts ? must_survive(&item->counts) : !standing;
 
 	if (item->kind == ITEM_PORT) {
 		put_interface(enc, item);
-	} else if (item->kind == ITEM_COUNTS || standing) {
-		put_statistics(enc, item);
-	} else {
+		return;
+	}
+	if (counts || standing)
+		put_statistics(enc, item, !record);
+	if (record) {
 		put_record(enc, provenance_record(item, buffer), false);
 		enc->frames++;
 	}

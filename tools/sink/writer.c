@@ -246,13 +246,16 @@ u64 writer_size(const struct writer *w)
 	return output_size(&w->enc.out) + w->nr_ports * WRITER_EVENT_SIZE;
 }
 
-/* Of a capture that another program made, the loss is not known. */
+/*
+ * Of a capture that another program made, the loss is not known; nor of one that
+ * has lost its first state, and with it its counts.
+ */
 static void put_closing_counts(struct writer *w, bool whole)
 {
 	const struct standing *s = NULL;
 
 	while ((s = ledger_next(&w->now, s)))
-		if (s->counted || s->port->program[0])
+		if (s->counted || (s->port->program[0] && s->state.port))
 			put_slice_counts(
 				w, s, !w->full && (whole || s->counts.final));
 }

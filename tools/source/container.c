@@ -3,10 +3,10 @@
 #include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <pcap/pcap.h>
 
 #include "container.h"
 #include "pcap_format.h"
+#include "skipped.h"
 
 static bool is_erf(const struct erf_header *erf)
 {
@@ -53,8 +53,8 @@ static size_t pcap_parse_head(struct container *c, const u8 *data, size_t left,
 	linktype = container_u32(c, head->linktype);
 	if (linktype != LINKTYPE_ERF) {
 		snprintf(c->problem, sizeof(c->problem),
-			 "its link type is %s, not ERF",
-			 pcap_datalink_val_to_description_or_dlt(linktype));
+			 "its link type is %s (%u), not ERF",
+			 linktype_name(linktype), linktype);
 		return unit_damaged(unit, c->problem);
 	}
 	unit->kind = UNIT_OTHER;
@@ -80,29 +80,27 @@ static bool is_pcapng(const struct pcapng_block *block)
 		section->magic == __builtin_bswap32(PCAPNG_MAGIC));
 }
 
-static const char *other_compression(const u8 *data)
+static bool is_opa(const struct erf_header *erf)
 {
-	static const char *const kinds[][2] = {
-		{ "\x28\xb5\x2f\xfd", "compressed; pipe zstdcat into -r -" },
-		{ "\xfd\x37zXZ", "compressed; pipe xzcat into -r -" },
-		{ "\x04\x22\x4d\x18", "compressed; pipe lz4cat into -r -" },
-		{ "BZh91AY", "compressed; pipe bzcat into -r -" },
-	};
-	u8 type = ((const struct erf_header *)data)->type & ~ERF_MORE;
+	u8 type = erf->type & ~ERF_MORE;
 
-	/* A time stamp can be anything. */
-	if (type >= ERF_TYPE_META && type <= ERF_TYPE_OPA_9B)
-		return NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (!memcmp(data, kinds[i][0], strlen(kinds[i][0])))
-			return kinds[i][1];
-	return NULL;
+	return is_erf(erf) && type >= ERF_TYPE_META && type <= ERF_TYPE_OPA_9B;
 }
 
-/* Text can pass for an ERF header, but only for one of a huge record. */
-static bool is_text(const u8 *data)
+bool container_is_surely_erf(const u8 *data, size_t len)
 {
-	for (size_t i = 0; i < CONTAINER_PEEK; i++)
+	const struct erf_header *erf = (const void *)data;
+	size_t size = be16toh(erf->rlen);
+
+	if (!is_opa(erf) || len < size + CONTAINER_PEEK)
+		return is_opa(erf) && len == size;
+	/* The top of the next record's time is the same for half a year. */
+	return is_opa((const void *)(data + size)) && data[7] == data[size + 7];
+}
+
+bool container_is_text(const u8 *data, size_t len)
+{
+	for (size_t i = 0; i < len && i < CONTAINER_PEEK; i++)
 		if (iscntrl(data[i]) && !isspace(data[i]))
 			return false;
 	return true;
@@ -115,9 +113,9 @@ const char *container_open(struct container *c, const u8 *data)
 		c->parse = pcapng_parse;
 	else if (is_pcap(c, (const void *)data))
 		c->parse = pcap_parse_head;
-	else if (other_compression(data))
-		return other_compression(data);
-	else if (is_erf((const void *)data) && !is_text(data))
+	/* Text can pass for an ERF header, but only for one of a huge record. */
+	else if (is_erf((const void *)data) &&
+		 !container_is_text(data, CONTAINER_PEEK))
 		c->parse = erf_parse;
 	else
 		return "not an ERF, pcap or pcapng file";

@@ -48,6 +48,7 @@ struct link;
  *	until container_advance().
  * @native: it is ERF, and nothing more
  * @swapped: its numbers are in the other byte order
+ * @joined: mergecap wrote this section
  * @links: the interfaces of this pcapng section
  * @nr_links: how many
  * @first_link: how many the earlier sections had
@@ -58,6 +59,7 @@ struct container {
 			struct unit *unit);
 	bool native;
 	bool swapped;
+	bool joined;
 	struct link *links;
 	u32 nr_links;
 	u32 first_link;
@@ -68,6 +70,10 @@ struct container {
 const char *container_open(struct container *c, const u8 *data);
 void container_advance(struct container *c, const struct unit *unit);
 void container_close(struct container *c);
+
+/* An ERF file begins with a time, which can be any other format's magic. */
+bool container_is_surely_erf(const u8 *data, size_t len);
+bool container_is_text(const u8 *data, size_t len);
 
 size_t pcapng_parse(struct container *c, const u8 *data, size_t left,
 		    struct unit *unit);

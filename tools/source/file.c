@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "alloc.h"
-#include "counts.h"
 #include "file.h"
 #include "foreign.h"
 #include "meta.h"
@@ -11,7 +10,7 @@
 
 /* Each takes memory, and damage can make one of every record. */
 #define MAX_PORTS 65536
-#define MAX_ORIGINS (6 * MAX_PORTS) /* four to a source id, and pcapng's */
+#define MAX_ORIGINS (8 * MAX_PORTS) /* four to a source id, and pcapng's */
 
 /* What came of looking at a unit. */
 enum step {
@@ -84,19 +83,24 @@ static enum step announce(struct file *f, const struct unit *unit,
 			  struct origin *origin, struct item *item)
 {
 	const struct merge_config *config = f->config;
-	const struct port *port;
+	const struct port *port = origin->port;
 
-	origin_resolve(&f->origins, origin, unit->interface);
-	port = origin->port;
 	if (port->index < config->nr_offsets)
 		origin->offset = config->offsets[port->index];
 	f->first_port = f->first_port ?: port;
-	f->mixed |= port->host_id != f->first_port->host_id;
+	f->mixed |= port_node(port) != port_node(f->first_port);
 
-	origin->announced = true;
+	f->current = origins_port(&f->origins, port);
+	f->current->filter = origin->filter;
+	f->current->resumed = origin->ended;
+	f->current->joined |= f->container.joined;
+	origin->share = f->current;
+	origin->ended = false;
+	origin->pending -= !!origin->pending;
+	origin->announced = !origin->pending;
 	origin->extension = meta_host(port);
 	origin->untouched =
-		!origin->offset &&
+		origin->announced && !origin->offset &&
 		origin->key == port_key(&origin->extension, port->interface);
 	*item = (struct item){
 		.kind = ITEM_PORT,
@@ -114,27 +118,43 @@ static bool parse_comment(struct file *f, const void *data, size_t len,
 	return meta_parse(f->text, item, port);
 }
 
+static void take_counts(struct origin *origin, struct counts *counts)
+{
+	struct opasnc_counts *tap = &counts->tap;
+
+	if (tap->last_loss) {
+		tap->first_loss = origin_time(origin, tap->first_loss);
+		tap->last_loss = origin_time(origin, tap->last_loss);
+	}
+	if (counts->gap.to) {
+		counts->gap.from = origin_time(origin, counts->gap.from);
+		counts->gap.to = origin_time(origin, counts->gap.to);
+	}
+	if (!counts->final)
+		return;
+	/* Should more packets or counts follow, the port is announced again. */
+	origin->nr_open -= !!origin->nr_open;
+	origin->ended = !origin->nr_open;
+	origin->announced = !origin->ended;
+	origin->untouched &= origin->announced;
+}
+
 static enum step take_event(struct file *f, const struct unit *unit,
 			    struct origin *origin, struct item *item)
 {
-	if (!origin->announced)
+	if (!origin->port)
+		origin = origin_resolve(&f->origins, origin);
+	f->packet_next = false;
+	if (!origin->announced && (!origin->ended || item->kind == ITEM_COUNTS))
 		return announce(f, unit, origin, item);
+	f->current = origin->share;
 	item->port = origin->port;
 	item->time = unit_time(unit, origin);
 	item->file = f->origins.path;
 	if (unit->kind == UNIT_RECORD)
 		item->frame = f->frames + 1;
-	if (item->kind == ITEM_COUNTS) {
-		struct counts counts = item->counts;
-		struct opasnc_counts *tap = &item->counts.tap;
-
-		counts_subtract(&item->counts, &origin->counts);
-		origin->counts = counts;
-		if (tap->last_loss) {
-			tap->first_loss = origin_time(origin, tap->first_loss);
-			tap->last_loss = origin_time(origin, tap->last_loss);
-		}
-	}
+	if (item->kind == ITEM_COUNTS)
+		take_counts(origin, &item->counts);
 	return STEP_USED_ITEM;
 }
 
@@ -149,9 +169,12 @@ static enum step take_provenance(struct file *f, const struct unit *unit,
 	    !parse_comment(f, comment.data, comment.len, item, &port))
 		return STEP_USED;
 	if (item->kind != ITEM_PORT)
-		return take_event(f, unit, origin_get(&f->origins, rec->key),
+		return take_event(f, unit,
+				  origin_get(&f->origins, rec->key,
+					     unit->interface),
 				  item);
-	origin_describe(&f->origins, &port);
+	origin_describe(&f->origins, &port, unit->interface,
+			__le64_to_cpu(rec->erf->time) ?: 1);
 	return STEP_USED;
 }
 
@@ -171,7 +194,10 @@ static enum step take_record(struct file *f, struct unit *unit, size_t size,
 		f->skipped.by_type[rec.type]++;
 		return STEP_USED;
 	}
-	origin = origin_get(&f->origins, rec.key);
+	origin = origin_get(&f->origins, rec.key, unit->interface);
+	if (!origin->port)
+		origin = origin_resolve(&f->origins, origin);
+	f->packet_next = true;
 	if (!origin->announced)
 		return announce(f, unit, origin, item);
 	packets_copy(f, unit, size, item);
@@ -183,7 +209,7 @@ static enum step take_comment(struct file *f, const struct unit *unit,
 			      struct item *item)
 {
 	struct origin *link =
-		origin_get(&f->origins, origin_link_key(unit->interface));
+		origin_get(&f->origins, origin_link_key(unit->interface), 0);
 	struct port port;
 	bool ours = parse_comment(f, unit->data, unit->len, item, &port);
 
@@ -192,7 +218,8 @@ static enum step take_comment(struct file *f, const struct unit *unit,
 			       take_event(f, unit, link->described, item) :
 			       STEP_USED;
 	if (ours && item->kind == ITEM_PORT)
-		link->described = origin_describe(&f->origins, &port);
+		link->described =
+			origin_describe(&f->origins, &port, unit->interface, 0);
 	else
 		origin_name_link(&f->origins, unit->interface, unit->name,
 				 unit->name_len);

@@ -25,6 +25,13 @@
  * @copies: packets that had to be changed
  * @capacity: of @copies
  * @text: the last comment
+ * @current: what it has of the port of the last event
+ * @packet_next: that was an ITEM_PORT, and a packet follows
+ * @has_packets: any has been found
+ * @number: its place among the files, which settles who goes first in a tie
+ * @overlaps: it has things in common with another, or with itself
+ * @held: how many of its ports have been held back
+ * @judged: its next packet is already known to be new
  */
 struct file {
 	const struct merge_config *config;
@@ -41,6 +48,13 @@ struct file {
 	u8 *copies;
 	size_t capacity;
 	char *text;
+	struct file_port *current;
+	bool packet_next;
+	bool has_packets;
+	u32 number;
+	bool overlaps;
+	u32 held;
+	bool judged;
 };
 
 /* @path must outlive the stream. @share files are read together. */
@@ -48,8 +62,9 @@ int file_open(struct file *f, const char *path, size_t share,
 	      const struct merge_config *config);
 
 /*
- * As a source's next(), but counts are those since the port's last, a port may
- * come again, and a failure is left in @f->failure for the caller to report.
+ * As a source's next(), but counts are as the file has them, a port comes
+ * again with each capture, and a failure is left in @f->failure
+ * for the caller to report.
  */
 int file_next(struct file *f, struct item *item);
 void file_close(struct file *f);

@@ -1,30 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "alloc.h"
 #include "input.h"
 #include "source.h"
+#include "unpack.h"
 
 #define BUFFERS_TOTAL (32UL << 20)
 #define BUFFER_MIN (8UL << 10)
 #define BUFFER_MAX (128UL << 10) /* it stays in the processor's cache */
 #define MAX_OPEN 16
 #define IDLE_MS 250
-#define GZIP_HEADER 10
-
-struct gzip {
-	z_stream stream;
-	bool between; /* members, where the file may end */
-	size_t capacity;
-	u8 buffer[];
-};
 
 static void *files_read;
 
@@ -75,22 +66,13 @@ int input_open(struct input *in, const char *path, size_t share)
 void input_close(struct input *in)
 {
 	release(in);
-	if (in->gzip)
-		inflateEnd(&in->gzip->stream);
-	free(in->gzip);
+	unpack_free(in->unpack);
 	free(in->buffer);
-	in->gzip = NULL;
+	in->unpack = NULL;
 	in->buffer = NULL;
 }
 
-static void finish(struct input *in, const char *problem)
-{
-	in->ended = true;
-	in->problem = in->problem ?: problem;
-}
-
-/* 0 if there is nothing for now, or nothing more. */
-static size_t fetch(struct input *in, u8 *to, size_t size)
+size_t input_fetch(struct input *in, u8 *to, size_t size)
 {
 	struct pollfd pipe = { .fd = in->fd, .events = POLLIN };
 	ssize_t len = -1;
@@ -106,60 +88,12 @@ static size_t fetch(struct input *in, u8 *to, size_t size)
 		len = in->borrow ? pread(in->fd, to, size, in->fetched) :
 				   read(in->fd, to, size);
 	if (len <= 0)
-		finish(in, len ? strerror(errno) : NULL);
+		input_finish(in, len ? strerror(errno) : NULL);
 	if (in->borrow)
 		release(in);
 	len = max(len, 0);
 	in->fetched += len;
 	return len;
-}
-
-static size_t gunzip(struct input *in, u8 *to, size_t size)
-{
-	struct gzip *gzip = in->gzip;
-	z_stream *z = &gzip->stream;
-	int status;
-
-	/* Tape and block devices leave zeros after the last member. */
-	for (; gzip->between && z->avail_in && !*z->next_in; z->avail_in--)
-		z->next_in++;
-	gzip->between &= !z->avail_in;
-
-	z->next_out = to;
-	z->avail_out = size;
-	status = inflate(z, Z_NO_FLUSH);
-	if (status == Z_STREAM_END) {
-		gzip->between = true;
-		inflateReset(z);
-	} else if (status == Z_BUF_ERROR) {
-		z->next_in = gzip->buffer;
-		z->avail_in = fetch(in, gzip->buffer, gzip->capacity);
-		if (in->ended && !gzip->between)
-			finish(in, "the compressed data is cut short");
-	} else if (status != Z_OK) {
-		finish(in, "the compressed data is damaged");
-	}
-	return size - z->avail_out;
-}
-
-/* An ERF file may begin with gzip's magic, but then its type gives it away. */
-static bool is_gzip(const struct input *in)
-{
-	return input_left(in) >= GZIP_HEADER &&
-	       !memcmp(in->data, "\x1f\x8b\x08", 3) && in->data[8] <= 4;
-}
-
-static void start_gunzip(struct input *in)
-{
-	struct gzip *gzip = xzalloc(sizeof(*gzip) + in->capacity);
-
-	gzip->capacity = in->capacity;
-	gzip->stream.avail_in = input_left(in);
-	gzip->stream.next_in = memcpy(gzip->buffer, in->data, input_left(in));
-	if (inflateInit2(&gzip->stream, 16 + MAX_WBITS) != Z_OK)
-		errx(1, "out of memory");
-	in->gzip = gzip;
-	in->end = in->data;
 }
 
 static void make_room(struct input *in, size_t size)
@@ -184,11 +118,11 @@ enum input_result input_need(struct input *in, size_t size)
 
 		if (in->ended)
 			return INPUT_END;
-		in->end += in->gzip ? gunzip(in, in->end, room) :
-				      fetch(in, in->end, room);
-		if (!in->gzip && !in->base && is_gzip(in))
-			start_gunzip(in);
-		if (in->idle)
+		in->end += in->unpack ? unpack_read(in, in->end, room) :
+					input_fetch(in, in->end, room);
+		if (!in->unpack && !in->base)
+			unpack_start(in);
+		if (in->idle || *in->stopped)
 			return INPUT_IDLE;
 	}
 	return INPUT_READY;

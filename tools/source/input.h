@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The bytes of a file or a pipe, gunzipped if need be. */
+/* The bytes of a file or a pipe, decompressed if need be. */
 #ifndef SOURCE_INPUT_H
 #define SOURCE_INPUT_H
 
+#include <signal.h>
 #include <opasnc/base.h>
 
 /**
@@ -16,12 +17,13 @@
  * @size: of a regular file; else 0
  * @regular: it is one
  * @fetched: bytes read from it
- * @base: the offset of @buffer in the stream, gunzipped
+ * @base: the offset of @buffer in the stream, decompressed
  * @data: the first byte that has not been used, in @buffer
  * @end: the end of those that follow
  * @buffer: grows to hold the largest record
  * @capacity: its size
- * @gzip: NULL unless it is gzipped
+ * @unpack: NULL unless it is compressed
+ * @stopped: is set when there is no need to wait for more
  */
 struct input {
 	const char *path;
@@ -38,7 +40,8 @@ struct input {
 	u8 *end;
 	u8 *buffer;
 	size_t capacity;
-	struct gzip *gzip;
+	struct unpack *unpack;
+	const volatile sig_atomic_t *stopped;
 };
 
 enum input_result { INPUT_END, INPUT_READY, INPUT_IDLE };
@@ -52,6 +55,15 @@ void input_close(struct input *in);
  * as a pipe runs dry, and then a few times a second.
  */
 enum input_result input_need(struct input *in, size_t size);
+
+/* Bytes as they lie in the file; 0 if there are none for now, or no more. */
+size_t input_fetch(struct input *in, u8 *to, size_t size);
+
+static inline void input_finish(struct input *in, const char *problem)
+{
+	in->ended = true;
+	in->problem = in->problem ?: problem;
+}
 
 static inline size_t input_left(const struct input *in)
 {

@@ -1,22 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any number of files as one stream, in order of time. */
 #include <err.h>
+#include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "batch.h"
-#include "counts.h"
-#include "file.h"
-#include "ledger.h"
+#include "overlap.h"
 #include "paths.h"
 
 /* A file, and what is left of its latest item. */
 struct cursor {
 	struct item item;
 	struct file file;
+	bool ended; /* and @item has the counts that this leaves */
 };
 
-/* Among equal times, the earlier file comes first. */
 struct place {
 	u64 time;
 	struct cursor *cursor;
@@ -31,8 +30,13 @@ struct place {
  * @heap: those that have not ended, the earliest first
  * @nr_heap: how many
  * @spent: the earliest has given all of its item
- * @ledger: the ports, with the counts of all their files added up
- * @failed: a file has ended badly
+ * @starts: when each file begins, in order, and then the end of time
+ * @next_start: the first of those that is not well in the past
+ * @time: of the latest item
+ * @known: the ports by name
+ * @overlap: what has been passed on
+ * @unread: how many files have ended badly
+ * @told: that has been passed on
  * @stopped: no more is wanted
  */
 struct merge {
@@ -43,15 +47,25 @@ struct merge {
 	struct place *heap;
 	size_t nr_heap;
 	bool spent;
-	struct ledger ledger;
-	bool failed;
+	u64 *starts;
+	const u64 *next_start;
+	u64 time;
+	void *known;
+	struct overlap overlap;
+	u32 unread;
+	bool told;
 	volatile sig_atomic_t stopped;
 };
+
+static inline bool wins_tie(const struct cursor *a, const struct cursor *b)
+{
+	return a->file.number < b->file.number;
+}
 
 static inline bool precedes(const struct place *a, const struct place *b)
 {
 	return a->time < b->time ||
-	       (a->time == b->time && a->cursor < b->cursor);
+	       (a->time == b->time && wins_tie(a->cursor, b->cursor));
 }
 
 static void sift_down(struct merge *m, size_t at)
@@ -70,93 +84,138 @@ static void sift_down(struct merge *m, size_t at)
 	heap[at] = moved;
 }
 
+static void judge_file(struct file *f)
+{
+	if (f->failure)
+		return;
+	if (!f->has_packets && skipped_any(&f->skipped))
+		f->failure = xstrdup("it has no Omni-Path packet");
+	else if (f->origins.mixed)
+		f->failure = xstrdup(
+			"it mixes ports that cannot be told apart; read the files that it was merged from");
+}
+
 /* A damaged file ends by itself: the others still have their packets to give. */
 static void retire(struct merge *m, struct file *f)
 {
+	judge_file(f);
 	if (!m->config.trial) {
 		skipped_report(&f->skipped, f->name);
 		if (f->failure)
 			warnx("%s: %s", f->name, f->failure);
-		m->failed |= !!f->failure;
+		m->unread += !!f->failure;
 	} else if (f->mixed) {
 		/* Shifted apart, its packets would no longer be in order. */
 		warnx("%s holds several nodes; give --align the files that it was merged from",
 		      f->name);
-		m->failed = true;
+		m->unread++;
 	}
 	input_close(&f->in);
 }
 
-static void advance(struct merge *m)
+static bool refill(struct merge *m, struct cursor *c)
+{
+	if (likely(!c->ended)) {
+		if (likely(file_next(&c->file, &c->item) > 0))
+			return true;
+		retire(m, &c->file);
+		c->ended = true;
+	}
+	return overlap_end_of_file(&m->overlap, &c->file, &c->item);
+}
+
+/* Returns the earliest file, or NULL. */
+static struct cursor *advance(struct merge *m)
 {
 	struct cursor *c = m->heap->cursor;
 
-	if (m->spent && file_next(&c->file, &c->item) <= 0) {
-		retire(m, &c->file);
+	if (m->spent && !refill(m, c))
 		*m->heap = m->heap[--m->nr_heap];
-	} else {
+	else
 		m->heap->time = c->item.time;
-	}
 	m->spent = false;
-	sift_down(m, 0);
+	/* The overlap has already taken an ended file's counts as passed on. */
+	if (likely(!c->ended) || m->heap->cursor != c)
+		sift_down(m, 0);
+	return m->nr_heap ? m->heap->cursor : NULL;
+}
+
+/*
+ * A file that is about to begin may be a copy, so the packets around its start
+ * have to be remembered. True for such a @time; else @until stops short of it.
+ */
+static bool is_near_start(struct merge *m, u64 time, u64 *until)
+{
+	if (likely(*m->next_start == UINT64_MAX))
+		return false;
+	while (time_after(*m->next_start, NEAR_TIME) < time)
+		m->next_start++;
+	if (time_after(time, NEAR_TIME) < *m->next_start) {
+		*until = min(*until, *m->next_start - NEAR_TIME - 1);
+		return false;
+	}
+	*until = min(*until, time_after(*m->next_start, NEAR_TIME));
+	return true;
 }
 
 /* As much of the earliest batch as comes before any other file's turn. */
-static void take_packets(struct merge *m, struct item *item)
+static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 {
-	struct cursor *c = m->heap->cursor;
 	struct batch_limit limit = BATCH_ALL;
+	bool close, any = true;
 
 	for (size_t i = 1; i < m->nr_heap && i <= 2; i++) {
 		const struct place *other = &m->heap[i];
 
-		limit.until =
-			min(limit.until, other->time - (other->cursor < c));
+		limit.until = min(limit.until,
+				  other->time - wins_tie(other->cursor, c));
 	}
-	batch_take(&c->item, &limit, item);
+	close = is_near_start(m, c->item.time, &limit.until);
+	if (unlikely(close || m->overlap.watchers ||
+		     c->file.container.joined)) {
+		c->item.packets.overlaps = c->file.overlaps;
+		any = overlap_packets(&m->overlap, &c->file, &c->item,
+				      limit.until, close, item);
+	} else {
+		batch_take(&c->item, &limit, item);
+	}
 	m->spent = !c->item.packets.count;
+	return any;
 }
 
-/* Each file of a rotation tells of the same ports again. False for that. */
-static bool take_event(struct merge *m, struct item *item)
+static bool take_event(struct merge *m, struct cursor *c, struct item *item)
 {
-	struct standing *known;
-
-	*item = m->heap->cursor->item;
+	*item = c->item;
 	m->spent = true;
-	if (!item->port)
-		return true;
+	return c->ended || !item->port ||
+	       overlap_event(&m->overlap, &c->file, item);
+}
 
-	known = ledger_of(&m->ledger, item->port);
-	if (item->kind == ITEM_PORT && known->port)
-		return false;
-	if (item->kind == ITEM_STATE && known->state.port &&
-	    port_state_same(known->state.state, item->state))
-		return false;
-	if (item->kind == ITEM_COUNTS) {
-		counts_add(&known->counts, &item->counts);
-		item->counts = known->counts;
-	}
-	ledger_note(&m->ledger, item);
-	return true;
+static int take_last(struct merge *m, struct item *item)
+{
+	if (m->nr_heap && overlap_stopped(&m->overlap, m->time, item))
+		return 1;
+	if (!m->unread || m->told)
+		return m->unread ? -1 : 0;
+	*item = (struct item){ .kind = ITEM_TICK, .time = m->time };
+	item->unread = m->unread;
+	m->told = true;
+	return 1;
 }
 
 static int merge_next(struct source *source, struct item *item)
 {
 	struct merge *m = container_of(source, struct merge, source);
+	struct cursor *c;
 
-	while (m->nr_heap && !m->stopped) {
-		advance(m);
-		if (!m->nr_heap)
-			break;
-		if (likely(m->heap->cursor->item.kind == ITEM_PACKETS)) {
-			take_packets(m, item);
-			return 1;
-		}
-		if (take_event(m, item))
+	while (m->nr_heap && !m->stopped && (c = advance(m))) {
+		m->time = c->item.time;
+		if (likely(c->item.kind == ITEM_PACKETS) ?
+			    take_packets(m, c, item) :
+			    take_event(m, c, item))
 			return 1;
 	}
-	return m->failed ? -1 : 0;
+	return take_last(m, item);
 }
 
 static void merge_stop(struct source *source)
@@ -170,10 +229,24 @@ static void merge_close(struct source *source)
 
 	for (size_t i = 0; i < m->nr_cursors; i++)
 		file_close(&m->cursors[i].file);
-	ledger_free(&m->ledger);
+	overlap_free(&m->overlap);
+	tdestroy(m->known, free);
+	free(m->starts);
 	free(m->cursors);
 	free(m->heap);
 	free(m);
+}
+
+/* A folder may hold notes and pictures too. All else should be a capture. */
+static bool is_something_else(const struct file *f)
+{
+	const char *name = basename(f->name);
+
+	if (f->in.problem || f->container.parse)
+		return false;
+	return container_is_text(f->in.data, input_left(&f->in)) ||
+	       (strchr(name, '.') && !strcasestr(name, ".erf") &&
+		!strcasestr(name, "cap"));
 }
 
 /* Returns 1 if it is a capture, 0 if it may be passed over, or -1. */
@@ -185,6 +258,8 @@ static int add_file(struct merge *m, const struct path *path, size_t share)
 
 	if (file_open(f, path->name, share, &m->config))
 		return -1;
+	f->in.stopped = &m->stopped;
+	f->origins.known = &m->known;
 	do
 		status = file_next(f, &c->item);
 	while (status > 0 && c->item.kind == ITEM_TICK);
@@ -194,15 +269,51 @@ static int add_file(struct merge *m, const struct path *path, size_t share)
 		return 1;
 	}
 	if (status == 0 || input_offset(&f->in) ||
-	    (path->listed && f->container.parse)) {
+	    (path->listed && !is_something_else(f))) {
 		retire(m, f);
-		return 1;
+		/* Before any output is replaced, if there is nothing else. */
+		return !f->failure || !skipped_any(&f->skipped);
 	}
 	if (!path->listed || !m->config.trial)
 		warnx("%s: %s%s", f->name, f->failure,
 		      path->listed ? "; skipped" : "");
 	input_close(&f->in);
 	return path->listed ? 0 : -1;
+}
+
+static bool is_nameless(const struct cursor *c)
+{
+	return c->item.port && c->item.port->nameless;
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct place *x = a, *y = b;
+
+	if (x->time != y->time)
+		return x->time > y->time ? 1 : -1;
+	return (x->cursor > y->cursor) - (x->cursor < y->cursor);
+}
+
+/* Of copies, the one that began first is used, unless it names no port. */
+static void order_files(struct merge *m)
+{
+	size_t count = m->nr_heap;
+
+	qsort(m->heap, count, sizeof(*m->heap), compare_starts);
+	m->starts = xreallocarray(NULL, count + 1, sizeof(*m->starts));
+	m->overlap.several = count > 1;
+	for (size_t i = 0; i < count; i++) {
+		struct cursor *c = m->heap[i].cursor;
+
+		m->starts[i] = m->heap[i].time;
+		c->file.number = i + is_nameless(c) * count;
+		m->overlap.nameless |= count > 1 && is_nameless(c);
+	}
+	m->starts[count] = UINT64_MAX;
+	m->next_start = m->starts + (count == 1);
+	for (size_t i = count / 2; i--;)
+		sift_down(m, i);
 }
 
 static bool add_files(struct merge *m, const struct path *paths, size_t count)
@@ -218,8 +329,7 @@ static bool add_files(struct merge *m, const struct path *paths, size_t count)
 			return false;
 		any |= status;
 	}
-	for (size_t i = m->nr_heap / 2; i--;)
-		sift_down(m, i);
+	order_files(m);
 	if (!any)
 		warnx("there is no capture to read");
 	return any;

@@ -5,87 +5,117 @@
 #include <stdlib.h>
 
 #include "alloc.h"
+#include "identity.h"
 #include "meta.h"
 #include "origin.h"
 #include "pcap_format.h"
 
 #define KEY_INTERFACE ((u64)ERF_FLAG_INTERFACE << 56)
 
+/* Where an origin holds only a struct file_port. */
+#define KEY_PORT BIT_ULL(61)
+
 static int compare_keys(const void *a, const void *b)
 {
-	u64 x = *(const u64 *)a, y = *(const u64 *)b;
+	const struct origin *x = a, *y = b;
 
-	return (x > y) - (x < y);
+	if (x->key != y->key)
+		return x->key > y->key ? 1 : -1;
+	return (x->interface > y->interface) - (x->interface < y->interface);
 }
 
-struct origin *origin_search(struct origins *origins, u64 key)
+struct origin *origin_search(struct origins *origins, u64 key, u32 interface)
 {
-	struct origin **found = tfind(&key, &origins->tree, compare_keys);
+	const struct origin wanted = { key, interface };
+	struct origin **found = tfind(&wanted, &origins->tree, compare_keys);
 	struct origin *origin;
 
 	if (found)
 		return *found;
 	origin = xzalloc(sizeof(*origin));
-	origin->key = key;
+	*origin = wanted;
 	origins->count++;
 	return xtsearch(origin, &origins->tree, compare_keys);
 }
 
-/*
- * Each capture numbers its adapters from 0, so two of one host that were
- * captured apart look the same. The second gets another source id.
- */
-static struct port *claim(u64 host_id, u8 source, u8 interface,
-			  const char *name)
+struct file_port *origins_port(struct origins *origins, const struct port *port)
 {
-	struct port *port = port_get(host_id, source, interface);
+	struct origin *holder = origin_get(origins, KEY_PORT | port->index, 0);
 
-	for (int i = 0; i < UINT8_MAX && port->name[0] && *name &&
-			strncmp(port->name, name, sizeof(port->name) - 1);
-	     i++)
-		port = port_get(host_id, port->source % UINT8_MAX + 1,
-				interface);
-	return port;
+	if (unlikely(!holder->share)) {
+		holder->share = xzalloc(sizeof(*holder->share));
+		holder->share->port = port;
+		holder->share->next = origins->ports;
+		origins->ports = holder->share;
+	}
+	return holder->share;
 }
 
-/* Where captures of one port differ, the stream has the gaps of them all. */
-static void describe(struct port *port, const struct port *from)
+struct file_port *origins_take_port(struct origins *origins)
 {
-	const char *filter = from->filter ? intern(from->filter) : NULL;
-	unsigned int index = port->index;
-	u8 source = port->source;
+	struct file_port *first = origins->ports;
 
-	if (!port->host[0]) {
-		*port = *from;
-		port->index = index;
-		port->source = source;
-		port->filter = filter;
-		return;
-	}
-	port->filter = port->filter ?: filter;
-	port_cut(port, from->snaplen);
-	port->headers |= from->headers;
-	port->user &= from->user;
+	if (first)
+		origins->ports = first->next;
+	return first;
+}
+
+/*
+ * mergecap can put the records of two ports on one interface, where nothing
+ * tells them apart. Files that were put end to end take turns instead.
+ */
+static struct port *mix_ports(struct origins *origins, struct origin *origin,
+			      const struct port *other)
+{
+	struct port both = {
+		.host_id = other->host_id,
+		.source = other->source,
+		.interface = other->interface,
+		.stripped = true,
+	};
+
+	if (origin->mixed)
+		return origin->port;
+	memcpy(both.host, other->host, sizeof(both.host));
+	snprintf(both.name, sizeof(both.name), "%.31s+%.31s",
+		 origin->port->name, other->name);
+	origin->mixed = true;
+	origins->mixed = identity_describe(origins->known, &both);
+	return port_edit(origins->mixed);
 }
 
 struct origin *origin_describe(struct origins *origins,
-			       const struct port *described)
+			       const struct port *described, u32 interface,
+			       u64 time)
 {
-	struct port from = *described;
+	struct origin *origin, *any;
+	struct port from = *described, *port;
 	struct erf_host host;
-	struct origin *origin;
 
 	from.host_id &= HOST_ID_MASK;
 	from.interface &= ERF_FLAG_INTERFACE;
+	from.filter = from.filter ? intern(from.filter) : NULL;
 	host = meta_host(&from);
-	origin = origin_get(origins, port_key(&host, from.interface));
-	/* Two files may have been joined, and the second begins anew. */
-	*origin = (struct origin){
-		.key = origin->key,
-		.port = claim(from.host_id, from.source, from.interface,
-			      from.name),
-	};
-	describe(origin->port, &from);
+	any = origin_search(origins, port_key(&host, from.interface), 0);
+	origin = origin_search(origins, any->key, interface);
+	port = identity_describe(origins->known, &from);
+	any->contested |= any->described && any->described->port != port;
+	any->described = any->described ?: origin;
+
+	if (origin->nr_open && origin->port != port &&
+	    (!origin->share ||
+	     time_after(time, ERF_MILLISECOND) >= origin->share->last))
+		port = mix_ports(origins, origin, &from);
+	else if (origin->port != port)
+		origin->nr_open = 0;
+	origin->pending = origin->nr_open ? origin->pending + 1 : 1;
+	origin->nr_open += !!time;
+	origin->port = port;
+	origin->filter = from.filter;
+	origin->alias = NULL;
+	origin->ended = false;
+	origin->announced = false;
+	origin->untouched = false;
 	return origin;
 }
 
@@ -98,33 +128,39 @@ static const char *short_name(const char *name, const char *host)
 							       name;
 }
 
-void origin_resolve(struct origins *origins, struct origin *origin,
-		    u32 interface)
+struct origin *origin_resolve(struct origins *origins, struct origin *origin)
 {
+	u32 interface = origin->interface;
 	const struct origin *link =
-		origin_get(origins, origin_link_key(interface));
-	const char *host = origin->host ?: basename(origins->path);
-	const char *name = short_name(origin->name ?: link->name ?: "", host);
-	u64 host_id = origin->key & HOST_ID_MASK;
-	u8 source = origin->key >> 48;
-	struct port *port;
+		origin_get(origins, origin_link_key(interface), 0);
+	const struct origin *any = origin_search(origins, origin->key, 0);
+	const char *host = any->host ?: basename(origins->path);
+	const char *name = short_name(any->name ?: link->name ?: "", host);
+	bool bare = origin->key & origin_bare_key(0, 0);
+	struct port from = {
+		.host_id = origin->key & HOST_ID_MASK,
+		.source = (u8)(origin->key >> 48) ?: 1,
+		.interface = origin->key >> 56 & ERF_FLAG_INTERFACE,
+		.stripped = !bare && !any->host,
+		.nameless = !any->host,
+	};
 
-	if (origin->port)
-		return;
-	if (origin->key & origin_bare_key(0, 0)) {
-		host_id = port_host_id(origin->host ?: origins->path);
-		source = 1 + (interface ? (interface - 1) % 255 : 0);
-	} else if (!origin->host && origins->merged) {
-		host_id ^= port_host_id(origins->path);
+	/* Wireshark's tools may put packets on another interface than its own. */
+	if (any->described && !any->contested) {
+		origin->alias = any->described;
+		return origin->alias;
 	}
-
-	port = claim(host_id, source ?: 1,
-		     origin->key >> 56 & ERF_FLAG_INTERFACE, name);
-	origin->port = port;
-	if (port->host[0])
-		return;
-	snprintf(port->host, sizeof(port->host), "%s", host);
-	snprintf(port->name, sizeof(port->name), "%s", name);
+	if (bare) {
+		from.host_id = port_host_id(any->host ?: origins->path);
+		from.source = 1 + (interface ? (interface - 1) % 255 : 0);
+	} else if (any->contested || (!any->host && origins->merged)) {
+		from.host_id ^= port_host_id(origins->path) ^
+				(any->contested ? interface : 0);
+	}
+	snprintf(from.host, sizeof(from.host), "%s", host);
+	snprintf(from.name, sizeof(from.name), "%s", name);
+	origin->port = identity_describe(origins->known, &from);
+	return origin;
 }
 
 static const char *intern_bytes(const void *data, size_t len)
@@ -137,7 +173,7 @@ static const char *intern_bytes(const void *data, size_t len)
 
 static struct origin *sibling(struct origins *origins, u64 key, u64 interface)
 {
-	return origin_get(origins, (key & ~KEY_INTERFACE) | interface << 56);
+	return origin_get(origins, (key & ~KEY_INTERFACE) | interface << 56, 0);
 }
 
 bool origin_read_tags(struct origins *origins, u64 key, const u8 *tags,
@@ -180,12 +216,23 @@ bool origin_read_tags(struct origins *origins, u64 key, const u8 *tags,
 void origin_name_link(struct origins *origins, u32 interface, const char *name,
 		      size_t len)
 {
-	origin_get(origins, origin_link_key(interface))->name =
+	origin_get(origins, origin_link_key(interface), 0)->name =
 		intern_bytes(name, len);
+}
+
+static void origin_free(void *node)
+{
+	struct origin *origin = node;
+
+	if (origin->key >> 61 == KEY_PORT >> 61) {
+		free(origin->share->parts);
+		free(origin->share);
+	}
+	free(origin);
 }
 
 void origins_free(struct origins *origins)
 {
-	tdestroy(origins->tree, free);
+	tdestroy(origins->tree, origin_free);
 	origins->tree = NULL;
 }

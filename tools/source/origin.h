@@ -3,47 +3,70 @@
 #ifndef SOURCE_ORIGIN_H
 #define SOURCE_ORIGIN_H
 
-#include "stream.h"
+#include "account.h"
 
 #define ORIGIN_CACHE 64
 
 /**
  * struct origin - one kind of record in a file
  * @key: how they name their port
+ * @interface: the pcapng interface that they come through, or 0
  * @port: that port, once it is known
+ * @share: what the file has of it
  * @host: what another program's provenance calls its host, or NULL
  * @name: what that calls the port, or NULL
- * @described: of a pcapng interface, the origin that our provenance gives it
+ * @described: the origin that our provenance gives to a pcapng interface; or,
+ *	with no @interface, the one that it first gave to @key
+ * @contested: it has since given @key to another port
+ * @alias: the origin that these records belong to after all, or NULL
+ * @filter: that of its latest provenance, interned
+ * @nr_open: provenance records that no final counts have answered
+ * @pending: how many have not had their ITEM_PORT
+ * @ended: its last counts were final
+ * @mixed: the records are those of several ports
  * @announced: its ITEM_PORT has been given
  * @extension: what its records are to have as their host id extension
  * @offset: what is to be taken off their times
  * @untouched: announced, and its records need neither change
- * @counts: the last in this file
  */
 struct origin {
 	u64 key;
+	u32 interface;
 	struct port *port;
+	struct file_port *share;
 	const char *host;
 	const char *name;
 	struct origin *described;
+	bool contested;
+	struct origin *alias;
+	const char *filter;
+	u32 nr_open;
+	u32 pending;
+	bool ended;
+	bool mixed;
 	bool announced;
 	struct erf_host extension;
 	s64 offset;
 	bool untouched;
-	struct counts counts;
 };
 
 /**
  * struct origins - those of one file
  * @path: the file, which stands in for a host that it does not name
  * @merged: there are other files, whose host ids may be the same by chance
- * @count: how many there are
+ * @known: the ports of all files, by name, for tdestroy() with free()
+ * @mixed: a port that stands for several whose records look alike, or NULL
+ * @ports: a list of what the file has of each port
+ * @count: how many origins there are
  * @tree: all of them, by key
  * @cache: some of them
  */
 struct origins {
 	const char *path;
 	bool merged;
+	void **known;
+	const struct port *mixed;
+	struct file_port *ports;
 	size_t count;
 	void *tree;
 	struct origin *cache[ORIGIN_CACHE];
@@ -65,24 +88,36 @@ static inline u64 origin_link_key(u32 interface)
 	return BIT_ULL(62) | interface;
 }
 
-struct origin *origin_search(struct origins *origins, u64 key);
+struct origin *origin_search(struct origins *origins, u64 key, u32 interface);
 
-static inline struct origin *origin_get(struct origins *origins, u64 key)
+static inline struct origin *origin_get(struct origins *origins, u64 key,
+					u32 interface)
 {
-	struct origin **slot = &origins->cache[key * GOLDEN_RATIO_64 >> 58];
+	struct origin **slot =
+		&origins->cache[(key + interface) * GOLDEN_RATIO_64 >> 58];
 
-	if (unlikely(!*slot || (*slot)->key != key))
-		*slot = origin_search(origins, key);
-	return *slot;
+	if (unlikely(!*slot || (*slot)->key != key ||
+		     (*slot)->interface != interface))
+		*slot = origin_search(origins, key, interface);
+	return (*slot)->alias ?: *slot;
 }
 
-/* Take in our own provenance. */
-struct origin *origin_describe(struct origins *origins,
-			       const struct port *described);
+struct file_port *origins_port(struct origins *origins,
+			       const struct port *port);
 
-/* Give @origin a port, if it has none. It came through pcapng's @interface. */
-void origin_resolve(struct origins *origins, struct origin *origin,
-		    u32 interface);
+/* Take the next off @origins->ports, or NULL. It lasts as long as they do. */
+struct file_port *origins_take_port(struct origins *origins);
+
+/*
+ * Take in our own provenance, which came through pcapng's @interface: in a
+ * record of that @time, or with a @time of 0 as the interface's comment.
+ */
+struct origin *origin_describe(struct origins *origins,
+			       const struct port *described, u32 interface,
+			       u64 time);
+
+/* Give @origin the port that it lacks. Returns it, or its alias. */
+struct origin *origin_resolve(struct origins *origins, struct origin *origin);
 
 /*
  * Go through the tags of a provenance record. Returns true with our comment in

@@ -10,6 +10,16 @@ static void set_batch(struct file *f, const u8 *data, const struct record *last,
 
 	batch_part(&whole, record_at(data), last, f->frames, count, item);
 	f->frames += count;
+	f->has_packets = true;
+}
+
+static inline void count_packet(struct file_port *share,
+				const struct record *rec)
+{
+	share->packets++;
+	share->last = record_time(rec);
+	if (unlikely(rec->erf.lctr))
+		share->hinted += __be16_to_cpu(rec->erf.lctr);
 }
 
 static inline bool in_our_form(const struct record *rec, size_t left)
@@ -28,21 +38,43 @@ static inline bool in_our_form(const struct record *rec, size_t left)
 	return record_size(rec) >= least && record_size(rec) <= left;
 }
 
+/* Pass the records from @rec on that have its port. Returns the last of them. */
+static inline const struct record *run_of_port(const struct record *rec,
+					       const u8 *end, u64 *count,
+					       struct file_port *share)
+{
+	const u64 key = port_key(&rec->host, rec->erf.flags);
+	const struct record *last;
+	u64 run = 0;
+
+	do {
+		if (unlikely(rec->erf.lctr))
+			share->hinted += __be16_to_cpu(rec->erf.lctr);
+		last = rec;
+		rec = record_next(rec);
+		run++;
+	} while (in_our_form(rec, end - (const u8 *)rec) &&
+		 port_key(&rec->host, rec->erf.flags) == key);
+	share->packets += run;
+	share->last = record_time(last);
+	*count += run;
+	return last;
+}
+
 bool packets_in_place(struct file *f, struct item *item)
 {
 	const struct record *rec = record_at(f->in.data), *last = NULL;
-	u64 count = 0, known = UINT64_MAX;
 	const u8 *end = f->in.end;
+	u64 count = 0;
 
 	for (; in_our_form(rec, end - (const u8 *)rec);
-	     rec = record_next(rec)) {
-		u64 key = port_key(&rec->host, rec->erf.flags);
+	     rec = record_next(last)) {
+		const struct origin *origin = origin_get(
+			&f->origins, port_key(&rec->host, rec->erf.flags), 0);
 
-		if (key != known && !origin_get(&f->origins, key)->untouched)
+		if (!origin->untouched)
 			break;
-		known = key;
-		last = rec;
-		count++;
+		last = run_of_port(rec, end, &count, origin->share);
 	}
 	if (!last)
 		return false;
@@ -70,12 +102,14 @@ void packets_copy(struct file *f, struct unit *unit, size_t size,
 	       unit->kind == UNIT_RECORD && foreign_parse(unit, &rec) &&
 	       foreign_is_packet(&rec) &&
 	       size + FOREIGN_GROWTH <= f->capacity - (to - f->copies)) {
-		const struct origin *origin = origin_get(&f->origins, rec.key);
+		const struct origin *origin =
+			origin_get(&f->origins, rec.key, unit->interface);
 
 		if (unlikely(!origin->announced))
 			break;
 		last = record_at(to);
 		to = foreign_convert(&rec, origin, unit_time(unit, origin), to);
+		count_packet(origin->share, last);
 		count++;
 		data += size;
 		if (f->in.end - data < CONTAINER_PEEK)

@@ -17,7 +17,8 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static int add_folder(struct path **paths, int *count, const char *folder)
+static int add_folder(struct path **paths, int *count, const char *folder,
+		      bool quiet)
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	struct dirent **entries;
@@ -35,6 +36,8 @@ static int add_folder(struct path **paths, int *count, const char *folder)
 
 		if (stat(name, &st) || S_ISREG(st.st_mode))
 			add(paths, count, name, true);
+		else if (S_ISDIR(st.st_mode) && !quiet)
+			warnx("%s: a folder; skipped", name);
 		free(name);
 		free(entries[i]);
 	}
@@ -57,7 +60,7 @@ int paths_expand(const struct merge_config *config, struct path **paths)
 		if (!strcmp(name, "-") || stat(name, &st) ||
 		    !S_ISDIR(st.st_mode))
 			add(paths, &count, name, false);
-		else if (add_folder(paths, &count, name))
+		else if (add_folder(paths, &count, name, config->trial))
 			return -1;
 	}
 	return count;

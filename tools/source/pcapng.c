@@ -186,6 +186,16 @@ static bool parse_simple_packet(const struct container *c, struct bytes body,
 	return set_packet(c, 0, body.data + sizeof(len), len, unit);
 }
 
+static bool is_by_mergecap(const struct container *c, struct bytes body)
+{
+	static const char name[] = "Mergecap";
+	struct bytes program = find_option(
+		c, body, sizeof(struct pcapng_section), PCAPNG_SECTION_PROGRAM);
+
+	return program.len >= strlen(name) &&
+	       !memcmp(program.data, name, strlen(name));
+}
+
 static bool parse_block(struct container *c, u32 type, struct bytes body,
 			struct unit *unit)
 {
@@ -196,6 +206,7 @@ static bool parse_block(struct container *c, u32 type, struct bytes body,
 	switch (type) {
 	case PCAPNG_SECTION:
 		unit->kind = UNIT_SECTION;
+		c->joined = is_by_mergecap(c, body);
 		return true;
 	case PCAPNG_INTERFACE:
 		return parse_interface(c, body, unit);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
-#include <pcap/pcap.h>
 
 #include "decode/text.h"
 #include "skipped.h"
@@ -34,6 +33,34 @@ static const char *const type_names[ERF_MORE] = {
 	[ERF_TYPE_PAD] = "padding",
 };
 
+/* Those that a capture from a cluster is likely to have. */
+const char *linktype_name(u16 linktype)
+{
+	switch (linktype) {
+	case 1:
+		return "Ethernet";
+	case 101:
+		return "raw IP";
+	case 113:
+	case 276:
+		return "Linux cooked";
+	case 242:
+		return "IPoIB";
+	case 247:
+		return "InfiniBand";
+	default:
+		return "another";
+	}
+}
+
+bool skipped_any(const struct skipped *skipped)
+{
+	for (size_t type = 0; type < ARRAY_SIZE(skipped->by_type); type++)
+		if (skipped->by_type[type] && type != ERF_TYPE_PAD)
+			return true;
+	return skipped->foreign || skipped->too_short;
+}
+
 void skipped_report(const struct skipped *skipped, const char *file)
 {
 	for (size_t type = 0; type < ARRAY_SIZE(skipped->by_type); type++) {
@@ -47,8 +74,7 @@ void skipped_report(const struct skipped *skipped, const char *file)
 	if (skipped->foreign)
 		warnx("%s: skipped %llu packet%s of a link type other than ERF (%s)",
 		      file, skipped->foreign, plural(skipped->foreign),
-		      pcap_datalink_val_to_description_or_dlt(
-			      skipped->linktype));
+		      linktype_name(skipped->linktype));
 	if (skipped->too_short)
 		warnx("%s: skipped %llu record%s too short for the ERF and SnC headers",
 		      file, skipped->too_short, plural(skipped->too_short));

@@ -19,6 +19,8 @@ struct skipped {
 	u16 linktype;
 };
 
+bool skipped_any(const struct skipped *skipped);
 void skipped_report(const struct skipped *skipped, const char *file);
+const char *linktype_name(u16 linktype);
 
 #endif /* SOURCE_SKIPPED_H */

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <search.h>
+#include <stdlib.h>
+
+#include "alloc.h"
+#include "identity.h"
+
+/* The first port with this host, adapter and GUID; or with a GUID of 0, any. */
+struct named_port {
+	const struct port *names;
+	u64 guid;
+	struct port *port;
+	u32 count;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct named_port *x = a, *y = b;
+
+	if (x->guid != y->guid)
+		return x->guid > y->guid ? 1 : -1;
+	return strcmp(x->names->host, y->names->host) ?:
+		       strcmp(x->names->name, y->names->name);
+}
+
+static struct named_port *find(void **known, const struct port *port, u64 guid)
+{
+	const struct named_port wanted = { port, guid };
+	struct named_port **found = tfind(&wanted, known, compare_names);
+
+	return found ? *found : NULL;
+}
+
+static struct named_port *add(void **known, struct port *port, u64 guid)
+{
+	struct named_port *named = find(known, port, guid);
+
+	if (named)
+		return named;
+	named = xzalloc(sizeof(*named));
+	*named = (struct named_port){ port, guid, port };
+	return xtsearch(named, known, compare_names);
+}
+
+/* Machines may share a name, such as localhost, but their GUIDs differ. */
+static void remember(void **known, struct port *port)
+{
+	struct named_port *first = add(known, port, 0);
+
+	add(known, port, port->guid);
+	port->node = port_host_id(port->host) + first->count++;
+	if (first->port != port) {
+		first->port->namesake = true;
+		port->namesake = true;
+	}
+}
+
+static bool is_another(const struct port *port, const struct port *from)
+{
+	return (port->guid && from->guid && port->guid != from->guid) ||
+	       (*port->name && *from->name && strcmp(port->name, from->name));
+}
+
+/* Release 0.1 gave the same ids to a host's adapters, if captured apart. */
+static struct port *claim(const struct port *from)
+{
+	struct port *port =
+		port_get(from->host_id, from->source, from->interface);
+	u64 step = (port_host_id(from->name) ^ from->guid) * GOLDEN_RATIO_64;
+
+	if (is_another(port, from) && strcmp(port->name, from->name) != 0)
+		port = port_get(port->host_id, port->source % UINT8_MAX + 1,
+				port->interface);
+	while (is_another(port, from)) {
+		u64 host_id = port->host_id + (step >> 16 | 1);
+		u64 node = strcmp(port->name, from->name) ? from->host_id : 0;
+
+		port = port_get(host_id & HOST_ID_MASK, from->source,
+				from->interface);
+		port->node = port->node ?: node;
+	}
+	return port;
+}
+
+/* Where captures of one port differ, the stream has the gaps of them all. */
+static void describe(struct port *port, const struct port *from)
+{
+	const struct port ids = *port;
+
+	if (!port->host[0]) {
+		*port = *from;
+		port->host_id = ids.host_id;
+		port->source = ids.source;
+		port->index = ids.index;
+		port->node = ids.node;
+		return;
+	}
+	port->filter = port->filter ?: from->filter;
+	port_cut(port, from->snaplen);
+	port->headers |= from->headers;
+	port->masked &= from->masked;
+	port->user &= from->user;
+	port->stripped |= from->stripped && !from->nameless;
+}
+
+struct port *identity_describe(void **known, const struct port *from)
+{
+	struct named_port *named = from->guid ? find(known, from, from->guid) :
+						NULL;
+	struct port *port = named ? named->port : claim(from);
+
+	describe(port, from);
+	if (port->guid && *port->host && !find(known, port, port->guid))
+		remember(known, port);
+	return port;
+}

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which of the ports that files describe are the same one. */
+#ifndef SOURCE_IDENTITY_H
+#define SOURCE_IDENTITY_H
+
+#include "port.h"
+
+/*
+ * The port that @from describes, registered if it is new. It gets other ids if
+ * its own are taken. @from's filter must last; @known is a tree of names.
+ */
+struct port *identity_describe(void **known, const struct port *from);
+
+#endif /* SOURCE_IDENTITY_H */
