@@ -2,7 +2,7 @@
 
 TEST_PROGS := builds.sh
 TEST_GEN_FILES := drivers.d misfits.d
-TEST_FILES := ../fabric/fabric.sh
+TEST_FILES := after-build.sh ../fabric/fabric.sh
 
 include ../common.mk
 
