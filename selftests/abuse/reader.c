@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "alloc.h"
+#include "base/alloc.h"
 #include "reader.h"
-#include "record.h"
+#include "stream/record.h"
 
 size_t reader_size(const struct reader *reader)
 {

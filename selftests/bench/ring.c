@@ -22,7 +22,8 @@
 
 #include "kmod/record.h"
 #include "live/blocks.h"
-#include "sink/sink.h"
+#include "format/format.h"
+#include "write/write.h"
 
 #define RING_BYTES (64 << 20)
 #define SOURCE_BYTES (1 << 20)

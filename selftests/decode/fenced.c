@@ -8,9 +8,9 @@
 #include <err.h>
 #include <sys/mman.h>
 
-#include "decode/decode.h"
 #include "decode/mask.h"
 #include "filter/filter.h"
+#include "print/print.h"
 
 #define ROOM (1 << 16)
 

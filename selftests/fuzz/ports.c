@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "alloc.h"
-#include "port.h"
+#include "base/alloc.h"
+#include "stream/port.h"
 #include "targets.h"
 
 static struct port **ports;

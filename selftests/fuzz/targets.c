@@ -9,13 +9,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "alloc.h"
-#include "batch.h"
-#include "decode/decode.h"
+#include "base/alloc.h"
+#include "print/print.h"
 #include "report/report.h"
-#include "sink/sink.h"
 #include "source/source.h"
+#include "stream/batch.h"
 #include "targets.h"
+#include "format/format.h"
+#include "stage/stage.h"
+#include "write/write.h"
 
 struct memory_file {
 	int fd;

@@ -3,7 +3,7 @@
 #include <assert.h>
 #include <sys/mman.h>
 
-#include "decode/spelling.h"
+#include "base/spelling.h"
 
 #define LARGE (1 << 20)
 #define GUARD 4096

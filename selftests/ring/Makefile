@@ -9,7 +9,7 @@ include shim/shim.mk
 # ThreadSanitizer goes with no other sanitizer.
 FLAGS = $(filter-out -fsanitize=% --coverage,$(CFLAGS)) $(SHIM_CFLAGS) \
 	-DSHIM_SCHEDULED -fno-builtin
-MERGE := $(TOP)/tools/live/blocks.c $(TOP)/tools/alloc.c
+MERGE := $(TOP)/tools/live/blocks.c $(TOP)/tools/base/alloc.c
 
 $(OUTPUT)/many_cpus: many_cpus.c $(SHIM_DEPS)
 	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -o $@ $(filter %.c,$^)

@@ -7,11 +7,11 @@
 #include <kselftest.h>
 
 #include "../lib/random.h"
-#include "batch.h"
 #include "fibers.h"
 #include "kmod/filter.h"
 #include "kmod/record.h"
 #include "live/blocks.h"
+#include "stream/batch.h"
 
 #define MAX_PRODUCERS (MAX_FIBERS - 1)
 #define PACKETS 150

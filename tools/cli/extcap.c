@@ -7,9 +7,9 @@
 #include <unistd.h>
 #include <opasnc/version.h>
 
-#include "faces.h"
+#include "cli/faces.h"
+#include "format/pcap_format.h"
 #include "live/live.h"
-#include "pcap_format.h"
 
 #define ALL_ADAPTERS "opasnc-any" /* "any" is libpcap's */
 

@@ -6,7 +6,7 @@
 #ifndef CLI_FACES_H
 #define CLI_FACES_H
 
-#include "options.h"
+#include "cli/options.h"
 
 /* Is it Wireshark that calls? */
 bool extcap_wanted(char **argv);

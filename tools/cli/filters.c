@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "decode/text.h"
-#include "filters.h"
+#include "base/alloc.h"
+#include "base/text.h"
+#include "cli/filters.h"
 
 #define DEEPEST_LAYER 128 /* no layer begins further into a packet */
 #define BLANKS " \t\r\n"

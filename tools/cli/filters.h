@@ -3,7 +3,7 @@
 #ifndef CLI_FILTERS_H
 #define CLI_FILTERS_H
 
-#include "options.h"
+#include "cli/options.h"
 
 /**
  * struct filters - each is NULL where there is nothing to do

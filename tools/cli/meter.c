@@ -2,11 +2,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "decode/text.h"
+#include "base/text.h"
+#include "cli/meter.h"
+#include "cli/summary.h"
 #include "live/live.h"
-#include "meter.h"
 #include "source/source.h"
-#include "summary.h"
 
 #define PERIOD 0.45 /* seconds: every other tick */
 #define ERASE "\r\033[K"

@@ -3,8 +3,8 @@
 #ifndef CLI_METER_H
 #define CLI_METER_H
 
-#include "ledger.h"
-#include "options.h"
+#include "cli/options.h"
+#include "stream/ledger.h"
 
 /* False if there is to be none. Other messages erase it as they come. */
 bool meter_open(const struct options *o);

@@ -6,9 +6,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "faces.h"
-#include "value.h"
+#include "base/alloc.h"
+#include "cli/faces.h"
+#include "cli/value.h"
 
 #define LONG_ONLY 256 /* and up: getopt's value for an option with no letter */
 #define HELP_COLUMN 28
@@ -51,7 +51,7 @@ struct spec {
 	}
 
 static const struct spec specs[] = {
-#include "options.def"
+#include "cli/options.def"
 };
 
 void words_add(struct words *words, const char *word)

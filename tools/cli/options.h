@@ -3,8 +3,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "decode/decode.h"
-#include "sink/sink.h"
+#include "print/print.h"
+#include "write/write.h"
 
 #define EXIT_USAGE 2
 

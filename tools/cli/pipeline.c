@@ -5,11 +5,12 @@
  *
  * A stage that has nothing to do is left out, but for select, which counts.
  */
+#include "cli/pipeline.h"
+#include "cli/signals.h"
 #include "live/live.h"
-#include "pipeline.h"
 #include "report/report.h"
-#include "signals.h"
 #include "source/source.h"
+#include "stage/stage.h"
 
 static struct source *open_live(const struct options *o,
 				const struct filters *filters)

@@ -3,7 +3,7 @@
 #ifndef CLI_PIPELINE_H
 #define CLI_PIPELINE_H
 
-#include "filters.h"
+#include "cli/filters.h"
 
 /* @offsets is for the caller to free, once the source is closed. */
 struct source *pipeline_source(const struct options *o,

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/stop.h"
+#include "cli/meter.h"
+#include "cli/pipeline.h"
+#include "cli/run.h"
+#include "cli/signals.h"
+#include "cli/summary.h"
 #include "live/live.h"
-#include "meter.h"
-#include "pipeline.h"
-#include "run.h"
-#include "signals.h"
-#include "sink/stop.h"
-#include "summary.h"
 
 struct run {
 	const struct options *o;

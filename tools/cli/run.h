@@ -2,7 +2,7 @@
 #ifndef CLI_RUN_H
 #define CLI_RUN_H
 
-#include "options.h"
+#include "cli/options.h"
 
 /* Capture or read, as @o says. Returns an exit status. */
 int run(const struct options *o);

@@ -5,8 +5,9 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-#include "options.h"
-#include "sink/command.h"
+#include "cli/options.h"
+#include "format/format.h"
+#include "write/command.h"
 
 /* Below this, provenance and counts would leave no room for packets. */
 #define FILE_SIZE_MIN 1000

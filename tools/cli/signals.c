@@ -4,8 +4,8 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "signals.h"
-#include "sink/stop.h"
+#include "base/stop.h"
+#include "cli/signals.h"
 
 /* timeout(1) and sudo(8) can deliver one request twice within this time. */
 #define ECHO_NS 50000000

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /* Each is set by its signal, and cleared by whoever acts on it. */
 extern volatile sig_atomic_t signal_counts, signal_trigger;

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 
-#include "counts.h"
-#include "decode/text.h"
-#include "summary.h"
+#include "base/text.h"
+#include "cli/summary.h"
+#include "stream/counts.h"
 
 static void say(struct text *t)
 {

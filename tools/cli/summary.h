@@ -3,8 +3,8 @@
 #ifndef CLI_SUMMARY_H
 #define CLI_SUMMARY_H
 
-#include "ledger.h"
-#include "options.h"
+#include "cli/options.h"
+#include "stream/ledger.h"
 
 void summary_listening(const struct options *o);
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "value.h"
+#include "cli/value.h"
 
 #define DIGITS "0123456789"
 #define VALUE_MAX 0x1p63

@@ -3,8 +3,8 @@
 #ifndef CLI_VALUE_H
 #define CLI_VALUE_H
 
-#include "decode/spelling.h"
-#include "sink/sink.h"
+#include "base/spelling.h"
+#include "write/write.h"
 
 /* In bytes: so many of @unit, or with a suffix, of KiB, MiB, GiB or TiB. */
 bool value_size(const char *text, u64 unit, u64 *bytes);

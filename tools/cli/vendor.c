@@ -3,9 +3,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "faces.h"
-#include "value.h"
+#include "base/alloc.h"
+#include "cli/faces.h"
+#include "cli/value.h"
 
 #define VENDOR_NAME "opapacketcapture"
 #define DEVICE_PREFIX "hfi1_diagpkt"

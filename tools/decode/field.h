@@ -3,9 +3,9 @@
 #ifndef DECODE_FIELD_H
 #define DECODE_FIELD_H
 
+#include "base/text.h"
 #include "decode/names.h"
-#include "decode/text.h"
-#include "record.h"
+#include "stream/record.h"
 
 #define FIELD_ROW_(n) FIELD_ROW_##n,
 #define FIELD_ROW(n) FIELD_ROW_(n)

@@ -3,7 +3,7 @@
 #ifndef DECODE_MASK_H
 #define DECODE_MASK_H
 
-#include "record.h"
+#include "stream/record.h"
 
 /*
  * Copy @size bytes of @rec, with zeros for all but its known bytes. The first

@@ -4,7 +4,7 @@
  * backward, and every jump's target is known when it is written. A label is an
  * instruction's distance from the program's end.
  */
-#include "alloc.h"
+#include "base/alloc.h"
 #include "filter/compiler.h"
 
 #define MAX_JUMP 255

@@ -4,7 +4,7 @@
 #include <iconv.h>
 #include <stdlib.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "filter/compiler.h"
 #include "filter/rules.h"
 

@@ -4,7 +4,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "alloc.h"
+#include "base/alloc.h"
 #include "filter/compiler.h"
 
 /* How much of a long line is shown on each side of a mistake. */

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <linux/filter.h>
 
-#include "record.h"
+#include "stream/record.h"
 
 struct filter;
 

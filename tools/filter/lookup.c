@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-#include "decode/spelling.h"
+#include "base/spelling.h"
 #include "filter/lookup.h"
 
 #define SEE_THE_LIST "--list-fields shows those there are"

@@ -4,7 +4,7 @@
  * loaded beforehand. Here each jump is joined with the load and the mask before
  * it into one step, and only the words on the way are read.
  */
-#include "alloc.h"
+#include "base/alloc.h"
 #include "filter/compiler.h"
 
 #define WORD_ADDRESS (OPASNC_LOAD(OPASNC_NR_LAYERS, 0) - 4)

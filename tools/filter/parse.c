@@ -6,7 +6,7 @@
  *			   "(" masked ")" relation )
  *	masked = field [ "&" number ]
  */
-#include "decode/spelling.h"
+#include "base/spelling.h"
 #include "filter/relation.h"
 
 static const struct node *parse_any(struct lexer *lexer, u32 depth);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <strings.h>
 
-#include "decode/spelling.h"
+#include "base/spelling.h"
 #include "filter/compiler.h"
 #include "filter/rules.h"
 

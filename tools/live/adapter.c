@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <opasnc/version.h>
 
-#include "adapter.h"
+#include "live/adapter.h"
 
 #define CLASS "/sys/class/infiniband/"
 

@@ -3,7 +3,7 @@
 #ifndef LIVE_ADAPTER_H
 #define LIVE_ADAPTER_H
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /**
  * struct adapter - an Omni-Path adapter

@@ -5,8 +5,8 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "blocks.h"
+#include "base/alloc.h"
+#include "live/blocks.h"
 
 /* A run as long as this is worth a system call of its own. */
 #define LONG_RUN (16 << 10)

@@ -3,7 +3,7 @@
 #ifndef LIVE_BLOCKS_H
 #define LIVE_BLOCKS_H
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /**
  * struct blocks - the merge

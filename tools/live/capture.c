@@ -7,8 +7,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "capture.h"
-#include "layout.h"
+#include "live/capture.h"
+#include "live/layout.h"
 
 #define DEVICE "/dev/" OPASNC_DEVICE
 

@@ -3,8 +3,8 @@
 #ifndef LIVE_CAPTURE_H
 #define LIVE_CAPTURE_H
 
-#include "adapter.h"
-#include "live.h"
+#include "live/adapter.h"
+#include "live/live.h"
 
 /**
  * struct capture - a capture that has started

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "layout.h"
+#include "live/layout.h"
 
 #define MODULE_BTF "/sys/kernel/btf/hfi1"
 #define NOT_BTF \

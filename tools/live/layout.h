@@ -2,7 +2,7 @@
 #ifndef LIVE_LAYOUT_H
 #define LIVE_LAYOUT_H
 
-#include "module.h"
+#include "live/module.h"
 
 /**
  * layout_supply() - tell the module where hfi1 keeps what it reads

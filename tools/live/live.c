@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "alloc.h"
-#include "blocks.h"
-#include "capture.h"
-#include "watch.h"
+#include "base/alloc.h"
+#include "live/blocks.h"
+#include "live/capture.h"
+#include "live/watch.h"
 
 #define ROUND_MS 250
 #define IMMEDIATE_ROUND_MS 20

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <linux/filter.h>
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /**
  * struct live_config - what to capture

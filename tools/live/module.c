@@ -6,7 +6,7 @@
 #include <netlink/genl/genl.h>
 #include <unistd.h>
 
-#include "module.h"
+#include "live/module.h"
 
 #define MODULE "opasnc_tap"
 

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "adapter.h"
-#include "counts.h"
+#include "base/text.h"
 #include "decode/names.h"
-#include "decode/text.h"
-#include "live.h"
-#include "module.h"
+#include "live/adapter.h"
+#include "live/live.h"
+#include "live/module.h"
+#include "stream/counts.h"
 
 static const char *const path_names[OPASNC_NR_PATHS] = {
 	[OPASNC_PATH_RX_VERBS] = "rx-verbs",

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "watch.h"
+#include "live/watch.h"
 
 #define CHIP "hw_counters/"
 #define PORT "ports/1/hw_counters/"

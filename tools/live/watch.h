@@ -3,7 +3,7 @@
 #ifndef LIVE_WATCH_H
 #define LIVE_WATCH_H
 
-#include "adapter.h"
+#include "live/adapter.h"
 
 #define WATCH_ERROR_COUNTERS 12
 /* A chip has up to this many receive contexts, each with a counter of drops. */

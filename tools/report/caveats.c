@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What keeps a report with no findings from being an all-clear. */
-#include "summary.h"
+#include "report/summary.h"
 
 static const struct {
 	const char *name;

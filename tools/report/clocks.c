@@ -6,8 +6,8 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "clocks.h"
+#include "base/alloc.h"
+#include "report/clocks.h"
 
 #define MAX_LINKS BIT(16)
 #define DRIFT_SHIFT 13 /* clocks part by up to 122 parts in a million */

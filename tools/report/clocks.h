@@ -3,7 +3,7 @@
 #ifndef REPORT_CLOCKS_H
 #define REPORT_CLOCKS_H
 
-#include "vantage.h"
+#include "report/vantage.h"
 
 /**
  * struct delays - arrival less departure, each by its own port's clock

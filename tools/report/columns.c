@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "columns.h"
+#include "report/columns.h"
 
 #define COLUMNS 80
 

@@ -3,7 +3,7 @@
 #ifndef REPORT_COLUMNS_H
 #define REPORT_COLUMNS_H
 
-#include "decode/text.h"
+#include "base/text.h"
 
 struct figure {
 	char text[24];

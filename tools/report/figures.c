@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lower half of the screen: traffic, and management latency. */
-#include "screen.h"
-#include "subject.h"
+#include "report/screen.h"
+#include "report/subject.h"
 
 #define SHOWN_CONVERSATIONS 4U
 #define SHOWN_LATENCIES 5U

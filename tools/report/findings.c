@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "findings.h"
+#include "base/alloc.h"
+#include "report/findings.h"
 
 #define MAX_OF_KIND 2048 /* the rest are folded into one */
 #define MAX_PLACES 1024 /* of one finding */

@@ -3,8 +3,8 @@
 #ifndef REPORT_FINDINGS_H
 #define REPORT_FINDINGS_H
 
-#include "decode/text.h"
-#include "vantage.h"
+#include "base/text.h"
+#include "report/vantage.h"
 
 /* Worst first. */
 enum finding_kind {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report as one JSON object; Documentation/report.rst lists its members. */
-#include "subject.h"
-#include "summary.h"
+#include "report/subject.h"
+#include "report/summary.h"
 
 /* Begin a member, or with no @key an element, after a comma if one is due. */
 static void member(struct text *out, const char *key)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "latency.h"
+#include "base/alloc.h"
+#include "report/latency.h"
 
 #define MAX_ROWS 512
 

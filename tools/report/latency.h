@@ -3,7 +3,7 @@
 #ifndef REPORT_LATENCY_H
 #define REPORT_LATENCY_H
 
-#include "table.h"
+#include "base/table.h"
 
 #define LATENCY_STEP_BITS 5 /* 32 steps to each doubling: within 3% */
 #define LATENCY_STEPS (40 << LATENCY_STEP_BITS)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "mad.h"
-#include "subject.h"
+#include "base/alloc.h"
+#include "report/mad.h"
+#include "report/subject.h"
 
 #define MAX_REQUESTS BIT(17)
 #define ANSWER_TIME (2 * ERF_SECOND)

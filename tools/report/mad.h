@@ -3,8 +3,8 @@
 #ifndef REPORT_MAD_H
 #define REPORT_MAD_H
 
-#include "latency.h"
-#include "sighting.h"
+#include "report/latency.h"
+#include "report/sighting.h"
 
 struct mads;
 

@@ -6,8 +6,8 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "paths.h"
+#include "base/alloc.h"
+#include "report/paths.h"
 
 #define MAX_FLOWS BIT(18)
 #define MAX_SUSPECTS BIT(17) /* fewer, so that tables always have room */

@@ -3,8 +3,8 @@
 #ifndef REPORT_PATHS_H
 #define REPORT_PATHS_H
 
-#include "clocks.h"
-#include "sighting.h"
+#include "report/clocks.h"
+#include "report/sighting.h"
 
 #define PATH_BITS 18
 

@@ -7,10 +7,10 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "per_port.h"
-#include "psm.h"
-#include "sequence.h"
+#include "base/alloc.h"
+#include "report/psm.h"
+#include "report/sequence.h"
+#include "stream/per_port.h"
 
 #define MAX_PEERS BIT(16)
 #define MAX_FLOWS BIT(17)

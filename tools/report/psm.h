@@ -3,7 +3,7 @@
 #ifndef REPORT_PSM_H
 #define REPORT_PSM_H
 
-#include "sighting.h"
+#include "report/sighting.h"
 
 struct psm;
 

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#include "alloc.h"
-#include "rc.h"
-#include "sequence.h"
+#include "base/alloc.h"
+#include "report/rc.h"
+#include "report/sequence.h"
 
 #define MAX_STREAMS BIT(19)
 #define WAIT_BUCKETS BIT(17)

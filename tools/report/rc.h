@@ -3,7 +3,7 @@
 #ifndef REPORT_RC_H
 #define REPORT_RC_H
 
-#include "sighting.h"
+#include "report/sighting.h"
 
 struct rc;
 

@@ -5,14 +5,14 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "mad.h"
-#include "psm.h"
-#include "rc.h"
-#include "report.h"
-#include "signs.h"
-#include "summary.h"
-#include "window.h"
+#include "base/alloc.h"
+#include "report/mad.h"
+#include "report/psm.h"
+#include "report/rc.h"
+#include "report/report.h"
+#include "report/signs.h"
+#include "report/summary.h"
+#include "report/window.h"
 
 struct report {
 	struct sink sink;

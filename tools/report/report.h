@@ -3,7 +3,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /* A sink that prints its report to standard output when it is closed. */
 struct sink *report_open(bool json);

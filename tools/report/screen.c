@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report on one screen. What does not fit is counted, and is in the JSON. */
-#include "screen.h"
+#include "report/screen.h"
 
 #define SHOWN_FINDINGS 8U /* or one of each kind, if that is more */
 #define SHOWN_DOUBTS 3U

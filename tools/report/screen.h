@@ -3,8 +3,8 @@
 #ifndef REPORT_SCREEN_H
 #define REPORT_SCREEN_H
 
-#include "columns.h"
-#include "summary.h"
+#include "report/columns.h"
+#include "report/summary.h"
 
 struct screen {
 	const struct summary *summary;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sequence.h"
+#include "report/sequence.h"
 
 #define MAX_RUN 65536U /* no sender goes further back */
 #define MAX_LATE 1024

@@ -3,7 +3,7 @@
 #ifndef REPORT_SEQUENCE_H
 #define REPORT_SEQUENCE_H
 
-#include "sighting.h"
+#include "report/sighting.h"
 
 /* PSNs wrap at 24 bits or at 31, and the low 24 serve for both. */
 #define PSN_MASK 0xffffffU

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sighting.h"
+#include "report/sighting.h"
 
 /* The top byte of a QP of accelerated IPoIB, which has many send queues. */
 #define QP_PREFIX_IPOIB 0x81

@@ -4,7 +4,7 @@
 #define REPORT_SIGHTING_H
 
 #include "decode/field.h"
-#include "findings.h"
+#include "report/findings.h"
 
 /*
  * A send is stamped once the driver has copied all of it. An interrupt can come

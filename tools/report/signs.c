@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "counters.h"
 #include "decode/summary.h"
-#include "signs.h"
+#include "report/signs.h"
+#include "stream/counters.h"
 
 /* A subnet manager that is there needs about this long to notice a port. */
 #define ACTIVATION_TIME (2 * ERF_SECOND)

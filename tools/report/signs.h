@@ -3,8 +3,8 @@
 #ifndef REPORT_SIGNS_H
 #define REPORT_SIGNS_H
 
-#include "per_port.h"
-#include "sighting.h"
+#include "report/sighting.h"
+#include "stream/per_port.h"
 
 struct signs {
 	struct findings *findings;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdarg.h>
 
-#include "subject.h"
+#include "report/subject.h"
 
 void subject_init(struct subject *subject, struct sighting *s)
 {

@@ -3,7 +3,7 @@
 #ifndef REPORT_SUBJECT_H
 #define REPORT_SUBJECT_H
 
-#include "sighting.h"
+#include "report/sighting.h"
 
 /* It is compared and hashed as bytes, and so has no padding. */
 struct subject {

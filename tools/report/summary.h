@@ -3,9 +3,9 @@
 #ifndef REPORT_SUMMARY_H
 #define REPORT_SUMMARY_H
 
-#include "clocks.h"
-#include "latency.h"
-#include "traffic.h"
+#include "report/clocks.h"
+#include "report/latency.h"
+#include "report/traffic.h"
 
 struct summary {
 	struct vantages vantages;

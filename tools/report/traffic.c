@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "traffic.h"
+#include "report/traffic.h"
 
 #define MAX_CONVERSATIONS BIT(18)
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */

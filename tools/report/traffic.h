@@ -3,7 +3,7 @@
 #ifndef REPORT_TRAFFIC_H
 #define REPORT_TRAFFIC_H
 
-#include "sighting.h"
+#include "report/sighting.h"
 
 #define TRAFFIC_BINS 60
 #define TRAFFIC_LANES 32

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "vantage.h"
+#include "base/alloc.h"
+#include "report/vantage.h"
 
 /* An overrun is noticed, and timed, a little after it happened. */
 #define LOSS_SLACK (100 * ERF_MILLISECOND)

@@ -6,8 +6,8 @@
 #ifndef REPORT_VANTAGE_H
 #define REPORT_VANTAGE_H
 
-#include "batch.h"
-#include "table.h"
+#include "base/table.h"
+#include "stream/batch.h"
 
 /* Why the report cannot tell. */
 enum doubt {

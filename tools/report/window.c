@@ -9,8 +9,8 @@
  */
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "window.h"
+#include "base/alloc.h"
+#include "report/window.h"
 
 #define RING_SIZE BIT(21)
 #define LONE_PORT_SIZE BIT(19) /* kept in case a second port turns up */

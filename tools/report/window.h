@@ -3,7 +3,7 @@
 #ifndef REPORT_WINDOW_H
 #define REPORT_WINDOW_H
 
-#include "paths.h"
+#include "report/paths.h"
 
 struct window;
 

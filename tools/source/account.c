@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "account.h"
-#include "alloc.h"
-#include "counts.h"
-#include "repeats.h"
+#include "base/alloc.h"
+#include "source/account.h"
+#include "source/repeats.h"
+#include "stream/counts.h"
 
 #define MAX_OPEN 64 /* of one port in one file */
 #define MAX_COVERED 256

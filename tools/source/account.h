@@ -6,7 +6,7 @@
 #ifndef SOURCE_ACCOUNT_H
 #define SOURCE_ACCOUNT_H
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /**
  * struct part - a capture of one port, from its provenance to its final counts

@@ -2,11 +2,11 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "file.h"
-#include "foreign.h"
-#include "meta.h"
-#include "packets.h"
+#include "base/alloc.h"
+#include "format/meta.h"
+#include "source/file.h"
+#include "source/foreign.h"
+#include "source/packets.h"
 
 /* Each takes memory, and damage can make one of every record. */
 #define MAX_PORTS 65536

@@ -3,11 +3,11 @@
 #ifndef SOURCE_FILE_H
 #define SOURCE_FILE_H
 
-#include "container.h"
-#include "input.h"
-#include "origin.h"
-#include "skipped.h"
-#include "source.h"
+#include "format/container.h"
+#include "format/skipped.h"
+#include "source/input.h"
+#include "source/origin.h"
+#include "source/source.h"
 
 /**
  * struct file - a capture being read

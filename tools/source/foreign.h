@@ -3,8 +3,8 @@
 #ifndef SOURCE_FOREIGN_H
 #define SOURCE_FOREIGN_H
 
-#include "container.h"
-#include "origin.h"
+#include "format/container.h"
+#include "source/origin.h"
 
 /* The most that foreign_convert() adds to a record. */
 #define FOREIGN_GROWTH 40

@@ -2,8 +2,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "identity.h"
+#include "base/alloc.h"
+#include "source/identity.h"
 
 /* The first port with this host, adapter and GUID; or with a GUID of 0, any. */
 struct named_port {

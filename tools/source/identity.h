@@ -3,7 +3,7 @@
 #ifndef SOURCE_IDENTITY_H
 #define SOURCE_IDENTITY_H
 
-#include "port.h"
+#include "stream/port.h"
 
 /*
  * The port that @from describes, registered if it is new. It gets other ids if

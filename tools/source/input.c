@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "alloc.h"
-#include "input.h"
-#include "source.h"
-#include "unpack.h"
+#include "base/alloc.h"
+#include "source/input.h"
+#include "source/source.h"
+#include "source/unpack.h"
 
 #define BUFFERS_TOTAL (32UL << 20)
 #define BUFFER_MIN (8UL << 10)

@@ -5,9 +5,9 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "batch.h"
-#include "overlap.h"
-#include "paths.h"
+#include "source/overlap.h"
+#include "source/paths.h"
+#include "stream/batch.h"
 
 /* A file, and what is left of its latest item. */
 struct cursor {

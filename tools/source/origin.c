@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "identity.h"
-#include "meta.h"
-#include "origin.h"
-#include "pcap_format.h"
+#include "base/alloc.h"
+#include "format/meta.h"
+#include "format/pcap_format.h"
+#include "source/identity.h"
+#include "source/origin.h"
 
 #define KEY_INTERFACE ((u64)ERF_FLAG_INTERFACE << 56)
 

@@ -3,7 +3,7 @@
 #ifndef SOURCE_ORIGIN_H
 #define SOURCE_ORIGIN_H
 
-#include "account.h"
+#include "source/account.h"
 
 #define ORIGIN_CACHE 64
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "batch.h"
-#include "overlap.h"
+#include "source/overlap.h"
+#include "stream/batch.h"
 
 static struct account *account_of(struct overlap *o, const struct port *port)
 {

@@ -3,9 +3,9 @@
 #ifndef SOURCE_OVERLAP_H
 #define SOURCE_OVERLAP_H
 
-#include "file.h"
-#include "ledger.h"
-#include "repeats.h"
+#include "source/file.h"
+#include "source/repeats.h"
+#include "stream/ledger.h"
 
 /**
  * struct overlap - all the files

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "alloc.h"
-#include "foreign.h"
-#include "packets.h"
+#include "base/alloc.h"
+#include "source/foreign.h"
+#include "source/packets.h"
 
 static void set_batch(struct file *f, const u8 *data, const struct record *last,
 		      u64 count, struct item *item)

@@ -3,8 +3,8 @@
 #ifndef SOURCE_PACKETS_H
 #define SOURCE_PACKETS_H
 
-#include "batch.h"
-#include "file.h"
+#include "source/file.h"
+#include "stream/batch.h"
 
 /* Our own ERF records are a batch as they lie. False if none comes next. */
 bool packets_in_place(struct file *f, struct item *item);

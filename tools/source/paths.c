@@ -3,8 +3,8 @@
 #include <err.h>
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "paths.h"
+#include "base/alloc.h"
+#include "source/paths.h"
 
 static void add(struct path **paths, int *count, const char *name, bool listed)
 {

@@ -3,7 +3,7 @@
 #ifndef SOURCE_PATHS_H
 #define SOURCE_PATHS_H
 
-#include "source.h"
+#include "source/source.h"
 
 /**
  * struct path - one file

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "alloc.h"
-#include "meta.h"
-#include "repeats.h"
+#include "base/alloc.h"
+#include "format/meta.h"
+#include "source/repeats.h"
 
 #define SLOT_BITS 17
 #define SLOTS BIT(SLOT_BITS)

@@ -3,7 +3,7 @@
 #ifndef SOURCE_REPEATS_H
 #define SOURCE_REPEATS_H
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /* pcapng and other programs round a time to the nanosecond. */
 #define SAME_TIME (2 * ERF_SECOND / NSEC_PER_SEC)

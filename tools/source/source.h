@@ -5,7 +5,7 @@
 
 #include <sys/stat.h>
 
-#include "stream.h"
+#include "stream/stream.h"
 
 /**
  * struct merge_config - what to read

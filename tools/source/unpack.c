@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "alloc.h"
-#include "container.h"
-#include "unpack.h"
+#include "base/alloc.h"
+#include "format/container.h"
+#include "source/unpack.h"
 
 #define CUT_SHORT "the compressed data is cut short"
 #define DAMAGED "the compressed data is damaged"

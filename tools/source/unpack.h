@@ -3,7 +3,7 @@
 #ifndef SOURCE_UNPACK_H
 #define SOURCE_UNPACK_H
 
-#include "input.h"
+#include "source/input.h"
 
 /* If what @in has read so far is compressed, take it over. */
 void unpack_start(struct input *in);

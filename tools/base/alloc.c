@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+static void *checked(void *memory)
+{
+	if (!memory)
+		errx(1, "out of memory");
+	return memory;
+}
+
+void *xzalloc(size_t size)
+{
+	return checked(calloc(1, size ?: 1));
+}
+
+void *xreallocarray(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ?: 1, size));
+}
+
+char *xstrdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *xvasprintf(const char *format, va_list args)
+{
+	char *text;
+
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *xasprintf(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	return text;
+}
+
+void *xtsearch(void *key, void **root,
+	       int (*compare)(const void *a, const void *b))
+{
+	return *(void **)checked(tsearch(key, root, compare));
+}
+
+int compare_strings(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+const char *intern(const char *text)
+{
+	static void *texts;
+	const char **found = tfind(text, &texts, compare_strings);
+
+	return found ? *found :
+		       xtsearch(xstrdup(text), &texts, compare_strings);
+}

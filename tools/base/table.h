@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table of bounded size, whose entries never move. */
+#ifndef BASE_TABLE_H
+#define BASE_TABLE_H
+
+#include <opasnc/base.h>
+
+struct table_key {
+	u64 a;
+	u64 b;
+};
+
+/* The first member of every entry. */
+struct table_entry {
+	struct table_key key;
+	u32 next;
+	bool recent;
+};
+
+/**
+ * struct table - set the first four members, and leave the rest zero
+ * @size: bytes in an entry
+ * @limit: the most entries; a power of two. Memory is touched as they come.
+ * @evict: offered an entry that has not been used lately, when the table is
+ *	full. It may refuse, but not all of them. Without it, none is evicted.
+ * @owner: for @evict
+ * @count: entries
+ * @hand: the next to be offered
+ * @buckets: each the index of an entry plus one, as in table_entry.next
+ * @entries: in the order of their creation, until one is evicted
+ */
+struct table {
+	size_t size;
+	u32 limit;
+	bool (*evict)(void *owner, void *entry);
+	void *owner;
+	u32 count;
+	u32 hand;
+	u32 *buckets;
+	u8 *entries;
+};
+
+void table_free(struct table *table);
+void *table_find(const struct table *table, struct table_key key);
+
+/* The entry, which is zeroed if it is new; NULL if there is no room. */
+void *table_get(struct table *table, struct table_key key);
+
+static inline void *table_at(const struct table *table, u32 index)
+{
+	return table->entries + index * table->size;
+}
+
+static inline u32 table_index(const struct table *table, const void *entry)
+{
+	return ((const u8 *)entry - table->entries) / table->size;
+}
+
+static inline u64 pair(u32 high, u32 low)
+{
+	return (u64)high << 32 | low;
+}
+
+/* Mix @value into @hash. */
+static inline u64 stir(u64 hash, u64 value)
+{
+	unsigned __int128 product = hash ^ value ^ 0x243f6a8885a308d3ULL;
+
+	product *= 0x9e3779b97f4a7c15ULL;
+	return (u64)(product >> 64) ^ (u64)product;
+}
+
+static inline u64 stir2(u64 first, u64 second)
+{
+	return stir(stir(0, first), second);
+}
+
+#endif /* BASE_TABLE_H */

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "format/meta.h"
+
+#define META_PREFIX "opasnc "
+#define META_VALUE_MAX 12000 /* the other keys fit in what this leaves */
+
+enum key_type { NUMBER, HEX, FLAG, TIME, CHARS, STRING };
+
+struct key {
+	const char *name;
+	size_t offset;
+	size_t size;
+	enum item_kind kind;
+	enum key_type type;
+};
+
+#define SIZE(base, ...) sizeof(((base *)0)->__VA_ARGS__)
+#define KEY(base, kind, name, type, ...)                                    \
+	{                                                                   \
+		name, offsetof(base, __VA_ARGS__), SIZE(base, __VA_ARGS__), \
+			kind, type                                          \
+	}
+#define PORT(name, type, member) KEY(struct port, ITEM_PORT, name, type, member)
+#define EVENT(kind, name, type, member) \
+	KEY(struct item, kind, name, type, member)
+#define COUNT(name, type, member) EVENT(ITEM_COUNTS, name, type, counts.member)
+
+/* Old files hold these names: add to them, but change none. */
+static const char *const kinds[] = {
+	[ITEM_PORT] = "port",	[ITEM_COUNTS] = "counts",
+	[ITEM_STATE] = "state", [ITEM_COUNTER] = "counter",
+	[ITEM_NOTE] = "note",
+};
+
+static const struct key keys[] = {
+	PORT("host", CHARS, host),
+	PORT("adapter", CHARS, name),
+	PORT("host_id", HEX, host_id),
+	PORT("source", NUMBER, source),
+	PORT("interface", NUMBER, interface),
+	PORT("guid", HEX, guid),
+	PORT("lid", NUMBER, lid),
+	PORT("speed", NUMBER, speed),
+	PORT("kernel", CHARS, kernel),
+	PORT("driver", CHARS, driver),
+	PORT("firmware", CHARS, firmware),
+	PORT("version", CHARS, program),
+	PORT("snaplen", NUMBER, snaplen),
+	PORT("headers", FLAG, headers),
+	PORT("masked", FLAG, masked),
+	PORT("user", FLAG, user),
+	PORT("stripped", FLAG, stripped),
+	PORT("filter", STRING, filter),
+	COUNT("seen_out", NUMBER, tap.seen[SNC_OUTBOUND]),
+	COUNT("seen_in", NUMBER, tap.seen[SNC_INBOUND]),
+	COUNT("captured", NUMBER, tap.captured),
+	COUNT("filtered", NUMBER, tap.filtered),
+	COUNT("discarded", NUMBER, discarded),
+	COUNT("lost_ring_full", NUMBER, tap.lost[OPASNC_LOST_RING_FULL]),
+	COUNT("lost_no_header", NUMBER, tap.lost[OPASNC_LOST_NO_HEADER]),
+	COUNT("lost_unreadable", NUMBER, tap.lost[OPASNC_LOST_UNREADABLE]),
+	COUNT("lost_overrun", NUMBER, tap.lost[OPASNC_LOST_OVERRUN]),
+	COUNT("first_loss", TIME, tap.first_loss),
+	COUNT("last_loss", TIME, tap.last_loss),
+	COUNT("inexact", NUMBER, tap.inexact),
+	COUNT("cut", NUMBER, tap.cut),
+	COUNT("backlog", NUMBER, tap.backlog),
+	COUNT("dropped", NUMBER, dropped),
+	COUNT("unseen_known", FLAG, has_unseen),
+	COUNT("unseen_out", NUMBER, unseen[SNC_OUTBOUND]),
+	COUNT("unseen_in", NUMBER, unseen[SNC_INBOUND]),
+	COUNT("lost_unknown", FLAG, unknown),
+	COUNT("gap_from", TIME, gap.from),
+	COUNT("gap_to", TIME, gap.to),
+	COUNT("final", FLAG, final),
+	EVENT(ITEM_STATE, "logical", NUMBER, state.logical),
+	EVENT(ITEM_STATE, "physical", NUMBER, state.physical),
+	EVENT(ITEM_STATE, "lid", NUMBER, state.lid),
+	EVENT(ITEM_COUNTER, "name", STRING, counter.name),
+	EVENT(ITEM_COUNTER, "value", NUMBER, counter.value),
+	EVENT(ITEM_COUNTER, "rise", NUMBER, counter.rise),
+	EVENT(ITEM_NOTE, "text", STRING, note),
+};
+
+static u64 load(const void *field, size_t size)
+{
+	if (size == sizeof(u8))
+		return *(const u8 *)field;
+	return size == sizeof(u32) ? *(const u32 *)field : *(const u64 *)field;
+}
+
+static void store(void *field, size_t size, u64 value)
+{
+	if (size == sizeof(u8))
+		*(u8 *)field = value;
+	else if (size == sizeof(u32))
+		*(u32 *)field = value;
+	else
+		*(u64 *)field = value;
+}
+
+static char *format_text(char *to, const struct key *key, const char *text)
+{
+	const char *end = to + META_VALUE_MAX;
+
+	if (!text || !*text)
+		return to;
+	to += sprintf(to, "\n%s=", key->name);
+	for (; *text && to < end; text++) {
+		if (*text == '\n' || *text == '\\')
+			*to++ = '\\';
+		*to++ = *text == '\n' ? 'n' : *text;
+	}
+	return to;
+}
+
+static char *format_key(char *to, const struct key *key, const void *field)
+{
+	u64 value;
+
+	if (key->type == CHARS)
+		return format_text(to, key, field);
+	if (key->type == STRING)
+		return format_text(to, key, *(const char *const *)field);
+
+	value = load(field, key->size);
+	if (!value)
+		return to;
+	if (key->type == TIME)
+		value = erf_time_to_ns(value);
+	return to + sprintf(to, key->type == HEX ? "\n%s=%#llx" : "\n%s=%llu",
+			    key->name, value);
+}
+
+size_t meta_format(const struct item *item, char text[META_TEXT_MAX])
+{
+	const u8 *base = item->kind == ITEM_PORT ? (const u8 *)item->port :
+						   (const u8 *)item;
+	char *to = stpcpy(stpcpy(text, META_PREFIX), kinds[item->kind]);
+
+	/* The sum is for people, and for readers that lack a later reason. */
+	if (item->kind == ITEM_COUNTS &&
+	    (counts_lost(&item->counts) || !item->counts.unknown))
+		to += sprintf(to, "\nlost=%llu", counts_lost(&item->counts));
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i].kind == item->kind)
+			to = format_key(to, &keys[i], base + keys[i].offset);
+	*to = '\0';
+	return to - text;
+}
+
+static char *unescape(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; from++) {
+		if (*from == '\\' && from[1])
+			*to++ = *++from == 'n' ? '\n' : *from;
+		else
+			*to++ = *from;
+	}
+	*to = '\0';
+	return text;
+}
+
+static void parse_key(const struct key *key, char *text, void *field)
+{
+	u64 value = strtoull(text, NULL, 0);
+
+	if (key->type == CHARS)
+		snprintf(field, key->size, "%s", unescape(text));
+	else if (key->type == STRING)
+		*(const char **)field = unescape(text);
+	else if (key->type == TIME)
+		store(field, key->size, erf_time_from_ns(value));
+	else
+		store(field, key->size, key->type == FLAG ? !!value : value);
+}
+
+bool meta_is_ours(const void *comment, size_t len)
+{
+	return len >= strlen(META_PREFIX) &&
+	       !memcmp(comment, META_PREFIX, strlen(META_PREFIX));
+}
+
+static bool parse_kind(const char *line, struct item *item)
+{
+	if (!meta_is_ours(line, strlen(line)))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (kinds[i] && !strcmp(line + strlen(META_PREFIX), kinds[i])) {
+			memset(item, 0, sizeof(*item));
+			item->kind = i;
+			if (i == ITEM_COUNTER)
+				item->counter.name = "";
+			if (i == ITEM_NOTE)
+				item->note = "";
+			return true;
+		}
+	}
+	return false;
+}
+
+bool meta_parse(char *text, struct item *item, struct port *port)
+{
+	u64 lost = 0;
+	char *value;
+	u8 *base;
+
+	if (!parse_kind(strsep(&text, "\n"), item))
+		return false;
+	memset(port, 0, sizeof(*port));
+	base = item->kind == ITEM_PORT ? (u8 *)port : (u8 *)item;
+
+	while ((value = strsep(&text, "\n"))) {
+		const char *name = strsep(&value, "=");
+
+		if (!value)
+			continue;
+		if (!strcmp(name, "lost"))
+			lost = strtoull(value, NULL, 0);
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			if (keys[i].kind == item->kind &&
+			    !strcmp(keys[i].name, name))
+				parse_key(&keys[i], value,
+					  base + keys[i].offset);
+	}
+	if (item->kind == ITEM_COUNTS && lost > counts_lost(&item->counts))
+		item->counts.tap.lost[OPASNC_NR_LOSSES] =
+			lost - counts_lost(&item->counts);
+	return true;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a file holds besides packets: provenance, counts and events. In every
+ * format each is one comment, as Documentation/formats.rst describes.
+ */
+#ifndef FORMAT_META_H
+#define FORMAT_META_H
+
+#include "stream/stream.h"
+
+#define META_TEXT_MAX 16384
+
+/* The tags of an ERF provenance record. */
+enum meta_tag {
+	META_COMMENT = 1,
+	META_TIME = 2,
+	META_NAME = 12,
+	META_DESCRIPTION = 13,
+	META_PROGRAM = 16,
+	META_OS = 17,
+	META_HOST = 18,
+	META_SNAPLEN = 29,
+	META_FILTER = 36,
+	META_VERSION = 47,
+	META_SPEED = 66,
+	META_EUI = 70,
+	META_LID = 72,
+	META_RECEIVED = 196,
+	META_CAPTURED = 198,
+	META_DROPPED = 200,
+	META_SECTION_CAPTURE = 0xff00,
+	META_SECTION_HOST = 0xff01,
+	META_SECTION_INTERFACE = 0xff03,
+	META_SECTION_STATISTICS = 0xff05,
+};
+
+/* The extension header by which a record names its port. */
+static inline struct erf_host meta_host(const struct port *port)
+{
+	__be64 raw = __cpu_to_be64((u64)ERF_EXT_HOST << 56 |
+				   (u64)port->source << 48 | port->host_id);
+	struct erf_host host;
+
+	memcpy(&host, &raw, sizeof(host));
+	return host;
+}
+
+/* Put an event or a port into words. Returns their length. */
+size_t meta_format(const struct item *item, char text[META_TEXT_MAX]);
+
+bool meta_is_ours(const void *comment, size_t len);
+
+/*
+ * The reverse of meta_format(), or false for a comment of another kind. A port
+ * is described in @port; an event's time and port are left zero. Strings lie in
+ * @text.
+ */
+bool meta_parse(char *text, struct item *item, struct port *port);
+
+#endif /* FORMAT_META_H */

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "decode/mask.h"
+#include "decode/query.h"
+#include "decode/summary.h"
+#include "decode/walk.h"
+#include "print/detail.h"
+
+#define INDENT "    "
+#define BYTES_A_LINE 16U
+
+struct detail {
+	struct text *t;
+	const struct print_config *config;
+};
+
+static bool is_hidden(const struct detail *d, enum field_id id)
+{
+	return fields[id].secrecy == SECRECY_SECRET && !d->config->show_keys;
+}
+
+static bool is_there(struct packet *p, enum field_id id)
+{
+	u64 value;
+
+	return fields[id].format < FORMAT_GID ? field_get(p, id, &value) :
+						!!field_bytes(p, id, NULL);
+}
+
+static __always_inline void put_name(struct text *t, bool json,
+				     const char *name, size_t len)
+{
+	char *start = text_room(t, len + sizeof(INDENT)), *to;
+
+	to = json ? mempcpy(start, ",\"", 2) :
+		    mempcpy(start, INDENT, strlen(INDENT));
+	to = mempcpy(to, name, len);
+	to = json ? mempcpy(to, "\":", 2) : mempcpy(to, " ", 1);
+	t->len += to - start;
+}
+
+static void put_words(const struct detail *d, const char *name,
+		      const char *words)
+{
+	if (!words)
+		return;
+	put_name(d->t, d->config->json, name, strlen(name));
+	if (d->config->json) {
+		text_json(d->t, words, SIZE_MAX);
+	} else {
+		text_str(d->t, words);
+		text_char(d->t, '\n');
+	}
+}
+
+static inline void put_number(struct text *t, struct packet *p,
+			      enum field_id id, u64 value)
+{
+	const char *name;
+
+	text_number(t, id, value);
+	name = fields[id].names ? field_value_name(p, id, value) : NULL;
+	if (name) {
+		text_str(t, " (");
+		text_str(t, name);
+		text_char(t, ')');
+	}
+	text_char(t, '\n');
+}
+
+void detail_line(struct text *t, struct packet *p, enum field_id id)
+{
+	text_printf(t, "%s ", fields[id].name);
+	put_number(t, p, id, field_value(p, id));
+}
+
+/* Many readers of JSON would round a number of 64 bits. */
+static void put_json_number(struct text *t, enum field_id id, u64 value)
+{
+	if (field_width(&fields[id]) <= 32 &&
+	    fields[id].format != FORMAT_IPV4) {
+		text_dec(t, value);
+		return;
+	}
+	text_char(t, '"');
+	text_number(t, id, value);
+	text_char(t, '"');
+}
+
+static void put_string(const struct detail *d, struct packet *p,
+		       enum field_id id)
+{
+	bool json = d->config->json;
+	const u8 *bytes;
+	u32 size;
+
+	bytes = field_bytes(p, id, &size);
+	if (!bytes)
+		return;
+	put_name(d->t, json, fields[id].name, fields[id].name_len);
+	if (json && fields[id].format == FORMAT_TEXT) {
+		text_json(d->t, bytes, size);
+		return;
+	}
+	text_str(d->t, json ? "\"" : "");
+	text_field(d->t, p, id);
+	text_char(d->t, json ? '"' : '\n');
+}
+
+static void put_field(void *arg, struct packet *p, enum field_id id)
+{
+	const struct detail *d = arg;
+	u64 value;
+
+	if (is_hidden(d, id)) {
+		put_words(d, fields[id].name,
+			  is_there(p, id) ? "masked" : NULL);
+	} else if (fields[id].format >= FORMAT_GID) {
+		put_string(d, p, id);
+	} else if (!field_get(p, id, &value)) {
+		return;
+	} else if (d->config->json) {
+		put_name(d->t, true, fields[id].name, fields[id].name_len);
+		put_json_number(d->t, id, value);
+	} else {
+		put_name(d->t, false, fields[id].name, fields[id].name_len);
+		put_number(d->t, p, id, value);
+	}
+}
+
+static void put_further_records(struct detail *d, struct packet *p)
+{
+	struct text *t = d->t;
+
+	while (packet_next_record(p)) {
+		if (!d->config->json)
+			text_str(t, "  next record:\n");
+		else if (p->index == 1)
+			text_str(t, ",\"more\":[{\"index\":1");
+		else
+			clause_dec(t, "},{\"index\":", p->index);
+		packet_walk(p, FIRST_RECORD_FIELD, SECRECY_NONE, put_field, d);
+	}
+	if (d->config->json && p->index)
+		text_str(t, "}]");
+}
+
+void detail_fields(struct text *t, const struct record *rec,
+		   const struct print_config *config)
+{
+	struct detail d = { t, config };
+	struct packet p;
+
+	packet_init(&p, rec);
+	packet_walk(&p, 0, SECRECY_NONE, put_field, &d);
+	if (packet_has(&p, PART_SA)) {
+		put_words(&d, "sa-input", query_input(&p));
+		put_words(&d, "sa-result", query_result(&p));
+		put_words(&d, "fabric-op", query_operation(&p));
+	}
+	put_further_records(&d, &p);
+}
+
+static void put_bytes(struct text *t, const u8 *bytes, const u8 *hidden,
+		      u32 len)
+{
+	text_hex_bytes(t, bytes, len);
+	for (u32 i = 0; hidden && i < len; i++)
+		if (hidden[i])
+			memset(t->data + t->len - 2 * (len - i), 'x', 2);
+}
+
+/* As tcpdump's -x. A line's digits are written, then spread into groups. */
+static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
+{
+	for (u32 line = 0; line < len; line += BYTES_A_LINE) {
+		u32 count = min(len - line, BYTES_A_LINE),
+		    groups = (count + 1) / 2;
+		char *digits;
+
+		text_str(t, "\t0x");
+		text_hex_bytes(t, (u8[]){ line >> 8, line }, 2);
+		text_str(t, ": ");
+		digits = text_room(t, 3 * BYTES_A_LINE);
+		put_bytes(t, bytes + line, hidden ? hidden + line : NULL,
+			  count);
+		t->len += groups;
+		while (groups--) {
+			memmove(digits + 5 * groups + 1, digits + 4 * groups,
+				4);
+			digits[5 * groups] = ' ';
+		}
+		text_char(t, '\n');
+	}
+}
+
+void detail_bytes(struct text *t, const struct record *rec,
+		  const struct print_config *config)
+{
+	const u8 *hidden = NULL;
+	u8 map[UINT16_MAX];
+	struct packet p;
+
+	packet_init(&p, rec);
+	if (!config->show_keys && packet_has(&p, PART_MAD)) {
+		mask_find_keys(rec, map);
+		hidden = map;
+	}
+	if (config->json) {
+		text_str(t, ",\"bytes\":\"");
+		put_bytes(t, p.span.data, hidden, p.view.known);
+		text_char(t, '"');
+	} else {
+		put_dump(t, p.span.data, hidden, p.view.known);
+	}
+}

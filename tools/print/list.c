@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* --list-fields: a line for each name that a filter knows. */
+#include "base/spelling.h"
+#include "decode/words.h"
+#include "print/list.h"
+#include "print/print.h"
+
+#define NAME_COLUMN "%-36s "
+
+static void put_bits(struct text *t, const struct field *row, struct slice bits)
+{
+	u32 offset = bits.address & OPASNC_LOAD_OFFSET;
+	u32 low = bits.shift;
+
+	if (bits.address == OPASNC_META_WORD_HIGH)
+		low += 32;
+	else if (bits.address & IN_PART)
+		text_printf(t, "+%u%s", offset,
+			    bits.address & OPASNC_LOAD_LE ? "le" : "");
+	else if (!(bits.address & OPASNC_LOAD_META))
+		text_printf(t, "<%s+%u>",
+			    parts[bits.address >> OPASNC_LOAD_LAYER_SHIFT].name,
+			    offset);
+	else if (row->part == PART_SNC)
+		return;
+	else if (row->part == PART_9B)
+		text_str(t, "<pbc/rhf>");
+	text_printf(t, "[%u:%u]", low + bits.width - 1, low);
+}
+
+/* A part with no name of its own is told by the nearest that has one. */
+static void put_part(struct text *t, enum part_id part)
+{
+	const struct place *place = parts[part].places;
+
+	if (parts[part].name) {
+		text_str(t, parts[part].name);
+		return;
+	}
+	put_part(t, place->parent);
+	if (place->offset)
+		text_printf(t, "+%u", place->offset);
+}
+
+/* As in bth+4[23:0]: a part, a word's offset in it, and that word's bits. */
+static void put_place(struct text *t, const struct field *row)
+{
+	put_part(t, row->part);
+	if (row->size)
+		text_printf(t, "+%u", row->offset);
+	for (size_t i = 0; i < ARRAY_SIZE(row->bits) && row->bits[i].width; i++)
+		put_bits(t, row, row->bits[i]);
+}
+
+void list_field(struct text *t, enum field_id id)
+{
+	static const char *const formats[] = {
+		[FORMAT_IPV4] = "ipv4",
+		[FORMAT_GID] = "gid",
+		[FORMAT_TEXT] = "text",
+		[FORMAT_BYTES] = "bytes",
+	};
+	const struct field *field = &fields[id];
+
+	/* Alone, that name could be tcpdump's too, which counts bytes. */
+	text_printf(t, NAME_COLUMN,
+		    id == FIELD_9B_LENGTH ? "opa.length" : field->name);
+	if (formats[field->format])
+		text_printf(t, "%-6s ", formats[field->format]);
+	else
+		text_printf(t, "u%-5u ", field_widest(id));
+	for (const struct field *row = field; row; row = field_next_row(row)) {
+		text_str(t, row == field ? "" : "|");
+		put_place(t, row);
+	}
+	for (const struct names *n = field->names; n; n = n->next) {
+		for (u32 i = 0; i < n->count; i++) {
+			text_char(t, ' ');
+			text_as_word(t, n->list[i].text);
+			text_char(t, '=');
+			text_number(t, id, n->list[i].value);
+		}
+	}
+	text_char(t, '\n');
+}
+
+static void list_word(struct text *t, const struct word *word)
+{
+	text_printf(t, NAME_COLUMN, word->name);
+	if (word->expression) {
+		text_printf(t, "word   %s\n", word->expression);
+		return;
+	}
+	text_printf(t, "alias  %s", fields[word->fields[0]].name);
+	if (word->fields[1] != word->fields[0])
+		text_printf(t, " or %s", fields[word->fields[1]].name);
+	text_char(t, '\n');
+}
+
+int list_print(struct text *t)
+{
+	bool failed = text_print(t) < 0;
+
+	text_free(t);
+	return failed;
+}
+
+int decode_list_fields(void)
+{
+	struct text t = {};
+
+	for (const struct word *word = words; word->name; word++)
+		list_word(&t, word);
+	/* The two layouts of PortInfo go by one name. */
+	for (enum part_id part = 0; part < NR_PARTS; part++)
+		if (parts[part].name && part != PART_PORTINFO_IB)
+			text_printf(&t, NAME_COLUMN "part\n", parts[part].name);
+	for (enum field_id id = 0; id < NR_FIELDS; id++)
+		if (fields[id].name)
+			list_field(&t, id);
+	return list_print(&t);
+}

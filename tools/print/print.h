@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Packets and numbers in words. */
+#ifndef PRINT_PRINT_H
+#define PRINT_PRINT_H
+
+#include "stream/stream.h"
+
+/**
+ * struct print_config - how to print
+ * @verbose: -v: every field
+ * @hex: -x: the bytes
+ * @numbers: -#: frame numbers
+ * @time_style: how many times -t was given
+ * @json: one object a line
+ * @show_keys: do not mask keys
+ * @flush: write each line at once
+ */
+struct print_config {
+	bool verbose;
+	bool hex;
+	bool numbers;
+	unsigned int time_style;
+	bool json;
+	bool show_keys;
+	bool flush;
+};
+
+/* A sink that prints packets and events to standard output. */
+struct sink *print_open(const struct print_config *config);
+
+/* These two print to standard output, and return an exit status. */
+int decode_explain(const char *kind, const char *value);
+int decode_list_fields(void);
+
+#endif /* PRINT_PRINT_H */

@@ -1,4 +1,0 @@
-// SPDX-License-Identifier: GPL-2.0
-#include "stop.h"
-
-volatile sig_atomic_t stop_level;

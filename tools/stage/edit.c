@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The stage that changes packets: -s on a file, --headers and --mask. */
+#include <endian.h>
+#include <stdlib.h>
+#include <opasnc/layers.h>
+
+#include "base/alloc.h"
+#include "decode/mask.h"
+#include "stage/stage.h"
+#include "stream/batch.h"
+
+#define EDIT_BUFFER (256 << 10)
+
+struct edit {
+	struct sink sink;
+	struct sink *next;
+	struct edit_config config;
+	u8 buffer[EDIT_BUFFER];
+};
+
+/* The size of the record once it is cut, by the same rule as in the module. */
+static u32 cut_size(const struct edit_config *config, const struct record *rec)
+{
+	struct opasnc_layers layers;
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+	u32 keep;
+
+	record_packet(rec, &span, &pkt);
+	keep = config->snaplen ?: pkt.known;
+	if (config->headers) {
+		opasnc_locate(&pkt, LAYER(IPOIB), &layers);
+		keep = min(keep, opasnc_headers_len(&pkt, &layers));
+	}
+	keep = round_up(keep, 8);
+	if (keep >= pkt.known)
+		return record_size(rec);
+	return span.data + keep - (const u8 *)rec;
+}
+
+static int put_copy(struct edit *e, struct item *item)
+{
+	struct batch *batch = &item->packets;
+	u8 *to = e->buffer;
+
+	for (const struct record *rec = batch_first(batch);
+	     rec != batch_end(batch); rec = record_next(rec)) {
+		struct record *copy = (struct record *)to;
+		u32 size = cut_size(&e->config, rec);
+
+		if (e->config.mask)
+			mask_copy(copy, rec, size);
+		else if (e->config.headers)
+			mask_copy_headers(copy, rec, size);
+		else
+			memcpy(copy, rec, size);
+		copy->erf.rlen = htobe16(size);
+		to += size;
+	}
+	batch->data = e->buffer;
+	batch->size = to - e->buffer;
+	return e->next->put(e->next, item);
+}
+
+static int put_port(struct edit *e, const struct item *item)
+{
+	struct port *port = port_edit(item->port);
+
+	port_cut(port, round_up(e->config.snaplen, 8));
+	/* An expression can compare a key, or carry one in a comment. */
+	if (e->config.mask && port->filter)
+		port->filter = "(masked)";
+	port->masked |= e->config.mask;
+	port->headers |= e->config.headers;
+	return e->next->put(e->next, item);
+}
+
+static int edit_put(struct sink *sink, const struct item *item)
+{
+	struct edit *e = container_of(sink, struct edit, sink);
+	struct batch_limit limit = BATCH_ALL;
+	struct item rest = *item, head;
+	int status = 0;
+
+	if (item->kind == ITEM_PORT)
+		return put_port(e, item);
+	if (item->kind != ITEM_PACKETS)
+		return e->next->put(e->next, item);
+
+	limit.bytes = sizeof(e->buffer);
+	while (batch_take(&rest, &limit, &head))
+		status = put_copy(e, &head) ?: status;
+	return status;
+}
+
+static int edit_close(struct sink *sink)
+{
+	struct edit *e = container_of(sink, struct edit, sink);
+	int status = e->next->close(e->next);
+
+	free(e);
+	return status;
+}
+
+struct sink *edit_open(const struct edit_config *config, struct sink *next)
+{
+	struct edit *e = xzalloc(sizeof(*e));
+
+	e->sink = (struct sink){ edit_put, edit_close };
+	e->next = next;
+	e->config = *config;
+	return &e->sink;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The stages that packets pass on their way from a source to the sinks. */
+#ifndef STAGE_STAGE_H
+#define STAGE_STAGE_H
+
+#include "filter/filter.h"
+#include "stream/stream.h"
+#include "stream/tally.h"
+
+/**
+ * struct select_config - which packets to pass on
+ * @filter: those that match, or NULL
+ * @text: what to add to each port's record of its filters, or NULL
+ * @count: no more than this many, or 0
+ * @duration: for no longer than this ERF time, or 0
+ * @start: from when
+ */
+struct select_config {
+	const struct filter *filter;
+	const char *text;
+	u64 count;
+	u64 duration;
+	u64 start;
+};
+
+/* With no @next, it only counts. */
+struct sink *select_open(const struct select_config *config,
+			 struct tally *tally, struct sink *next);
+
+/**
+ * struct edit_config - how to change each packet
+ * @snaplen: packet bytes to keep, or 0
+ * @headers: keep only management packets whole
+ * @mask: zero keys and application data
+ */
+struct edit_config {
+	u32 snaplen;
+	bool headers;
+	bool mask;
+};
+
+struct sink *edit_open(const struct edit_config *config, struct sink *next);
+
+/*
+ * Feed both, for as long as @first wants. With a @tally, @second sees the frame
+ * numbers of @first's file.
+ */
+struct sink *tee_open(struct sink *first, struct sink *second,
+		      const struct tally *tally);
+
+#endif /* STAGE_STAGE_H */

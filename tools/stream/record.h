@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One packet's record in a batch. Its source has checked the lengths. */
+#ifndef STREAM_RECORD_H
+#define STREAM_RECORD_H
+
+#include <opasnc/erf.h>
+#include <opasnc/packet.h>
+
+struct record {
+	struct erf_header erf;
+	struct erf_host host;
+} __packed;
+
+static inline u64 record_time(const struct record *rec)
+{
+	return __le64_to_cpu(rec->erf.time);
+}
+
+static inline u32 record_size(const struct record *rec)
+{
+	return __be16_to_cpu(rec->erf.rlen);
+}
+
+static inline const struct record *record_next(const struct record *rec)
+{
+	return (const void *)((const u8 *)rec + record_size(rec));
+}
+
+/* NULL unless the packet was read from a user context's queue. */
+static inline const struct erf_marks *record_marks(const struct record *rec)
+{
+	return rec->host.type & ERF_MORE ? (const void *)(rec + 1) : NULL;
+}
+
+static inline const struct snc_header *record_snc(const struct record *rec)
+{
+	const struct erf_marks *marks = record_marks(rec);
+
+	return marks ? (const void *)(marks + 1) : (const void *)(rec + 1);
+}
+
+/* View the record as a packet, whose one span is @span. */
+static inline void record_packet(const struct record *rec,
+				 struct opasnc_span *span,
+				 struct opasnc_packet *pkt)
+{
+	const struct snc_header *snc = record_snc(rec);
+	u32 len = __be16_to_cpu(rec->erf.wlen) - sizeof(*snc);
+
+	span->data = (const u8 *)(snc + 1);
+	span->len = min(len, (u32)((const u8 *)record_next(rec) - span->data));
+	*pkt = (struct opasnc_packet){
+		.word = __le64_to_cpu(snc->word),
+		.span = span,
+		.nr_spans = 1,
+		.direction = snc->direction,
+		.len = len,
+		.known = span->len,
+	};
+}
+
+static inline const struct record *record_at(const u8 *data)
+{
+	return (const void *)data;
+}
+
+#endif /* STREAM_RECORD_H */

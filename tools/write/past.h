@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The part of a history that a triggered file begins with. */
+#ifndef WRITE_PAST_H
+#define WRITE_PAST_H
+
+#include "write/history.h"
+#include "write/write.h"
+#include "write/writer.h"
+
+/**
+ * struct past - where in the history that is
+ * @first: its first item, if @any
+ * @any: it has one
+ * @rest: where the others follow
+ * @time: when it begins
+ * @packets: how many it has
+ * @ledger: the ports as they stood before it, to be freed
+ */
+struct past {
+	struct item first;
+	bool any;
+	struct history_cursor rest;
+	u64 time;
+	u64 packets;
+	struct ledger ledger;
+};
+
+/* Find the last @before of the history, counting back from @time. */
+void past_find(struct past *past, const struct history *h,
+	       const struct extent *before, u64 time);
+
+/* Returns as writer_put() does. */
+int past_write(struct past *past, const struct history *h,
+	       struct writer *writer);
+
+/*
+ * If that is less than was asked for, say so in words that are to be freed.
+ * The stream began at @start.
+ */
+char *past_shortfall(const struct past *past, const struct history *h,
+		     const struct extent *before, u64 start, u64 time);
+
+#endif /* WRITE_PAST_H */
