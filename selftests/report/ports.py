@@ -62,6 +62,12 @@ def a_port_that_goes_down():
 
 
 @case
+def a_port_that_goes_down_with_its_first_state_lost():
+    c, frames = states((1, DOWN), (2, ACTIVE), end=9)
+    Report(c.runs(0)).shows(port_down=frames[:1]).says("went down")
+
+
+@case
 def a_port_that_never_comes_up():
     c, frames = states((0, DOWN), end=9)
     Report(c).shows(port_down=frames).says("down throughout")

@@ -94,6 +94,9 @@ static void note_state(struct signs *signs, struct vantage *vantage,
 		per_port(&signs->states, claim->port, struct state_seen);
 	u8 was = state->logical, now = item->state.logical;
 
+	/* editcap drops a file's first state, but packets show that it was up. */
+	if (!was && now == PORT_DOWN && vantage->packets)
+		was = PORT_ACTIVE;
 	state->physical = item->state.physical;
 	if (now == was)
 		return;
