@@ -44,7 +44,7 @@ static __always_inline u32 load_outside(const struct packet *p, u32 address)
 
 /* @base is where the part begins. */
 static __always_inline bool read_bits(const struct packet *p, s32 base,
-				      const struct slice *bits, u32 *value)
+				      const struct bit_range *bits, u32 *value)
 {
 	u32 word;
 
@@ -60,7 +60,7 @@ static __always_inline bool read_bits(const struct packet *p, s32 base,
 }
 
 static noinline bool passes(const struct packet *p, s32 base,
-			    const struct test *test)
+			    const struct condition *test)
 {
 	u32 value = 0;
 
@@ -71,7 +71,8 @@ static noinline bool passes(const struct packet *p, s32 base,
 }
 
 static __always_inline bool all_pass(const struct packet *p, s32 base,
-				     const struct test *tests, size_t count)
+				     const struct condition *tests,
+				     size_t count)
 {
 	for (; count && tests->bits.width; count--, tests++)
 		if (!passes(p, base, tests))
@@ -89,16 +90,17 @@ static bool found_at(struct packet *p, enum part_id part, s32 offset)
 
 bool packet_seek(struct packet *p, enum part_id part)
 {
-	const struct place *place = parts[part].places;
+	const struct position *position = parts[part].positions;
 
-	if (!place)
+	if (!position)
 		return found_at(p, part, opasnc_layer_offset(&p->layers, part));
-	for (; place->tests[0].bits.width; place++)
-		if (packet_has(p, place->parent) && !place->ahead &&
-		    all_pass(p, p->at[place->parent], place->tests,
-			     ARRAY_SIZE(place->tests)))
+	for (; position->tests[0].bits.width; position++)
+		if (packet_has(p, position->parent) && !position->ahead &&
+		    all_pass(p, p->at[position->parent], position->tests,
+			     ARRAY_SIZE(position->tests)))
 			return found_at(p, part,
-					p->at[place->parent] + place->offset);
+					p->at[position->parent] +
+						position->offset);
 	p->sought |= BIT_ULL(part);
 	return false;
 }
@@ -223,7 +225,8 @@ const char *field_value_name(struct packet *p, enum field_id id, u64 value)
 
 	if (fields[id].format == FORMAT_STATUS)
 		return mad_status_name(field_value(p, FIELD_MAD_CLASS), value);
-	for (const struct names *n = fields[id].names; n && !name; n = n->next)
+	for (const struct value_names *n = fields[id].names; n && !name;
+	     n = n->next)
 		if (all_pass(p, 0, &n->when, 1))
 			name = name_of(n, value);
 	return name;

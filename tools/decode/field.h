@@ -4,7 +4,7 @@
 #define DECODE_FIELD_H
 
 #include "base/text.h"
-#include "decode/names.h"
+#include "decode/value_names.h"
 #include "stream/record.h"
 
 #define FIELD_ROW_(n) FIELD_ROW_##n,
@@ -20,7 +20,7 @@ enum field_id {
 	FIRST_RECORD_FIELD = FIELD_AGGREGATE_ATTR,
 };
 
-enum format {
+enum field_format {
 	FORMAT_DEC,
 	FORMAT_HEX,
 	FORMAT_STATUS,
@@ -39,7 +39,7 @@ enum secrecy {
 
 /**
  * struct field - one row of the table
- * @name: NULL if the row is one more place of the field above, whose @format,
+ * @name: NULL if the row is one more position of the field above, whose @format,
  *	@secrecy and @names then hold for it
  * @name_len: its length
  * @part: what it lies in
@@ -55,13 +55,13 @@ struct field {
 	const char *name;
 	u32 name_len;
 	enum part_id part;
-	enum format format;
+	enum field_format format;
 	enum secrecy secrecy;
-	struct slice bits[2];
+	struct bit_range bits[2];
 	u16 offset;
 	u16 size;
-	struct test when[2];
-	const struct names *names;
+	struct condition when[2];
+	const struct value_names *names;
 };
 
 extern const struct field fields[NR_FIELDS + 1];

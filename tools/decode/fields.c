@@ -9,6 +9,6 @@ const struct field fields[NR_FIELDS + 1] = {
 	{ .name = "" }
 };
 
-const struct part parts[NR_PARTS] = {
+const struct packet_part parts[NR_PARTS] = {
 #include "decode/parts.def"
 };

@@ -9,7 +9,7 @@
 #define OPX_MAX_PADDING 64
 
 /* What follows the KDETH. The gaps hold a message's bytes, or are never set. */
-static const struct bytes *const after_kdeth[256] = {
+static const struct byte_range *const after_kdeth[256] = {
 	[OP_PSM_TINY] = BYTES({ 8, 28 }),
 	[OP_PSM_SHORT] = BYTES({ 8, 32 }),
 	[OP_PSM_EAGER] = BYTES({ 8, 36 }),
@@ -68,7 +68,7 @@ static bool may_hold_opx_key(struct packet *p, u8 opcode)
 	return false;
 }
 
-void kdeth_keep(const struct keep *k)
+void kdeth_keep(const struct known_copy *k)
 {
 	s32 at = k->p->at[PART_KDETH];
 	u8 opcode = field_value(k->p, FIELD_OPCODE);
@@ -82,7 +82,7 @@ void kdeth_keep(const struct keep *k)
 						   after_kdeth[opcode]);
 }
 
-void ipoib_keep(const struct keep *k)
+void ipoib_keep(const struct known_copy *k)
 {
 	const struct packet *p = k->p;
 
@@ -90,7 +90,7 @@ void ipoib_keep(const struct keep *k)
 		   opasnc_headers_len(&p->view, &p->layers));
 }
 
-static void link_keep(const struct keep *k)
+static void link_keep(const struct known_copy *k)
 {
 	struct packet *p = k->p;
 
@@ -106,7 +106,7 @@ static void link_keep(const struct keep *k)
 
 void packet_copy_known(struct packet *p, const u8 *from, u8 *to, u32 len)
 {
-	struct keep k = { p, from, to, min(len, p->view.known) };
+	struct known_copy k = { p, from, to, min(len, p->view.known) };
 
 	link_keep(&k);
 	k.end = min(k.end, (s32)(p->layers.payload + packet_payload_len(p)));

@@ -10,22 +10,22 @@
 #include "decode/field.h"
 
 /* The bytes from @start up to @end. A list of them ends with an empty one. */
-struct bytes {
+struct byte_range {
 	u16 start;
 	u16 end;
 };
 
-#define BYTES(...) ((const struct bytes[]){ __VA_ARGS__, {} })
+#define BYTES(...) ((const struct byte_range[]){ __VA_ARGS__, {} })
 
 /**
- * struct keep - a copy of the known bytes, being made
+ * struct known_copy - a copy of the known bytes, being made
  * @p: the packet
  * @from: what to copy; it stands for the packet's bytes
  * @to: where to
  * @end: nothing is known from here on
  * @opa: it is a MAD of Omni-Path's own base version
  */
-struct keep {
+struct known_copy {
 	struct packet *p;
 	const u8 *from;
 	u8 *to;
@@ -33,7 +33,7 @@ struct keep {
 	bool opa;
 };
 
-static inline void keep_range(const struct keep *k, s32 start, s32 end)
+static inline void keep_range(const struct known_copy *k, s32 start, s32 end)
 {
 	start = max(start, k->p->start);
 	end = min(end, k->end);
@@ -41,8 +41,8 @@ static inline void keep_range(const struct keep *k, s32 start, s32 end)
 		memcpy(k->to + start, k->from + start, end - start);
 }
 
-static inline void keep_list(const struct keep *k, s32 base,
-			     const struct bytes *list)
+static inline void keep_list(const struct known_copy *k, s32 base,
+			     const struct byte_range *list)
 {
 	for (; list && list->end; list++)
 		keep_range(k, base + list->start, base + list->end);
@@ -55,8 +55,8 @@ static inline void keep_list(const struct keep *k, s32 base,
 void packet_copy_known(struct packet *p, const u8 *from, u8 *to, u32 len);
 
 /* The share of each protocol. */
-void kdeth_keep(const struct keep *k);
-void ipoib_keep(const struct keep *k);
-void mad_keep(struct keep *k);
+void kdeth_keep(const struct known_copy *k);
+void ipoib_keep(const struct known_copy *k);
+void mad_keep(struct known_copy *k);
 
 #endif /* DECODE_KNOWN_H */

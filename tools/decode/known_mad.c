@@ -11,23 +11,24 @@
 #define CM_IP_LEN 36
 
 /**
- * struct attribute - a list of these ends with one that has no @id
+ * struct attribute_bytes - a list of these ends with one that has no @id
  * @id: the attribute's number
  * @opa: its known bytes in base version 0x80
  * @ib: and in version 1
  * @stride: if it repeats as often as the modifier's top byte says: how far apart
  */
-struct attribute {
+struct attribute_bytes {
 	u64 id;
-	const struct bytes *opa;
-	const struct bytes *ib;
+	const struct byte_range *opa;
+	const struct byte_range *ib;
 	u16 stride;
 };
 
 #include "decode/attributes.def"
 
-static void keep_attribute(const struct keep *k, const struct attribute *table,
-			   u16 id, s32 at, u32 modifier)
+static void keep_attribute(const struct known_copy *k,
+			   const struct attribute_bytes *table, u16 id, s32 at,
+			   u32 modifier)
 {
 	u32 count = max(modifier >> 24, 1U);
 
@@ -44,7 +45,7 @@ static void keep_attribute(const struct keep *k, const struct attribute *table,
 	}
 }
 
-static void keep_notice(const struct keep *k)
+static void keep_notice(const struct known_copy *k)
 {
 	s32 at = k->p->at[PART_NOTICE];
 
@@ -54,7 +55,7 @@ static void keep_notice(const struct keep *k)
 	keep_attribute(k, traps, field_value(k->p, FIELD_NOTICE_TRAP), at, 0);
 }
 
-static void keep_sm_attribute(const struct keep *k, u16 id, s32 at,
+static void keep_sm_attribute(const struct known_copy *k, u16 id, s32 at,
 			      u32 modifier)
 {
 	if (packet_has(k->p, PART_NOTICE))
@@ -63,7 +64,7 @@ static void keep_sm_attribute(const struct keep *k, u16 id, s32 at,
 		keep_attribute(k, sm_attributes, id, at, modifier);
 }
 
-static void keep_aggregate(const struct keep *k)
+static void keep_aggregate(const struct known_copy *k)
 {
 	struct packet *p = k->p;
 	bool asks = field_value(p, FIELD_MAD_METHOD) == METHOD_GET;
@@ -71,7 +72,7 @@ static void keep_aggregate(const struct keep *k)
 	do {
 		s32 at = p->at[PART_AGGREGATE] + AGGREGATE_HEADER_LEN;
 		s32 len = 8 * field_value(p, FIELD_AGGREGATE_LENGTH);
-		struct keep part = *k;
+		struct known_copy part = *k;
 		u32 modifier = 0;
 
 		part.end = min(k->end, at + len);
@@ -84,7 +85,7 @@ static void keep_aggregate(const struct keep *k)
 	} while (packet_next_record(p));
 }
 
-static void keep_smp(const struct keep *k, s32 at, u16 id)
+static void keep_smp(const struct known_copy *k, s32 at, u16 id)
 {
 	struct packet *p = k->p;
 
@@ -101,7 +102,7 @@ static void keep_smp(const struct keep *k, s32 at, u16 id)
 				  field_value(p, FIELD_MAD_MODIFIER));
 }
 
-static void keep_records(struct keep *k, u16 id)
+static void keep_records(struct known_copy *k, u16 id)
 {
 	struct packet *p = k->p;
 
@@ -118,7 +119,7 @@ static void keep_records(struct keep *k, u16 id)
 	while (packet_next_record(p));
 }
 
-static void keep_rmpp(struct keep *k, s32 at, u16 id)
+static void keep_rmpp(struct known_copy *k, s32 at, u16 id)
 {
 	struct packet *p = k->p;
 
@@ -134,7 +135,7 @@ static void keep_rmpp(struct keep *k, s32 at, u16 id)
 		keep_records(k, id);
 }
 
-static void keep_pm(const struct keep *k, s32 at, u16 id)
+static void keep_pm(const struct known_copy *k, s32 at, u16 id)
 {
 	bool answered = field_value(k->p, FIELD_MAD_METHOD) & METHOD_RESPONSE &&
 			!field_value(k->p, FIELD_STATUS);
@@ -143,7 +144,7 @@ static void keep_pm(const struct keep *k, s32 at, u16 id)
 		       at + (k->opa ? MAD_HEADER_LEN : IB_DATA), 0);
 }
 
-static void keep_cm(const struct keep *k, s32 at, u16 id)
+static void keep_cm(const struct known_copy *k, s32 at, u16 id)
 {
 	struct packet *p = k->p;
 
@@ -152,7 +153,7 @@ static void keep_cm(const struct keep *k, s32 at, u16 id)
 		keep_range(k, p->at[PART_CM_IP], p->at[PART_CM_IP] + CM_IP_LEN);
 }
 
-void mad_keep(struct keep *k)
+void mad_keep(struct known_copy *k)
 {
 	struct packet *p = k->p;
 	u16 id = field_value(p, FIELD_MAD_ATTR);

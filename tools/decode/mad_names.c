@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names for the headers of management datagrams. */
-#include "decode/names.h"
+#include "decode/value_names.h"
 
 /* clang-format off */
-const struct names class_names = {
+const struct value_names class_names = {
 	NAME_LIST(
 		{ 0x01, "SM" }, { 0x03, "SA" }, { 0x04, "PM" }, { 0x05, "BM" },
 		{ 0x06, "DM" }, { 0x07, "CM" }, { 0x08, "SNMP" },
 		{ 0x21, "CC" }, { 0x32, "PA" }, { 0x81, "SM directed" })
 };
 
-const struct names method_names = {
+const struct value_names method_names = {
 	NAME_LIST(
 		{ 0x01, "Get" }, { 0x02, "Set" }, { 0x03, "Send" },
 		{ 0x05, "Trap" }, { 0x06, "Report" }, { 0x07, "TrapRepress" },
@@ -20,7 +20,7 @@ const struct names method_names = {
 		{ 0x94, "GetMultiResp" }, { 0x95, "DeleteResp" })
 };
 
-const struct names common_status_names = {
+const struct value_names common_status_names = {
 	NAME_LIST(
 		{ 0x00, "success" }, { 0x01, "busy" }, { 0x02, "redirect" },
 		{ 0x04, "bad version" }, { 0x08, "unsupported method" },
@@ -28,7 +28,7 @@ const struct names common_status_names = {
 		{ 0x1c, "invalid attribute or modifier" })
 };
 
-const struct names sa_status_names = {
+const struct value_names sa_status_names = {
 	.when = { IF_CLASS(CLASS_SA) },
 	.next = &common_status_names,
 	NAME_LIST(
@@ -40,7 +40,7 @@ const struct names sa_status_names = {
 		{ 0x0800, "suggested priority unobtainable" })
 };
 
-const struct names status_names = {
+const struct value_names status_names = {
 	.when = { IF_CLASS(CLASS_PA) },
 	.next = &sa_status_names,
 	NAME_LIST(
@@ -50,13 +50,13 @@ const struct names status_names = {
 		{ 0x1000, "no data" }, { 0x1100, "bad data" })
 };
 
-static const struct names common_attribute_names = {
+static const struct value_names common_attribute_names = {
 	NAME_LIST(
 		{ 0x01, "ClassPortInfo" }, { 0x02, "Notice" },
 		{ 0x03, "InformInfo" })
 };
 
-const struct names sm_attribute_names = {
+const struct value_names sm_attribute_names = {
 	.when = { IF_MAD(0, 22, 16, CLASS_SM) },
 	.next = &common_attribute_names,
 	NAME_LIST(
@@ -83,7 +83,7 @@ const struct names sm_attribute_names = {
 		{ 0x94, "SCtoSCMultiSet" })
 };
 
-static const struct names pm_attribute_names = {
+static const struct value_names pm_attribute_names = {
 	.when = { IF_CLASS(CLASS_PM) },
 	.next = &sm_attribute_names,
 	NAME_LIST(
@@ -93,7 +93,7 @@ static const struct names pm_attribute_names = {
 		{ 0x43, "ErrorPortCounters" }, { 0x44, "ErrorInfo" })
 };
 
-static const struct names cm_attribute_names = {
+static const struct value_names cm_attribute_names = {
 	.when = { IF_CLASS(CLASS_CM) },
 	.next = &pm_attribute_names,
 	NAME_LIST(
@@ -103,7 +103,7 @@ static const struct names cm_attribute_names = {
 		{ 0x19, "LAP" }, { 0x1a, "APR" })
 };
 
-static const struct names pa_attribute_names = {
+static const struct value_names pa_attribute_names = {
 	.when = { IF_CLASS(CLASS_PA) },
 	.next = &cm_attribute_names,
 	NAME_LIST(
@@ -121,7 +121,7 @@ static const struct names pa_attribute_names = {
 		{ 0xb7, "GroupList2" }, { 0xb8, "VFList2" })
 };
 
-const struct names attribute_names = {
+const struct value_names attribute_names = {
 	.when = { IF_CLASS(CLASS_SA) },
 	.next = &pa_attribute_names,
 	NAME_LIST(
@@ -152,17 +152,17 @@ const struct names attribute_names = {
 		{ 0xff02, "VFabricRecord" }, { 0xffb2, "JobRouteRecord" })
 };
 
-const struct names dr_direction_names = {
+const struct value_names dr_direction_names = {
 	NAME_LIST(
 		{ 0, "outgoing" }, { 1, "returning" })
 };
 
-const struct names rmpp_type_names = {
+const struct value_names rmpp_type_names = {
 	NAME_LIST(
 		{ 1, "data" }, { 2, "ack" }, { 3, "stop" }, { 4, "abort" })
 };
 
-const struct names rmpp_status_names = {
+const struct value_names rmpp_status_names = {
 	NAME_LIST(
 		{ 0, "normal" }, { 1, "resources exhausted" },
 		{ 118, "total time too long" },
@@ -176,7 +176,8 @@ const struct names rmpp_status_names = {
 /* clang-format on */
 
 /* The tables here test nothing but the class, or its low bits. */
-static const char *name_in_class(const struct names *names, u8 class, u16 value)
+static const char *name_in_class(const struct value_names *names, u8 class,
+				 u16 value)
 {
 	const char *name = NULL;
 

@@ -10,7 +10,7 @@
 enum byte_kind { UNKNOWN, SHOWN, KEY };
 
 /* Set to @value the @bytes of each field that has this @secrecy. */
-struct fill {
+struct secret_fill {
 	u8 *bytes;
 	u8 value;
 	enum secrecy secrecy;
@@ -20,7 +20,7 @@ struct fill {
 static void fill_field(void *arg, struct packet *p, enum field_id id)
 {
 	const struct field *row = field_row(p, id);
-	const struct fill *fill = arg;
+	const struct secret_fill *fill = arg;
 	s32 known = p->view.known, start, end;
 
 	if (!row || fields[id].secrecy != fill->secrecy)
@@ -34,7 +34,8 @@ static void fill_field(void *arg, struct packet *p, enum field_id id)
 		memset(fill->bytes + start, fill->value, end - start);
 }
 
-static void fill_fields(const struct record *rec, bool lax, struct fill fill)
+static void fill_fields(const struct record *rec, bool lax,
+			struct secret_fill fill)
 {
 	struct packet p;
 
@@ -80,7 +81,7 @@ static u8 *copy_blank(struct record *copy, const struct record *rec, u32 size)
 void mask_copy(struct record *copy, const struct record *rec, u32 size)
 {
 	u8 *bytes = copy_blank(copy, rec, size);
-	struct fill fill = { bytes, 0, SECRECY_PRIVATE };
+	struct secret_fill fill = { bytes, 0, SECRECY_PRIVATE };
 	struct packet p;
 
 	packet_init(&p, rec);
@@ -114,8 +115,9 @@ void mask_find_keys(const struct record *rec, u8 *hidden)
 	memset(hidden, UNKNOWN, len);
 	packet_copy_known(&p, memset(shown, SHOWN, len), hidden, len);
 	fill_fields(rec, false,
-		    (struct fill){ hidden, SHOWN, SECRECY_PRIVATE });
-	fill_fields(rec, true, (struct fill){ hidden, KEY, SECRECY_SECRET });
+		    (struct secret_fill){ hidden, SHOWN, SECRECY_PRIVATE });
+	fill_fields(rec, true,
+		    (struct secret_fill){ hidden, KEY, SECRECY_SECRET });
 
 	/* A stretch of unknown bytes that are all zero has nothing to hide. */
 	for (u32 start = 0; start < len; start = end) {

@@ -6,7 +6,7 @@
 #define ANY_MASK 0xffffffff
 
 /* An attribute that is asked for with a component mask, and by what that is. */
-struct input {
+struct input_rule {
 	u16 attribute;
 	u8 version; /* 0 for both */
 	u32 mask;
@@ -14,7 +14,7 @@ struct input {
 };
 
 /* clang-format off */
-const struct names query_input_names = {
+const struct value_names query_input_names = {
 	NAME_LIST(
 		{ 0, "NoInput" }, { 1, "NodeType" }, { 2, "SystemImageGuid" },
 		{ 3, "NodeGuid" }, { 4, "PortGuid" }, { 5, "PortGid" },
@@ -28,7 +28,7 @@ const struct names query_input_names = {
 		{ 0x1002, "DeviceGroup" })
 };
 
-const struct names query_result_names = {
+const struct value_names query_result_names = {
 	NAME_LIST(
 		{ 0, "SystemImageGuid" }, { 1, "NodeGuid" }, { 2, "PortGuid" },
 		{ 3, "Lid" }, { 4, "Gid" }, { 5, "NodeDesc" },
@@ -76,7 +76,7 @@ const struct names query_result_names = {
 		{ 0x1035, "StlSwitchCostRecord" })
 };
 
-const struct names fabric_operation_names = {
+const struct value_names fabric_operation_names = {
 	NAME_LIST(
 		{ 0, "SetServiceRecord" }, { 1, "DeleteServiceRecord" },
 		{ 2, "SetMcMemberRecord" }, { 3, "JoinMcGroup" },
@@ -103,7 +103,7 @@ static const u16 stl_results[][2] = {
 };
 
 /* The first that fits. Attribute 0 stands for all. */
-static const struct input inputs[] = {
+static const struct input_rule inputs[] = {
 	{ 0x11, 0, 0x10, "NodeType" },
 	{ 0x11, BASE_OPA, 0x80, "SystemImageGuid" },
 	{ 0x11, BASE_OPA, 0x100, "NodeGuid" },
@@ -168,7 +168,7 @@ const char *query_input(struct packet *p)
 	if (!query_is_asked(p))
 		return NULL;
 	for (size_t i = 0; i < ARRAY_SIZE(inputs); i++) {
-		const struct input *input = &inputs[i];
+		const struct input_rule *input = &inputs[i];
 
 		if ((!input->attribute || input->attribute == attribute) &&
 		    (!input->version || input->version == version) &&

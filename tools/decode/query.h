@@ -13,8 +13,8 @@
 #define SA_MCMEMBER 0x38
 #define SA_TRACE 0x39
 
-extern const struct names query_input_names, query_result_names;
-extern const struct names fabric_operation_names;
+extern const struct value_names query_input_names, query_result_names;
+extern const struct value_names fabric_operation_names;
 
 /* The packet is an SA request for records. */
 bool query_is_asked(struct packet *p);

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names for management data. */
-#include "decode/names.h"
+#include "decode/value_names.h"
 
 /* clang-format off */
-const struct names cm_message_names = {
+const struct value_names cm_message_names = {
 	NAME_LIST(
 		{ 0, "REQ" }, { 1, "REP" }, { 2, "other" })
 };
 
-const struct names cm_reject_names = {
+const struct value_names cm_reject_names = {
 	NAME_LIST(
 		{ 1, "no QP" }, { 2, "no EEC" }, { 3, "no resources" },
 		{ 4, "timeout" }, { 5, "unsupported request" },
@@ -34,27 +34,27 @@ const struct names cm_reject_names = {
 		{ 35, "vendor option not supported" })
 };
 
-const struct names sidr_status_names = {
+const struct value_names sidr_status_names = {
 	NAME_LIST(
 		{ 0, "success" }, { 1, "unsupported service" },
 		{ 2, "rejected" }, { 3, "no QP" }, { 4, "redirect" },
 		{ 5, "unsupported version" })
 };
 
-const struct names mtu_names = {
+const struct value_names mtu_names = {
 	NAME_LIST(
 		{ 1, "256 bytes" }, { 2, "512 bytes" }, { 3, "1024 bytes" },
 		{ 4, "2048 bytes" }, { 5, "4096 bytes" }, { 6, "8192 bytes" },
 		{ 7, "10240 bytes" })
 };
 
-const struct names notice_type_names = {
+const struct value_names notice_type_names = {
 	NAME_LIST(
 		{ 0, "fatal" }, { 1, "urgent" }, { 2, "security" },
 		{ 3, "subnet management" }, { 4, "info" })
 };
 
-const struct names trap_names = {
+const struct value_names trap_names = {
 	NAME_LIST(
 		{ 64, "GID in service" }, { 65, "GID out of service" },
 		{ 66, "multicast group added" },
@@ -67,19 +67,19 @@ const struct names trap_names = {
 		{ 2049, "cost matrix change" })
 };
 
-const struct names node_type_names = {
+const struct value_names node_type_names = {
 	NAME_LIST(
 		{ 1, "HFI" }, { 2, "switch" })
 };
 
-const struct names init_reason_names = {
+const struct value_names init_reason_names = {
 	NAME_LIST(
 		{ 0, "none" }, { 1, "link up" }, { 2, "flapping" },
 		{ 8, "outside policy" }, { 9, "quarantined" },
 		{ 10, "insufficient capability" })
 };
 
-const struct names down_reason_names = {
+const struct value_names down_reason_names = {
 	NAME_LIST(
 		{ 0, "none" }, { 2, "bad packet length" },
 		{ 3, "packet too long" }, { 4, "packet too short" },
@@ -102,7 +102,7 @@ const struct names down_reason_names = {
 		{ 61, "SMA disabled" }, { 63, "transient" })
 };
 
-const struct names offline_reason_names = {
+const struct value_names offline_reason_names = {
 	NAME_LIST(
 		{ 0, "none" }, { 1, "disconnected" },
 		{ 2, "local media not installed" }, { 3, "not installed" },
@@ -112,33 +112,33 @@ const struct names offline_reason_names = {
 		{ 13, "SMA disabled" }, { 15, "transient" })
 };
 
-const struct names speed_names = { NAME_LIST({ 1, "12.5G" }, { 2, "25G" }) };
+const struct value_names speed_names = { NAME_LIST({ 1, "12.5G" }, { 2, "25G" }) };
 
-const struct names width_names = {
+const struct value_names width_names = {
 	NAME_LIST(
 		{ 1, "1X" }, { 2, "2X" }, { 4, "3X" }, { 8, "4X" })
 };
 
-const struct names physical_state_names = {
+const struct value_names physical_state_names = {
 	NAME_LIST(
 		{ 0, "no change" }, { 2, "Polling" }, { 3, "Disabled" },
 		{ 4, "Training" }, { 5, "LinkUp" }, { 6, "LinkErrorRecovery" },
 		{ 7, "PhyTest" }, { 9, "Offline" }, { 11, "Test" })
 };
 
-const struct names port_state_names = {
+const struct value_names port_state_names = {
 	NAME_LIST(
 		{ 0, "no change" }, { 1, "Down" }, { 2, "Init" },
 		{ 3, "Armed" }, { 4, "Active" })
 };
 
-const struct names sm_state_names = {
+const struct value_names sm_state_names = {
 	NAME_LIST(
 		{ 0, "inactive" }, { 1, "discovering" }, { 2, "standby" },
 		{ 3, "master" })
 };
 
-const struct names join_state_names = {
+const struct value_names join_state_names = {
 	NAME_LIST(
 		{ 1, "full member" }, { 2, "non-member" },
 		{ 4, "send-only non-member" }, { 8, "send-only full member" })

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a comparison on a field to tests on the words that hold it. */
-#include "filter/site.h"
+#include "filter/location.h"
 
 #define MAX_PIECES 4U
 
 /* A number's bits, each piece within one word, the upper ones first. */
 struct pieces {
-	struct slice bits[MAX_PIECES];
+	struct bit_range bits[MAX_PIECES];
 	u32 count;
 };
 
 static const struct node *in_ranges(struct compiler *c,
-				    const struct slice *bits, u32 pieces,
+				    const struct bit_range *bits, u32 pieces,
 				    struct comparison comparison);
 
 /**
@@ -27,7 +27,7 @@ static const struct node *in_ranges(struct compiler *c,
  */
 struct split {
 	struct compiler *c;
-	const struct slice *bits;
+	const struct bit_range *bits;
 	u32 pieces;
 	u32 mask;
 	u32 top;
@@ -62,7 +62,7 @@ static void split_add(struct split *s, u32 top, u128 low, u128 high)
 	s->ranges[s->rest.count++] = (struct range){ low, high };
 }
 
-static u32 total_width(const struct slice *bits, u32 pieces)
+static u32 total_width(const struct bit_range *bits, u32 pieces)
 {
 	u32 width = 0;
 
@@ -93,7 +93,7 @@ static void split_range(struct split *s, struct range range)
 }
 
 static const struct node *in_ranges(struct compiler *c,
-				    const struct slice *bits, u32 pieces,
+				    const struct bit_range *bits, u32 pieces,
 				    struct comparison comparison)
 {
 	u128 most = all_ones(total_width(bits, pieces));
@@ -122,20 +122,21 @@ static const struct node *in_ranges(struct compiler *c,
 	return s.tree;
 }
 
-static struct slice own_word(const struct site *site, u32 offset)
+static struct bit_range own_word(const struct location *location, u32 offset)
 {
-	return site_bits(site, (struct slice)BITS(IN_PART | offset, 31, 0));
+	return location_bits(location,
+			     (struct bit_range)BITS(IN_PART | offset, 31, 0));
 }
 
 static struct pieces row_pieces(const struct field *row,
-				const struct site *site)
+				const struct location *location)
 {
 	struct pieces p = {};
 
 	for (; p.count < min(row->size / 4U, MAX_PIECES); p.count++)
-		p.bits[p.count] = own_word(site, row->offset + 4 * p.count);
+		p.bits[p.count] = own_word(location, row->offset + 4 * p.count);
 	for (; p.count < 2 && row->bits[p.count].width; p.count++)
-		p.bits[p.count] = site_bits(site, row->bits[p.count]);
+		p.bits[p.count] = location_bits(location, row->bits[p.count]);
 	return p;
 }
 
@@ -152,35 +153,36 @@ static u32 row_reach(const struct field *row)
 }
 
 /*
- * The row is at this site, and @value holds. What is not there loads as 0, so
+ * The row is at this location, and @value holds. What is not there loads as 0, so
  * if that fails @value anyway, the packet's length need not be looked at.
  */
-static const struct node *at_site(struct compiler *c, const struct field *row,
-				  const struct site *site,
-				  const struct node *value, bool zero_fails)
+static const struct node *at_location(struct compiler *c,
+				      const struct field *row,
+				      const struct location *location,
+				      const struct node *value, bool zero_fails)
 {
-	const struct node *node = site_passes(c, site);
+	const struct node *node = location_passes(c, location);
 	u32 reach = row_reach(row);
 
-	if (!reach || site->count)
-		node = node_and(c, site_has_layer(c, site), node);
+	if (!reach || location->count)
+		node = node_and(c, location_has_layer(c, location), node);
 	if (reach && !zero_fails)
-		node = node_and(c, node, site_holds(c, site, reach));
+		node = node_and(c, node, location_holds(c, location, reach));
 	return node_and(c, node, value);
 }
 
 static const struct node *number_at(struct compiler *c, const struct field *row,
-				    const struct site *site,
+				    const struct location *location,
 				    const struct comparison *comparison)
 {
 	bool has_zero = comparison->count && !comparison->ranges->low;
-	struct pieces p = row_pieces(row, site);
+	struct pieces p = row_pieces(row, location);
 	const struct node *value = in_ranges(c, p.bits, p.count, *comparison);
 
 	if (comparison->negated)
 		value = node_not(c, value);
-	return at_site(c, row, site, value,
-		       p.count == 1 && has_zero == comparison->negated);
+	return at_location(c, row, location, value,
+			   p.count == 1 && has_zero == comparison->negated);
 }
 
 const struct node *compare_number(struct compiler *c, enum field_id id,
@@ -190,23 +192,23 @@ const struct node *compare_number(struct compiler *c, enum field_id id,
 
 	for (const struct field *row = &fields[id]; row;
 	     row = field_next_row(row))
-		for (const struct site *site = sites_of_row(c, row); site;
-		     site = site->next)
+		for (const struct location *location = locations_of_row(c, row);
+		     location; location = location->next)
 			tree = node_or(c, tree,
-				       number_at(c, row, site, comparison));
+				       number_at(c, row, location, comparison));
 	return tree;
 }
 
 /* The text is there, and then a NUL unless it fills the field. */
 static const struct node *text_at(struct compiler *c, const struct field *row,
-				  const struct site *site, const char *text,
-				  u32 len)
+				  const struct location *location,
+				  const char *text, u32 len)
 {
 	const struct node *node = &node_true;
 	u32 end = min(len + 1, (u32)row->size);
 
 	for (u32 at = 0; at < end; at += 4) {
-		struct slice bits = own_word(site, row->offset + at);
+		struct bit_range bits = own_word(location, row->offset + at);
 		u32 value = 0;
 
 		bits.width = 8 * min(end - at, 4U);
@@ -226,12 +228,13 @@ const struct node *compare_text(struct compiler *c, enum field_id id,
 
 	for (const struct field *row = &fields[id]; row;
 	     row = field_next_row(row)) {
-		for (const struct site *site = sites_of_row(c, row); site;
-		     site = site->next) {
+		for (const struct location *location = locations_of_row(c, row);
+		     location; location = location->next) {
 			if (text)
-				value = text_at(c, row, site, text, len);
+				value = text_at(c, row, location, text, len);
 			tree = node_or(c, tree,
-				       at_site(c, row, site, value, false));
+				       at_location(c, row, location, value,
+						   false));
 		}
 	}
 	return tree;
@@ -246,13 +249,15 @@ const struct node *compare_has_part(struct compiler *c, enum part_id part)
 {
 	const struct node *tree = &node_false;
 
-	for (const struct site *site = sites_of_part(c, part); site;
-	     site = site->next) {
-		const struct node *node = node_and(c, site_has_layer(c, site),
-						   site_passes(c, site));
+	for (const struct location *location = locations_of_part(c, part);
+	     location; location = location->next) {
+		const struct node *node =
+			node_and(c, location_has_layer(c, location),
+				 location_passes(c, location));
 
-		if (site->base)
-			node = node_and(c, node, site_holds(c, site, 4));
+		if (location->base)
+			node = node_and(c, node,
+					location_holds(c, location, 4));
 		tree = node_or(c, tree, node);
 	}
 	return tree;

@@ -11,7 +11,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "decode/words.h"
+#include "decode/aliases.h"
 #include "filter/filter.h"
 
 #define FILTER_MAX_TEXT 65536
@@ -22,14 +22,14 @@ typedef unsigned __int128 u128;
 /**
  * struct filter - a program
  * @first: where filter_match() begins
- * @steps: the program as it runs on files; see match.c
+ * @ops: the program as it runs on files; see match.c
  * @wanted: for opasnc_locate()
  * @len: how many @insns
  * @insns: the program as the module takes it
  */
 struct filter {
-	const struct step *first;
-	struct step *steps;
+	const struct match_op *first;
+	struct match_op *ops;
 	u32 wanted;
 	unsigned int len;
 	struct sock_filter insns[];
@@ -105,11 +105,12 @@ const struct node *node_and(struct compiler *c, const struct node *left,
 			    const struct node *right);
 const struct node *node_or(struct compiler *c, const struct node *left,
 			   const struct node *right);
-const struct node *node_test(struct compiler *c, struct slice bits, u32 mask,
-			     const struct range *ranges, u32 count);
-const struct node *node_between(struct compiler *c, struct slice bits, u32 low,
-				u32 high);
-const struct node *node_condition(struct compiler *c, const struct test *test);
+const struct node *node_test(struct compiler *c, struct bit_range bits,
+			     u32 mask, const struct range *ranges, u32 count);
+const struct node *node_between(struct compiler *c, struct bit_range bits,
+				u32 low, u32 high);
+const struct node *node_condition(struct compiler *c,
+				  const struct condition *test);
 
 /* compare.c */
 const struct node *compare_has_part(struct compiler *c, enum part_id part);
@@ -125,7 +126,7 @@ void filter_point_at(const char *text, size_t offset);
 /* parse.c */
 const struct node *parse_expression(struct compiler *c, const char *text);
 
-/* match.c: fill in the steps. */
+/* match.c: fill in the operations. */
 void match_prepare(struct filter *filter);
 
 /* emit.c */

@@ -38,7 +38,7 @@ struct filter *filter_compile(const char *text, struct filter_error *error)
 void filter_free(struct filter *filter)
 {
 	if (filter)
-		free(filter->steps);
+		free(filter->ops);
 	free(filter);
 }
 

@@ -4,13 +4,13 @@
 
 #include "filter/lexer.h"
 
-struct spelling {
+struct token_spelling {
 	const char *text;
 	enum token token;
 };
 
 /* A sign comes before any that it begins with. */
-static const struct spelling signs[] = {
+static const struct token_spelling signs[] = {
 	{ "&&", TOKEN_AND },	 { "||", TOKEN_OR },	   { "==", TOKEN_EQ },
 	{ "!=", TOKEN_NE },	 { "<=", TOKEN_LE },	   { ">=", TOKEN_GE },
 	{ "..", TOKEN_RANGE },	 { "!", TOKEN_NOT },	   { "&", TOKEN_MASK },
@@ -19,7 +19,7 @@ static const struct spelling signs[] = {
 	{ "{", TOKEN_OPEN_SET }, { "}", TOKEN_CLOSE_SET },
 };
 
-static const struct spelling keywords[] = {
+static const struct token_spelling keywords[] = {
 	{ "and", TOKEN_AND }, { "or", TOKEN_OR }, { "not", TOKEN_NOT },
 	{ "in", TOKEN_IN },   { "eq", TOKEN_EQ }, { "ne", TOKEN_NE },
 	{ "lt", TOKEN_LT },   { "le", TOKEN_LE }, { "gt", TOKEN_GT },

@@ -30,7 +30,7 @@ enum token {
 };
 
 /**
- * struct lexer - a place in an expression; a copy can look ahead
+ * struct lexer - a point in an expression; a copy can look ahead
  * @c: the compiler
  * @text: the expression
  * @token: the token in hand

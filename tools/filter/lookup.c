@@ -30,17 +30,17 @@ static bool is_called(const char *known, const char *name,
 	return known && !nearest && !strcasecmp(known, name);
 }
 
-static struct subject find_subject(const char *name, struct nearest *nearest)
+static struct operand find_operand(const char *name, struct nearest *nearest)
 {
-	struct subject s = { .mask = ~(u128)0 };
+	struct operand s = { .mask = ~(u128)0 };
 
-	for (const struct word *word = words; word->name; word++) {
-		if (!is_called(word->name, name, nearest))
+	for (const struct alias *alias = aliases; alias->name; alias++) {
+		if (!is_called(alias->name, name, nearest))
 			continue;
-		s.name = word->name;
-		s.expression = word->expression;
-		memcpy(s.fields, word->fields, sizeof(s.fields));
-		if (!word->expression)
+		s.name = alias->name;
+		s.expression = alias->expression;
+		memcpy(s.fields, alias->fields, sizeof(s.fields));
+		if (!alias->expression)
 			s.count = s.fields[0] == s.fields[1] ? 1 : 2;
 		return s;
 	}
@@ -51,35 +51,32 @@ static struct subject find_subject(const char *name, struct nearest *nearest)
 		s.fields[s.count++] = id;
 		return s;
 	}
-	for (enum part_id part = 0; part < NR_PARTS; part++) {
-		if (!is_called(parts[part].name, name, nearest))
-			continue;
-		s.name = parts[part].name;
-		s.parts |= BIT_ULL(part);
-	}
+	for (enum part_id part = 0; part < NR_PARTS; part++)
+		if (is_called(parts[part].name, name, nearest))
+			s.name = parts[part].name;
 	return s;
 }
 
-struct subject lookup_subject(const struct lexer *lexer)
+struct operand lookup_operand(const struct lexer *lexer)
 {
 	struct nearest nearest = { without_prefixes(lexer->word) };
-	struct subject subject = find_subject(nearest.typed, NULL);
+	struct operand operand = find_operand(nearest.typed, NULL);
 	u64 number;
 
 	if (!strcasecmp(lexer->word, "length"))
 		lexer_fail(
 			lexer,
 			"write \"len\" for bytes, or \"opa.length\" for the header's 4-byte words");
-	if (subject.name)
-		return subject;
+	if (operand.name)
+		return operand;
 	if (spelling_number(lexer->word, &number))
 		lexer_fail(lexer, "a field's name must come before a number");
-	find_subject(nearest.typed, &nearest);
+	find_operand(nearest.typed, &nearest);
 	lexer_fail(lexer, "unknown name \"%.64s\"; %s", lexer->word,
 		   nearest_hint(&nearest, SEE_THE_LIST));
 }
 
-static struct value lookup_address(const struct lexer *lexer, u32 width)
+static struct literal lookup_address(const struct lexer *lexer, u32 width)
 {
 	const char *slash = strchrnul(lexer->word, '/');
 	u128 address = 0, host;
@@ -95,62 +92,63 @@ static struct value lookup_address(const struct lexer *lexer, u32 width)
 	for (u32 i = 0; i < width / 8; i++)
 		address = address << 8 | bytes[i];
 	host = all_ones(width - prefix);
-	return (struct value){ { address & ~host, address | host } };
+	return (struct literal){ { address & ~host, address | host } };
 }
 
 static __noreturn void no_such_value(const struct lexer *lexer,
-				     const struct subject *subject)
+				     const struct operand *operand)
 {
-	const struct names *names = fields[subject->fields[0]].names;
+	const struct value_names *names = fields[operand->fields[0]].names;
 	struct nearest nearest = { lexer->word };
 
 	if (isdigit((u8)*lexer->word))
 		lexer_fail(lexer,
 			   "expected a decimal or 0x number of up to 64 bits");
 	if (!names)
-		lexer_fail(lexer, "%s takes a number", subject->name);
+		lexer_fail(lexer, "%s takes a number", operand->name);
 	for (; names; names = names->next)
 		for (u32 i = 0; i < names->count; i++)
 			nearest_offer(&nearest, names->list[i].text);
-	lexer_fail(lexer, "%s has no value of this name; %s", subject->name,
+	lexer_fail(lexer, "%s has no value of this name; %s", operand->name,
 		   nearest_hint(&nearest, SEE_THE_LIST));
 }
 
-static struct value lookup_name(const struct lexer *lexer,
-				const struct subject *subject)
+static struct literal lookup_name(const struct lexer *lexer,
+				  const struct operand *operand)
 {
-	const struct names *names = fields[subject->fields[0]].names;
+	const struct value_names *names = fields[operand->fields[0]].names;
 
 	for (; names; names = names->next) {
-		const struct test *when =
+		const struct condition *when =
 			names->when.bits.width ? &names->when : NULL;
 
 		for (u32 i = 0; i < names->count; i++) {
 			u32 value = names->list[i].value;
 
 			if (spelling_same(names->list[i].text, lexer->word))
-				return (struct value){ { value, value }, when };
+				return (struct literal){ { value, value },
+							 when };
 		}
 	}
-	no_such_value(lexer, subject);
+	no_such_value(lexer, operand);
 }
 
-struct value lookup_value(const struct lexer *lexer,
-			  const struct subject *subject)
+struct literal lookup_literal(const struct lexer *lexer,
+			      const struct operand *operand)
 {
-	enum format format = fields[subject->fields[0]].format;
-	u32 width = field_widest(subject->fields[0]);
+	enum field_format format = fields[operand->fields[0]].format;
+	u32 width = field_widest(operand->fields[0]);
 	u64 number;
 
 	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)
-		lexer_fail(lexer, "expected a value for %s", subject->name);
+		lexer_fail(lexer, "expected a value for %s", operand->name);
 	if (format == FORMAT_GID || format == FORMAT_IPV4)
 		return lookup_address(lexer, width);
 	if (spelling_number(lexer->word, &number))
-		return (struct value){ { number, number } };
+		return (struct literal){ { number, number } };
 	if (width == 1 && spelling_same(lexer->word, "true"))
-		return (struct value){ { 1, 1 } };
+		return (struct literal){ { 1, 1 } };
 	if (width == 1 && spelling_same(lexer->word, "false"))
-		return (struct value){};
-	return lookup_name(lexer, subject);
+		return (struct literal){};
+	return lookup_name(lexer, operand);
 }

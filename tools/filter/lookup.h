@@ -6,17 +6,15 @@
 #include "filter/lexer.h"
 
 /**
- * struct subject - what a name stands for: one of the first three
+ * struct operand - an expression, fields, or else the parts that have @name
  * @expression: a longer way to say it
- * @parts: a bit for each part of that name
  * @count: how many @fields, of which any may fit
- * @fields: they are alike in all but place
+ * @fields: they are alike in all but position
  * @name: its usual spelling
  * @mask: the bits of the fields to look at
  */
-struct subject {
+struct operand {
 	const char *expression;
-	u64 parts;
 	u32 count;
 	enum field_id fields[2];
 	const char *name;
@@ -24,13 +22,13 @@ struct subject {
 };
 
 /* One number, or a subnet. A name may mean it only @when a test passes. */
-struct value {
+struct literal {
 	struct range range;
-	const struct test *when;
+	const struct condition *when;
 };
 
-struct subject lookup_subject(const struct lexer *lexer);
-struct value lookup_value(const struct lexer *lexer,
-			  const struct subject *subject);
+struct operand lookup_operand(const struct lexer *lexer);
+struct literal lookup_literal(const struct lexer *lexer,
+			      const struct operand *operand);
 
 #endif /* FILTER_LOOKUP_H */

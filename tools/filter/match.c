@@ -2,7 +2,7 @@
 /*
  * Running a program on a record. libpcap's interpreter would need every word
  * loaded beforehand. Here each jump is joined with the load and the mask before
- * it into one step, and only the words on the way are read.
+ * it into one operation, and only the words on the way are read.
  */
 #include "base/alloc.h"
 #include "filter/compiler.h"
@@ -11,7 +11,7 @@
 #define NO_LAYER BIT(OPASNC_NR_LAYERS)
 
 /**
- * struct step - is (word & mask) - low <= span? With no @needs, the verdict.
+ * struct match_op - is (word & mask) - low <= span? With no @needs, the verdict.
  * @needs: the word's layer, without which it is 0; or NO_LAYER
  * @address: where the word is
  * @mask: the bits of it that count
@@ -20,17 +20,17 @@
  * @next: what follows if it does not pass, and if it does
  * @absent: what follows if the layer is absent
  */
-struct step {
+struct match_op {
 	u32 needs;
 	u32 address;
 	u32 mask;
 	u32 low;
 	u32 span;
-	const struct step *next[2];
-	const struct step *absent;
+	const struct match_op *next[2];
+	const struct match_op *absent;
 };
 
-static const struct step *step_from(const struct filter *filter, u32 at)
+static const struct match_op *op_from(const struct filter *filter, u32 at)
 {
 	for (;; at++) {
 		const struct sock_filter *insn = &filter->insns[at];
@@ -39,30 +39,30 @@ static const struct step *step_from(const struct filter *filter, u32 at)
 			at += insn->k;
 		else if (BPF_CLASS(insn->code) == BPF_JMP ||
 			 BPF_CLASS(insn->code) == BPF_RET)
-			return &filter->steps[at];
+			return &filter->ops[at];
 	}
 }
 
-static void make_test(struct step *step, const struct sock_filter *insn)
+static void make_test(struct match_op *op, const struct sock_filter *insn)
 {
-	step->needs = step->address & OPASNC_LOAD_META ?
-			      NO_LAYER :
-			      BIT((step->address & WORD_ADDRESS) >>
-				  OPASNC_LOAD_LAYER_SHIFT);
+	op->needs = op->address & OPASNC_LOAD_META ?
+			    NO_LAYER :
+			    BIT((op->address & WORD_ADDRESS) >>
+				OPASNC_LOAD_LAYER_SHIFT);
 	if (BPF_OP(insn->code) == BPF_JSET)
-		step->mask &= insn->k;
-	step->low = BPF_OP(insn->code) == BPF_JSET ? 1 : insn->k;
-	step->low += BPF_OP(insn->code) == BPF_JGT;
-	step->span = BPF_OP(insn->code) == BPF_JEQ ? 0 : ~step->low;
+		op->mask &= insn->k;
+	op->low = BPF_OP(insn->code) == BPF_JSET ? 1 : insn->k;
+	op->low += BPF_OP(insn->code) == BPF_JGT;
+	op->span = BPF_OP(insn->code) == BPF_JEQ ? 0 : ~op->low;
 }
 
 /* emit.c puts all the jumps that test a word straight after its load. */
 void match_prepare(struct filter *filter)
 {
-	struct step *steps = xzalloc(filter->len * sizeof(*steps));
-	struct step load = {};
+	struct match_op *ops = xzalloc(filter->len * sizeof(*ops));
+	struct match_op load = {};
 
-	filter->steps = steps;
+	filter->ops = ops;
 	for (u32 i = 0; i < filter->len; i++) {
 		const struct sock_filter *insn = &filter->insns[i];
 
@@ -75,28 +75,26 @@ void match_prepare(struct filter *filter)
 		} else if (BPF_CLASS(insn->code) == BPF_ALU) {
 			load.mask = insn->k;
 		} else if (BPF_CLASS(insn->code) == BPF_RET) {
-			steps[i].low = insn->k;
+			ops[i].low = insn->k;
 		} else if (BPF_OP(insn->code) != BPF_JA) {
-			steps[i] = load;
-			make_test(&steps[i], insn);
-			steps[i].next[false] =
-				step_from(filter, i + 1 + insn->jf);
-			steps[i].next[true] =
-				step_from(filter, i + 1 + insn->jt);
+			ops[i] = load;
+			make_test(&ops[i], insn);
+			ops[i].next[false] = op_from(filter, i + 1 + insn->jf);
+			ops[i].next[true] = op_from(filter, i + 1 + insn->jt);
 		}
 	}
-	for (struct step *step = steps + filter->len; step-- > steps;) {
-		step->absent = step->next[!step->low];
-		if (step->needs && step->absent->needs == step->needs)
-			step->absent = step->absent->absent;
+	for (struct match_op *op = ops + filter->len; op-- > ops;) {
+		op->absent = op->next[!op->low];
+		if (op->needs && op->absent->needs == op->needs)
+			op->absent = op->absent->absent;
 	}
-	filter->first = step_from(filter, 0);
+	filter->first = op_from(filter, 0);
 }
 
 __attribute__((flatten)) bool filter_match(const struct filter *filter,
 					   const struct record *rec)
 {
-	const struct step *step = filter->first;
+	const struct match_op *op = filter->first;
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
@@ -104,11 +102,11 @@ __attribute__((flatten)) bool filter_match(const struct filter *filter,
 
 	record_packet(rec, &span, &pkt);
 	opasnc_locate(&pkt, filter->wanted, &layers);
-	while (step->needs) {
-		u32 address = step->address;
+	while (op->needs) {
+		u32 address = op->address;
 
-		if (!(step->needs & (layers.present | NO_LAYER))) {
-			step = step->absent;
+		if (!(op->needs & (layers.present | NO_LAYER))) {
+			op = op->absent;
 			continue;
 		}
 		/* The first call is the last, less what a plain word never needs. */
@@ -119,7 +117,7 @@ __attribute__((flatten)) bool filter_match(const struct filter *filter,
 			word = record_snc(rec)->port;
 		else
 			word = opasnc_load(&pkt, &layers, address);
-		step = step->next[(word & step->mask) - step->low <= step->span];
+		op = op->next[(word & op->mask) - op->low <= op->span];
 	}
-	return step->low;
+	return op->low;
 }

@@ -11,19 +11,19 @@
 
 static const struct node *parse_any(struct lexer *lexer, u32 depth);
 
-static void parse_mask(struct lexer *lexer, struct subject *subject)
+static void parse_mask(struct lexer *lexer, struct operand *operand)
 {
 	u64 mask;
 
 	if (lexer->token != TOKEN_MASK)
 		return;
-	if (fields[subject->fields[0]].format >= FORMAT_GID)
-		lexer_fail(lexer, "%s takes no mask", subject->name);
+	if (fields[operand->fields[0]].format >= FORMAT_GID)
+		lexer_fail(lexer, "%s takes no mask", operand->name);
 	lexer_next(lexer);
 	if (lexer->token != TOKEN_WORD || !spelling_number(lexer->word, &mask))
 		lexer_fail(lexer,
 			   "expected a number after \"&\"; or write \"&&\"");
-	subject->mask = mask;
+	operand->mask = mask;
 	lexer_next(lexer);
 }
 
@@ -31,25 +31,25 @@ static const struct node *parse_name(struct lexer *lexer, bool bracketed)
 {
 	const struct node *tree = &node_false;
 	struct compiler *c = lexer->c;
-	struct subject subject;
+	struct operand operand;
 
 	if (lexer->token != TOKEN_WORD)
 		lexer_fail(lexer,
 			   "expected a field or a word, such as \"lid\"");
-	subject = lookup_subject(lexer);
+	operand = lookup_operand(lexer);
 	lexer_next(lexer);
-	if (subject.count) {
-		parse_mask(lexer, &subject);
+	if (operand.count) {
+		parse_mask(lexer, &operand);
 		if (bracketed)
 			lexer_next(lexer);
-		return parse_relation(lexer, &subject);
+		return parse_relation(lexer, &operand);
 	}
 	if (lexer->token >= TOKEN_MASK)
-		lexer_fail(lexer, "%s takes no value", subject.name);
-	if (subject.expression)
-		return parse_expression(c, subject.expression);
+		lexer_fail(lexer, "%s takes no value", operand.name);
+	if (operand.expression)
+		return parse_expression(c, operand.expression);
 	for (enum part_id part = 0; part < NR_PARTS; part++)
-		if (subject.parts >> part & 1)
+		if (parts[part].name && !strcmp(parts[part].name, operand.name))
 			tree = node_or(c, tree, compare_has_part(c, part));
 	return tree;
 }

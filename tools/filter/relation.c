@@ -9,51 +9,51 @@
 #include "filter/relation.h"
 
 /**
- * struct set - the values that a subject is compared with
+ * struct value_set - the values that an operand is compared with
  * @lexer: where they come from
- * @subject: the subject
+ * @operand: the operand
  * @ranges: the plain numbers
  * @count: how many
  * @size: how many there is room for
  * @others: a tree for the texts, and for names that hold in some packets only
  */
-struct set {
+struct value_set {
 	struct lexer *lexer;
-	const struct subject *subject;
+	const struct operand *operand;
 	struct range *ranges;
 	u32 count;
 	u32 size;
 	const struct node *others;
 };
 
-static const struct node *subject_is_there(struct compiler *c,
-					   const struct subject *subject)
+static const struct node *operand_is_there(struct compiler *c,
+					   const struct operand *operand)
 {
 	const struct node *tree = &node_false;
 
-	for (u32 i = 0; i < subject->count; i++)
+	for (u32 i = 0; i < operand->count; i++)
 		tree = node_or(c, tree,
-			       compare_has_field(c, subject->fields[i]));
+			       compare_has_field(c, operand->fields[i]));
 	return tree;
 }
 
-static const struct node *subject_in(struct compiler *c,
-				     const struct subject *subject,
+static const struct node *operand_in(struct compiler *c,
+				     const struct operand *operand,
 				     const struct range *ranges, u32 count,
 				     bool negated)
 {
-	struct comparison comparison = { subject->mask, ranges, count,
+	struct comparison comparison = { operand->mask, ranges, count,
 					 negated };
 	const struct node *tree = &node_false;
 
-	for (u32 i = 0; i < subject->count; i++)
+	for (u32 i = 0; i < operand->count; i++)
 		tree = node_or(c, tree,
-			       compare_number(c, subject->fields[i],
+			       compare_number(c, operand->fields[i],
 					      &comparison));
 	return tree;
 }
 
-static void add_range(struct set *set, struct range range)
+static void add_range(struct value_set *set, struct range range)
 {
 	struct range *old = set->ranges;
 
@@ -67,9 +67,9 @@ static void add_range(struct set *set, struct range range)
 	set->ranges[set->count++] = range;
 }
 
-static void add_text(struct set *set)
+static void add_text(struct value_set *set)
 {
-	enum field_id id = set->subject->fields[0];
+	enum field_id id = set->operand->fields[0];
 	struct lexer *lexer = set->lexer;
 
 	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)
@@ -83,19 +83,20 @@ static void add_text(struct set *set)
 	lexer_next(lexer);
 }
 
-static void add_value(struct set *set)
+static void add_value(struct value_set *set)
 {
 	struct lexer *lexer = set->lexer;
-	struct value value = lookup_value(lexer, set->subject);
-	u32 width = field_widest(set->subject->fields[0]);
+	struct literal value = lookup_literal(lexer, set->operand);
+	u32 width = field_widest(set->operand->fields[0]);
 	struct compiler *c = lexer->c;
 
 	if (value.range.low > all_ones(width))
 		lexer_fail(lexer, "too large: %s has %u bit%s",
-			   set->subject->name, width, plural(width));
+			   set->operand->name, width, plural(width));
 	lexer_next(lexer);
 	if (lexer_take(lexer, TOKEN_RANGE)) {
-		value.range.high = lookup_value(lexer, set->subject).range.high;
+		value.range.high =
+			lookup_literal(lexer, set->operand).range.high;
 		if (value.range.high < value.range.low)
 			lexer_fail(lexer, "this range ends before it begins");
 		lexer_next(lexer);
@@ -107,18 +108,18 @@ static void add_value(struct set *set)
 	set->others = node_or(
 		c, set->others,
 		node_and(c, node_condition(c, value.when),
-			 subject_in(c, set->subject, &value.range, 1, false)));
+			 operand_in(c, set->operand, &value.range, 1, false)));
 }
 
-static void add_item(struct set *set)
+static void add_item(struct value_set *set)
 {
-	if (fields[set->subject->fields[0]].format == FORMAT_TEXT)
+	if (fields[set->operand->fields[0]].format == FORMAT_TEXT)
 		add_text(set);
 	else
 		add_value(set);
 }
 
-static void add_list(struct set *set)
+static void add_list(struct value_set *set)
 {
 	struct lexer *lexer = set->lexer;
 
@@ -139,7 +140,7 @@ static int by_low_end(const void *left, const void *right)
 	return (a->low > b->low) - (a->low < b->low);
 }
 
-static void merge_ranges(struct set *set)
+static void merge_ranges(struct value_set *set)
 {
 	struct range *last = set->ranges;
 
@@ -155,12 +156,13 @@ static void merge_ranges(struct set *set)
 	set->count = last + 1 - set->ranges;
 }
 
-/* Negated, it holds if the subject is there and no field of it is in the set. */
+/* Negated, it holds if the operand is there and no field of it is in the set. */
 static const struct node *parse_set(struct lexer *lexer,
-				    const struct subject *subject,
-				    void (*add)(struct set *set), bool negated)
+				    const struct operand *operand,
+				    void (*add)(struct value_set *set),
+				    bool negated)
 {
-	struct set set = { lexer, subject, .others = &node_false };
+	struct value_set set = { lexer, operand, .others = &node_false };
 	struct compiler *c = lexer->c;
 	const struct node *tree;
 
@@ -168,29 +170,29 @@ static const struct node *parse_set(struct lexer *lexer,
 	tree = set.others;
 	if (set.count) {
 		merge_ranges(&set);
-		if (subject->count == 1 && tree == &node_false)
-			return subject_in(c, subject, set.ranges, set.count,
+		if (operand->count == 1 && tree == &node_false)
+			return operand_in(c, operand, set.ranges, set.count,
 					  negated);
 		tree = node_or(c, tree,
-			       subject_in(c, subject, set.ranges, set.count,
+			       operand_in(c, operand, set.ranges, set.count,
 					  false));
 	}
 	if (!negated)
 		return tree;
-	return node_and(c, subject_is_there(c, subject), node_not(c, tree));
+	return node_and(c, operand_is_there(c, operand), node_not(c, tree));
 }
 
 static const struct node *parse_order(struct lexer *lexer,
-				      const struct subject *subject)
+				      const struct operand *operand)
 {
 	enum token relation = lexer->token;
 	struct range range, bound;
 
-	if (fields[subject->fields[0]].format == FORMAT_TEXT)
+	if (fields[operand->fields[0]].format == FORMAT_TEXT)
 		lexer_fail(lexer, "%s is text, and has no order",
-			   subject->name);
+			   operand->name);
 	lexer_next(lexer);
-	bound = lookup_value(lexer, subject).range;
+	bound = lookup_literal(lexer, operand).range;
 	lexer_next(lexer);
 	if (relation == TOKEN_LT && bound.low)
 		range = (struct range){ 0, bound.low - 1 };
@@ -202,7 +204,7 @@ static const struct node *parse_order(struct lexer *lexer,
 		range = (struct range){ bound.low, ~(u128)0 };
 	else
 		return &node_false;
-	return subject_in(lexer->c, subject, &range, 1, false);
+	return operand_in(lexer->c, operand, &range, 1, false);
 }
 
 /*
@@ -210,33 +212,33 @@ static const struct node *parse_order(struct lexer *lexer,
  * any of its bits is set. A short word for a flag asks whether that is set.
  */
 static const struct node *parse_nothing(struct compiler *c,
-					const struct subject *subject)
+					const struct operand *operand)
 {
-	if (~subject->mask || (subject->fields[0] < FIRST_LONG_FIELD &&
-			       field_widest(subject->fields[0]) == 1))
-		return subject_in(c, subject, &(struct range){ 1, ~(u128)0 }, 1,
+	if (~operand->mask || (operand->fields[0] < FIRST_LONG_FIELD &&
+			       field_widest(operand->fields[0]) == 1))
+		return operand_in(c, operand, &(struct range){ 1, ~(u128)0 }, 1,
 				  false);
-	return subject_is_there(c, subject);
+	return operand_is_there(c, operand);
 }
 
 const struct node *parse_relation(struct lexer *lexer,
-				  const struct subject *subject)
+				  const struct operand *operand)
 {
 	enum token token = lexer->token;
 
 	if (token < TOKEN_IN && token != TOKEN_WORD && token != TOKEN_STRING &&
 	    token != TOKEN_NOT)
-		return parse_nothing(lexer->c, subject);
-	if (fields[subject->fields[0]].format == FORMAT_BYTES)
-		lexer_fail(lexer, "%s cannot be compared", subject->name);
+		return parse_nothing(lexer->c, operand);
+	if (fields[operand->fields[0]].format == FORMAT_BYTES)
+		lexer_fail(lexer, "%s cannot be compared", operand->name);
 	if (token >= TOKEN_LT)
-		return parse_order(lexer, subject);
+		return parse_order(lexer, operand);
 	if (lexer_take(lexer, TOKEN_NOT) && lexer->token != TOKEN_IN)
 		lexer_fail(lexer,
 			   "expected \"in\"; or put \"not\" before the name");
 	if (lexer_take(lexer, TOKEN_IN))
-		return parse_set(lexer, subject, add_list, token == TOKEN_NOT);
+		return parse_set(lexer, operand, add_list, token == TOKEN_NOT);
 	if (token == TOKEN_EQ || token == TOKEN_NE)
 		lexer_next(lexer);
-	return parse_set(lexer, subject, add_item, token == TOKEN_NE);
+	return parse_set(lexer, operand, add_item, token == TOKEN_NE);
 }

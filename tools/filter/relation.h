@@ -6,6 +6,6 @@
 
 /* Read what follows the name of a field, and its mask: perhaps nothing. */
 const struct node *parse_relation(struct lexer *lexer,
-				  const struct subject *subject);
+				  const struct operand *operand);
 
 #endif /* FILTER_RELATION_H */

@@ -36,7 +36,7 @@ static const struct keyword keywords[] = {
 #define PTYPE (&keywords[1])
 
 /* A line's words are kept only as far as SHOWN bytes, which no right one is. */
-struct rule {
+struct rule_line {
 	bool negated;
 	const char *at[3];
 	char word[3][SHOWN + 1];
@@ -51,11 +51,11 @@ struct translation {
 };
 
 /* Read the line at *@cursor and move on. False at the end of the text. */
-static bool next_rule(const char **cursor, struct rule *rule)
+static bool next_rule(const char **cursor, struct rule_line *rule)
 {
 	const char *at = *cursor + strspn(*cursor, BLANKS "\n");
 
-	*rule = (struct rule){ .negated = *at == '!' || *at == '~' };
+	*rule = (struct rule_line){ .negated = *at == '!' || *at == '~' };
 	if (!*at)
 		return false;
 	at += rule->negated;
@@ -98,7 +98,7 @@ static bool is_operator(const char *word)
 bool rules_recognise(const char *text)
 {
 	bool any = false, capitals = false;
-	struct rule rule;
+	struct rule_line rule;
 
 	if (strpbrk(text, "()=<>&|{}\""))
 		return false;
@@ -123,7 +123,7 @@ static __printf(3, 4) bool refuse(struct translation *t, const char *at,
 	return false;
 }
 
-static bool refuse_keyword(struct translation *t, const struct rule *rule)
+static bool refuse_keyword(struct translation *t, const struct rule_line *rule)
 {
 	struct nearest nearest = { rule->word[0] };
 
@@ -133,7 +133,7 @@ static bool refuse_keyword(struct translation *t, const struct rule *rule)
 		      nearest_hint(&nearest, "they begin as DLID 2 does"));
 }
 
-static bool take_condition(struct translation *t, const struct rule *rule)
+static bool take_condition(struct translation *t, const struct rule_line *rule)
 {
 	const char *joint = strcasecmp(rule->word[1], "or") ? "and" : "or";
 
@@ -147,7 +147,7 @@ static bool take_condition(struct translation *t, const struct rule *rule)
 	return true;
 }
 
-static bool take_transport(struct translation *t, const struct rule *rule)
+static bool take_transport(struct translation *t, const struct rule_line *rule)
 {
 	static const char *const types[][2] = {
 		{ "RC", "rc" },
@@ -165,7 +165,7 @@ static bool take_transport(struct translation *t, const struct rule *rule)
 	return refuse(t, rule->at[1], "PTYPE takes RC, UC, RD or UD");
 }
 
-static bool take_number(struct translation *t, const struct rule *rule)
+static bool take_number(struct translation *t, const struct rule_line *rule)
 {
 	const struct keyword *keyword = rule->keyword;
 	u64 value;
@@ -180,7 +180,7 @@ static bool take_number(struct translation *t, const struct rule *rule)
 	return true;
 }
 
-static bool take_rule(struct translation *t, const struct rule *rule)
+static bool take_rule(struct translation *t, const struct rule_line *rule)
 {
 	if (!rule->keyword)
 		return refuse_keyword(t, rule);
@@ -215,7 +215,7 @@ char *rules_translate(const char *text, bool trigger,
 {
 	struct translation t = { text, error };
 	char *expression = NULL;
-	struct rule rule;
+	struct rule_line rule;
 	bool right = true;
 
 	while (right && next_rule(&text, &rule))

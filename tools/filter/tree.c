@@ -72,8 +72,8 @@ const struct node *node_or(struct compiler *c, const struct node *left,
 	return node_new(c, (struct node){ NODE_OR, left, right });
 }
 
-const struct node *node_test(struct compiler *c, struct slice bits, u32 mask,
-			     const struct range *ranges, u32 count)
+const struct node *node_test(struct compiler *c, struct bit_range bits,
+			     u32 mask, const struct range *ranges, u32 count)
 {
 	struct node node = { .kind = NODE_TEST, .address = bits.address };
 
@@ -91,13 +91,14 @@ const struct node *node_test(struct compiler *c, struct slice bits, u32 mask,
 	return node_new(c, node);
 }
 
-const struct node *node_between(struct compiler *c, struct slice bits, u32 low,
-				u32 high)
+const struct node *node_between(struct compiler *c, struct bit_range bits,
+				u32 low, u32 high)
 {
 	return node_test(c, bits, ~0U, &(struct range){ low, high }, 1);
 }
 
-const struct node *node_condition(struct compiler *c, const struct test *test)
+const struct node *node_condition(struct compiler *c,
+				  const struct condition *test)
 {
 	const struct node *node;
 

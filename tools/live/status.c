@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "decode/names.h"
+#include "decode/value_names.h"
 #include "live/adapter.h"
 #include "live/live.h"
 #include "live/module.h"

@@ -39,15 +39,15 @@ static __always_inline void put_name(struct text *t, bool json,
 }
 
 static void put_words(const struct detail *d, const char *name,
-		      const char *words)
+		      const char *meaning)
 {
-	if (!words)
+	if (!meaning)
 		return;
 	put_name(d->t, d->config->json, name, strlen(name));
 	if (d->config->json) {
-		text_json(d->t, words, SIZE_MAX);
+		text_json(d->t, meaning, SIZE_MAX);
 	} else {
-		text_str(d->t, words);
+		text_str(d->t, meaning);
 		text_char(d->t, '\n');
 	}
 }

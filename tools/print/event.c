@@ -3,7 +3,7 @@
 #include "print/event.h"
 #include "stream/counts.h"
 
-static const char *describe_loss(struct text *words, struct text *members,
+static const char *describe_loss(struct text *line, struct text *members,
 				 const struct counts *counts,
 				 struct port_news *history)
 {
@@ -17,9 +17,8 @@ static const char *describe_loss(struct text *words, struct text *members,
 		/* A file without counts has these from its packets' hints. */
 		if (!lost || (counts->unknown && i == OPASNC_NR_LOSSES))
 			continue;
-		text_printf(words, "%s%llu packet%s lost: %s",
-			    total ? "; " : "", lost, plural(lost),
-			    counts_loss_reason(i));
+		text_printf(line, "%s%llu packet%s lost: %s", total ? "; " : "",
+			    lost, plural(lost), counts_loss_reason(i));
 		total += lost;
 	}
 	clause_dec(members, ",\"lost\":", total);
@@ -27,7 +26,7 @@ static const char *describe_loss(struct text *words, struct text *members,
 }
 
 static void put_state(struct text *t, const char *label,
-		      const struct names *names, u8 state)
+		      const struct value_names *names, u8 state)
 {
 	const char *name = state ? name_of(names, state) : NULL;
 
@@ -39,29 +38,29 @@ static void put_state(struct text *t, const char *label,
 }
 
 /* That a port was Active when the capture began goes without saying. */
-static const char *describe_state(struct text *words, struct text *members,
+static const char *describe_state(struct text *line, struct text *members,
 				  const struct item *item,
 				  struct port_news *history)
 {
 	bool news = history->known || item->state.logical != PORT_ACTIVE;
 
 	history->known = true;
-	put_state(words, "port state ", &port_state_names, item->state.logical);
-	put_state(words, ", physical state ", &physical_state_names,
+	put_state(line, "port state ", &port_state_names, item->state.logical);
+	put_state(line, ", physical state ", &physical_state_names,
 		  item->state.physical);
-	clause_dec(words, ", lid ", item->state.lid);
+	clause_dec(line, ", lid ", item->state.lid);
 	text_printf(members, ",\"state\":%u,\"physical\":%u,\"lid\":%u",
 		    item->state.logical, item->state.physical, item->state.lid);
 	return news ? "state" : NULL;
 }
 
-static const char *describe_counter(struct text *words, struct text *members,
+static const char *describe_counter(struct text *line, struct text *members,
 				    const struct item *item)
 {
-	text_str(words, "counter ");
-	text_escaped(words, item->counter.name, SIZE_MAX);
-	clause_dec(words, " rose by ", item->counter.rise);
-	clause_dec(words, " to ", item->counter.value);
+	text_str(line, "counter ");
+	text_escaped(line, item->counter.name, SIZE_MAX);
+	clause_dec(line, " rose by ", item->counter.rise);
+	clause_dec(line, " to ", item->counter.value);
 	text_str(members, ",\"counter\":");
 	text_json(members, item->counter.name, SIZE_MAX);
 	clause_dec(members, ",\"rise\":", item->counter.rise);
@@ -69,18 +68,18 @@ static const char *describe_counter(struct text *words, struct text *members,
 	return "counter";
 }
 
-const char *event_describe(struct text *words, struct text *members,
+const char *event_describe(struct text *line, struct text *members,
 			   const struct item *item, struct port_news *history)
 {
 	switch (item->kind) {
 	case ITEM_COUNTS:
-		return describe_loss(words, members, &item->counts, history);
+		return describe_loss(line, members, &item->counts, history);
 	case ITEM_STATE:
-		return describe_state(words, members, item, history);
+		return describe_state(line, members, item, history);
 	case ITEM_COUNTER:
-		return describe_counter(words, members, item);
+		return describe_counter(line, members, item);
 	case ITEM_NOTE:
-		text_escaped(words, item->note, SIZE_MAX);
+		text_escaped(line, item->note, SIZE_MAX);
 		return "note";
 	default:
 		return NULL;

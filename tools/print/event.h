@@ -14,14 +14,14 @@ struct port_news {
 
 /**
  * event_describe() - put an item into words
- * @words: gets a line, with no end, that is safe for a terminal
+ * @line: gets a line, with no end, that is safe for a terminal
  * @members: gets the same as members to follow others in a JSON object
  * @item: any but packets
  * @history: that of its port
  *
  * Return: its type, or NULL if it is no news.
  */
-const char *event_describe(struct text *words, struct text *members,
+const char *event_describe(struct text *line, struct text *members,
 			   const struct item *item, struct port_news *history);
 
 #endif /* PRINT_EVENT_H */

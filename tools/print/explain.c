@@ -12,7 +12,7 @@
 #define MODULE_CM 8
 
 /**
- * struct kind - a kind of number
+ * struct number_kind - a kind of number
  * @name: what it is called
  * @bits: how wide it is
  * @detail: a PBC's or RHF's part, or a status's management class
@@ -20,17 +20,18 @@
  * @names: its names; a PBC or an RHF has fields instead
  * @more: further names, or NULL
  */
-struct kind {
+struct number_kind {
 	const char *name;
 	u32 bits;
 	u32 detail;
-	void (*explain)(struct text *t, const struct kind *kind, u64 value);
-	const struct names *names;
-	const struct names *more;
+	void (*explain)(struct text *t, const struct number_kind *kind,
+			u64 value);
+	const struct value_names *names;
+	const struct value_names *more;
 };
 
 /* clang-format off */
-static const struct names generic_names = {
+static const struct value_names generic_names = {
 	NAME_LIST(
 		{ 0, "FSUCCESS" }, { 1, "FERROR" }, { 2, "FINVALID_STATE" },
 		{ 3, "FINVALID_OPERATION" }, { 4, "FINVALID_SETTING" },
@@ -43,7 +44,7 @@ static const struct names generic_names = {
 		{ 20, "FDUPLICATE" }, { 21, "FPOLL_NEEDED" })
 };
 
-static const struct names module_names = {
+static const struct value_names module_names = {
 	NAME_LIST(
 		{ 0, "none" }, { 1, "VPI (verbs provider)" },
 		{ 2, "VCA (verbs consumer)" }, { 3, "VKA (kernel verbs)" },
@@ -55,7 +56,8 @@ static const struct names module_names = {
 
 /* clang-format on */
 
-static void explain_word(struct text *t, const struct kind *kind, u64 value)
+static void explain_word(struct text *t, const struct number_kind *kind,
+			 u64 value)
 {
 	bool inbound = kind->detail == PART_RHF;
 	struct {
@@ -79,7 +81,8 @@ static void explain_word(struct text *t, const struct kind *kind, u64 value)
 			detail_line(t, &p, id);
 }
 
-static void explain_status(struct text *t, const struct kind *kind, u64 value)
+static void explain_status(struct text *t, const struct number_kind *kind,
+			   u64 value)
 {
 	const char *name = mad_status_name(kind->detail, value);
 
@@ -93,7 +96,7 @@ static void explain_status(struct text *t, const struct kind *kind, u64 value)
 		text_str(t, "unknown\n");
 }
 
-static void put_name(struct text *t, const struct names *names, u64 value)
+static void put_name(struct text *t, const struct value_names *names, u64 value)
 {
 	const char *name = name_of(names, value);
 
@@ -103,7 +106,8 @@ static void put_name(struct text *t, const struct names *names, u64 value)
 		text_printf(t, "%llu (unknown)", value);
 }
 
-static void explain_fstatus(struct text *t, const struct kind *kind, u64 value)
+static void explain_fstatus(struct text *t, const struct number_kind *kind,
+			    u64 value)
 {
 	put_name(t, &generic_names, value & 0xff);
 	text_str(t, ", module ");
@@ -114,12 +118,13 @@ static void explain_fstatus(struct text *t, const struct kind *kind, u64 value)
 			    "\n");
 }
 
-static void explain_name(struct text *t, const struct kind *kind, u64 value)
+static void explain_name(struct text *t, const struct number_kind *kind,
+			 u64 value)
 {
 	text_printf(t, "%s\n", name_of(kind->names, value) ?: "unknown");
 }
 
-static const struct kind kinds[] = {
+static const struct number_kind kinds[] = {
 	{ "rhf", 64, PART_RHF, explain_word },
 	{ "pbc", 64, PART_PBC, explain_word },
 	{ "mad-status", 16, 0, explain_status, &common_status_names },
@@ -131,12 +136,12 @@ static const struct kind kinds[] = {
 	{ "fabric-op", 32, 0, explain_name, &fabric_operation_names },
 };
 
-static void list_names(struct text *t, const struct names *names)
+static void list_names(struct text *t, const struct value_names *names)
 {
 	bool decimal = names != &common_status_names;
 
 	for (u32 i = 0; names && i < names->count; i++) {
-		const struct name *name = &names->list[i];
+		const struct value_name *name = &names->list[i];
 
 		text_str(t, names == &module_names ? "module " : "");
 		text_printf(t,
@@ -146,7 +151,7 @@ static void list_names(struct text *t, const struct names *names)
 	}
 }
 
-static void list_kind(struct text *t, const struct kind *kind)
+static void list_kind(struct text *t, const struct number_kind *kind)
 {
 	list_names(t, kind->names);
 	list_names(t, kind->more);
@@ -155,7 +160,7 @@ static void list_kind(struct text *t, const struct kind *kind)
 			list_field(t, id);
 }
 
-static const struct kind *find_kind(const char *name)
+static const struct number_kind *find_kind(const char *name)
 {
 	struct text t = {};
 
@@ -173,7 +178,7 @@ static const struct kind *find_kind(const char *name)
 
 int decode_explain(const char *name, const char *value)
 {
-	const struct kind *kind = find_kind(name);
+	const struct number_kind *kind = find_kind(name);
 	struct text t = {};
 	u64 number;
 

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --list-fields: a line for each name that a filter knows. */
 #include "base/spelling.h"
-#include "decode/words.h"
+#include "decode/aliases.h"
 #include "print/list.h"
 #include "print/print.h"
 
 #define NAME_COLUMN "%-36s "
 
-static void put_bits(struct text *t, const struct field *row, struct slice bits)
+static void put_bits(struct text *t, const struct field *row,
+		     struct bit_range bits)
 {
 	u32 offset = bits.address & OPASNC_LOAD_OFFSET;
 	u32 low = bits.shift;
@@ -31,19 +32,19 @@ static void put_bits(struct text *t, const struct field *row, struct slice bits)
 /* A part with no name of its own is told by the nearest that has one. */
 static void put_part(struct text *t, enum part_id part)
 {
-	const struct place *place = parts[part].places;
+	const struct position *position = parts[part].positions;
 
 	if (parts[part].name) {
 		text_str(t, parts[part].name);
 		return;
 	}
-	put_part(t, place->parent);
-	if (place->offset)
-		text_printf(t, "+%u", place->offset);
+	put_part(t, position->parent);
+	if (position->offset)
+		text_printf(t, "+%u", position->offset);
 }
 
 /* As in bth+4[23:0]: a part, a word's offset in it, and that word's bits. */
-static void put_place(struct text *t, const struct field *row)
+static void put_position(struct text *t, const struct field *row)
 {
 	put_part(t, row->part);
 	if (row->size)
@@ -71,9 +72,9 @@ void list_field(struct text *t, enum field_id id)
 		text_printf(t, "u%-5u ", field_widest(id));
 	for (const struct field *row = field; row; row = field_next_row(row)) {
 		text_str(t, row == field ? "" : "|");
-		put_place(t, row);
+		put_position(t, row);
 	}
-	for (const struct names *n = field->names; n; n = n->next) {
+	for (const struct value_names *n = field->names; n; n = n->next) {
 		for (u32 i = 0; i < n->count; i++) {
 			text_char(t, ' ');
 			text_as_word(t, n->list[i].text);
@@ -84,16 +85,16 @@ void list_field(struct text *t, enum field_id id)
 	text_char(t, '\n');
 }
 
-static void list_word(struct text *t, const struct word *word)
+static void list_alias(struct text *t, const struct alias *alias)
 {
-	text_printf(t, NAME_COLUMN, word->name);
-	if (word->expression) {
-		text_printf(t, "word   %s\n", word->expression);
+	text_printf(t, NAME_COLUMN, alias->name);
+	if (alias->expression) {
+		text_printf(t, "word   %s\n", alias->expression);
 		return;
 	}
-	text_printf(t, "alias  %s", fields[word->fields[0]].name);
-	if (word->fields[1] != word->fields[0])
-		text_printf(t, " or %s", fields[word->fields[1]].name);
+	text_printf(t, "alias  %s", fields[alias->fields[0]].name);
+	if (alias->fields[1] != alias->fields[0])
+		text_printf(t, " or %s", fields[alias->fields[1]].name);
 	text_char(t, '\n');
 }
 
@@ -109,8 +110,8 @@ int decode_list_fields(void)
 {
 	struct text t = {};
 
-	for (const struct word *word = words; word->name; word++)
-		list_word(&t, word);
+	for (const struct alias *alias = aliases; alias->name; alias++)
+		list_alias(&t, alias);
 	/* The two layouts of PortInfo go by one name. */
 	for (enum part_id part = 0; part < NR_PARTS; part++)
 		if (parts[part].name && part != PART_PORTINFO_IB)

@@ -5,7 +5,7 @@
 
 #include "decode/field.h"
 
-/* A line with the field's name, place and value names. */
+/* A line with the field's name, position and value names. */
 void list_field(struct text *t, enum field_id id);
 
 /* Print and free the text, and return an exit status. */

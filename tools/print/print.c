@@ -32,7 +32,7 @@ struct port_memory {
  * @sink: its face
  * @config: how to print
  * @out: what has not been written yet
- * @words: a line's meaning, on its way into JSON
+ * @summary: a line's meaning, on its way into JSON
  * @members: an event's members
  * @ports: a struct port_memory for each
  * @nr_ports: how many ports have been looked at
@@ -46,7 +46,7 @@ struct printer {
 	struct sink sink;
 	struct print_config config;
 	struct text out;
-	struct text words;
+	struct text summary;
 	struct text members;
 	struct per_port ports;
 	unsigned int nr_ports;
@@ -173,7 +173,7 @@ static void begin_line(struct printer *pr, const char *type, u64 frame,
 static void put_json_summary(struct printer *pr)
 {
 	text_str(&pr->out, ",\"summary\":");
-	text_json(&pr->out, text_cstr(&pr->words), pr->words.len);
+	text_json(&pr->out, text_cstr(&pr->summary), pr->summary.len);
 }
 
 static void print_packet(struct printer *pr, const struct record *rec,
@@ -188,8 +188,8 @@ static void print_packet(struct printer *pr, const struct record *rec,
 	packet_init(&p, rec);
 	begin_line(pr, "packet", frame, record_time(rec), port);
 	if (config->json) {
-		pr->words.len = 0;
-		summary_packet(&pr->words, &p);
+		pr->summary.len = 0;
+		summary_packet(&pr->summary, &p);
 		put_json_summary(pr);
 		clause_dec(t, ",\"captured\":", p.view.known);
 	} else {
@@ -233,9 +233,9 @@ static void print_event(struct printer *pr, const struct item *item)
 		if (item->kind == ITEM_PORT)
 			make_label(pr, item->port, &port->label);
 	}
-	pr->words.len = 0;
+	pr->summary.len = 0;
 	pr->members.len = 0;
-	type = event_describe(&pr->words, &pr->members, item,
+	type = event_describe(&pr->summary, &pr->members, item,
 			      port ? &port->history : &nobody);
 	if (!type)
 		return;
@@ -244,7 +244,7 @@ static void print_event(struct printer *pr, const struct item *item)
 		put_json_summary(pr);
 		text_printf(&pr->out, "%s}\n", text_cstr(&pr->members));
 	} else {
-		text_printf(&pr->out, "*** %s\n", text_cstr(&pr->words));
+		text_printf(&pr->out, "*** %s\n", text_cstr(&pr->summary));
 	}
 }
 
@@ -276,7 +276,7 @@ static int printer_close(struct sink *sink)
 		text_free(&ports[i].label);
 	free(ports);
 	text_free(&pr->out);
-	text_free(&pr->words);
+	text_free(&pr->summary);
 	text_free(&pr->members);
 	free(pr);
 	return status;

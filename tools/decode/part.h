@@ -3,8 +3,8 @@
  * How the tables say where something lies in a packet. It is all data, so that
  * the printer can follow it and the filter compiler can turn it into code.
  */
-#ifndef DECODE_PLACE_H
-#define DECODE_PLACE_H
+#ifndef DECODE_PART_H
+#define DECODE_PART_H
 
 #include <opasnc/layers.h>
 
@@ -17,22 +17,22 @@
 #define LOAD_PORT (OPASNC_LOAD_META | OPASNC_LOAD_OFFSET)
 
 /* Some bits of the word at one of the filter addresses of <linux/opasnc.h>. */
-struct slice {
+struct bit_range {
 	u32 address;
 	u8 shift;
 	u8 width;
 };
 
 /**
- * struct test - a condition on a packet; all zeros is always true
+ * struct condition - a condition on a packet; all zeros is always true
  * @bits: what to look at. A word that is not there counts as 0.
  * @low: the least value that passes
  * @high: the greatest
  * @negated: those are the values that fail
  * @soft: where it fails, the bytes mean nothing but may still hold a key
  */
-struct test {
-	struct slice bits;
+struct condition {
+	struct bit_range bits;
 	u32 low;
 	u32 high;
 	bool negated;
@@ -101,22 +101,22 @@ enum part_id {
 
 /*
  * A part lies at @offset in @parent if the @tests, on the parent, all pass. A
- * place that is @ahead is in a later record: it is for filters, which cannot
+ * position that is @ahead is in a later record: it is for filters, which cannot
  * step from one record to the next.
  */
-struct place {
+struct position {
 	enum part_id parent;
 	u32 offset;
-	struct test tests[5];
+	struct condition tests[5];
 	bool ahead;
 };
 
-/* At most one of a part's places fits a packet. The last has no test. */
-struct part {
+/* At most one of a part's positions fits a packet. The last has no test. */
+struct packet_part {
 	const char *name;
-	const struct place *places;
+	const struct position *positions;
 };
 
-extern const struct part parts[NR_PARTS];
+extern const struct packet_part parts[NR_PARTS];
 
-#endif /* DECODE_PLACE_H */
+#endif /* DECODE_PART_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "decode/words.h"
+#include "decode/aliases.h"
 
-const struct word words[] = {
+const struct alias aliases[] = {
 	{ "inbound", "direction == inbound" },
 	{ "outbound", "direction == outbound" },
 	{ "rc", "opcode <= 0x1f" },

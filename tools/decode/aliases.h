@@ -1,18 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The filter's words that are neither a field nor a part. */
-#ifndef DECODE_WORDS_H
-#define DECODE_WORDS_H
+#ifndef DECODE_ALIASES_H
+#define DECODE_ALIASES_H
 
 #include "decode/field.h"
 
 /* It stands for an @expression, or else for whichever of two @fields fits. */
-struct word {
+struct alias {
 	const char *name;
 	const char *expression;
 	enum field_id fields[2];
 };
 
 /* The last has no name. */
-extern const struct word words[];
+extern const struct alias aliases[];
 
-#endif /* DECODE_WORDS_H */
+#endif /* DECODE_ALIASES_H */

@@ -1,51 +1,51 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names for the SnC, link and transport headers. */
-#include "decode/names.h"
+#include "decode/value_names.h"
 
 /* clang-format off */
-const struct names direction_names = {
+const struct value_names direction_names = {
 	NAME_LIST(
 		{ 0, "outbound" }, { 1, "inbound" }, { 2, "debug" })
 };
 
-const struct names hcrc_names = {
+const struct value_names hcrc_names = {
 	NAME_LIST(
 		{ 0, "without GRH" }, { 1, "with GRH" }, { 2, "none" })
 };
 
-const struct names rcvtype_names = {
+const struct value_names rcvtype_names = {
 	NAME_LIST(
 		{ 0, "expected" }, { 1, "eager" }, { 2, "IB" }, { 3, "error" },
 		{ 4, "bypass" })
 };
 
-const struct names khdrlenerr_names = {
+const struct value_names khdrlenerr_names = {
 	NAME_LIST(
 		{ 1, "KDETH length error" })
 };
 
-const struct names dcuncerr_names = {
+const struct value_names dcuncerr_names = {
 	NAME_LIST(
 		{ 1, "uncorrectable link block error" })
 };
 
-const struct names dcerr_names = { NAME_LIST({ 1, "link block error" }) };
+const struct value_names dcerr_names = { NAME_LIST({ 1, "link block error" }) };
 
-const struct names tiderr_names = { NAME_LIST({ 1, "TID error" }) };
+const struct value_names tiderr_names = { NAME_LIST({ 1, "TID error" }) };
 
-const struct names lenerr_names = { NAME_LIST({ 1, "length error" }) };
+const struct value_names lenerr_names = { NAME_LIST({ 1, "length error" }) };
 
-const struct names eccerr_names = { NAME_LIST({ 1, "ECC error" }) };
+const struct value_names eccerr_names = { NAME_LIST({ 1, "ECC error" }) };
 
-const struct names icrcerr_names = { NAME_LIST({ 1, "ICRC error" }) };
+const struct value_names icrcerr_names = { NAME_LIST({ 1, "ICRC error" }) };
 
-static const struct names flow_error_names = {
+static const struct value_names flow_error_names = {
 	.when = { IF_RCVTYPE(RHF_EXPECTED) },
 	NAME_LIST(
 		{ 2, "flow sequence error" }, { 4, "flow generation error" })
 };
 
-const struct names rcvtypeerr_names = {
+const struct value_names rcvtypeerr_names = {
 	.when = { IF_RCVTYPE(RHF_ERROR) },
 	.next = &flow_error_names,
 	NAME_LIST(
@@ -54,15 +54,15 @@ const struct names rcvtypeerr_names = {
 		{ 5, "context error" }, { 6, "KDETH TID error" })
 };
 
-const struct names lnh_names = { NAME_LIST({ 2, "BTH" }, { 3, "GRH" }) };
+const struct value_names lnh_names = { NAME_LIST({ 2, "BTH" }, { 3, "GRH" }) };
 
-const struct names l4_names = {
+const struct value_names l4_names = {
 	NAME_LIST(
 		{ 0x08, "management" }, { 0x09, "BTH" }, { 0x0a, "GRH" },
 		{ 0x78, "Ethernet" })
 };
 
-const struct names opcode_names = {
+const struct value_names opcode_names = {
 	NAME_LIST(
 		{ 0x00, "RC Send First" }, { 0x01, "RC Send Middle" },
 		{ 0x02, "RC Send Last" },
@@ -118,7 +118,7 @@ const struct names opcode_names = {
 		{ 0xe7, "TID RDMA Ack" })
 };
 
-const struct names syndrome_names = {
+const struct value_names syndrome_names = {
 	NAME_LIST(
 		{ 0x60, "PSN sequence error" }, { 0x61, "invalid request" },
 		{ 0x62, "remote access error" },
@@ -126,25 +126,25 @@ const struct names syndrome_names = {
 		{ 0x64, "invalid RD request" })
 };
 
-const struct names etype_names = {
+const struct value_names etype_names = {
 	NAME_LIST(
 		{ 0x0800, "IP" }, { 0x0806, "ARP" }, { 0x8035, "RARP" },
 		{ 0x86dd, "IPv6" })
 };
 
-const struct names ip_protocol_names = {
+const struct value_names ip_protocol_names = {
 	NAME_LIST(
 		{ 1, "ICMP" }, { 2, "IGMP" }, { 6, "TCP" }, { 17, "UDP" },
 		{ 58, "ICMPv6" })
 };
 
-const struct names arp_names = { NAME_LIST({ 1, "request" }, { 2, "reply" }) };
+const struct value_names arp_names = { NAME_LIST({ 1, "request" }, { 2, "reply" }) };
 
 /* clang-format on */
 
-const char *name_of(const struct names *names, u64 value)
+const char *name_of(const struct value_names *names, u64 value)
 {
-	const struct name *name = names->list;
+	const struct value_name *name = names->list;
 
 	for (u32 count = names->count; count > 1; count -= count / 2)
 		if (name[count / 2].value <= value)
