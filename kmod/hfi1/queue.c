@@ -32,6 +32,27 @@ static u32 slot_sequence(const struct hfi1_queue *q, u32 slot)
 	return rhf_sequence(slot_rhf(q, slot));
 }
 
+static u32 slot_before(const struct hfi1_queue *q, u32 slot)
+{
+	return (slot ?: q->nr_entries) - 1;
+}
+
+static u32 previous_slot(const struct hfi1_queue *q)
+{
+	return slot_before(q, q->next.slot);
+}
+
+static u64 previous_checksum(const struct hfi1_queue *q)
+{
+	const u8 *entry = slot_entry(q, previous_slot(q));
+	u64 sum = 0;
+	u32 at;
+
+	for (at = 0; at < q->entry_len; at += sizeof(sum))
+		sum += READ_ONCE(*(const u64 *)(entry + at));
+	return sum;
+}
+
 static void cursor_step(const struct hfi1_queue *q, struct queue_cursor *at)
 {
 	at->slot = at->slot + 1 == q->nr_entries ? 0 : at->slot + 1;
@@ -62,6 +83,7 @@ static void queue_seek(struct hfi1_queue *q, u32 n, bool first_lap)
 	q->prev_sequence = n % RHF_SEQUENCES ?: RHF_SEQUENCES;
 	if (first_lap && !n)
 		q->prev_sequence = 0;
+	q->prev_checksum = previous_checksum(q);
 	q->ahead = q->next;
 	q->buffer = U32_MAX;
 	q->ahead_buffer = U32_MAX;
@@ -92,11 +114,6 @@ static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
 	return (cursor_count(q, start) + low) % queue_period(q);
 }
 
-static u32 previous_slot(const struct hfi1_queue *q)
-{
-	return (q->next.slot ?: q->nr_entries) - 1;
-}
-
 /* The RHF is written last, so only the slot before can vouch for an entry. */
 static bool queue_is_lapped(const struct hfi1_queue *q)
 {
@@ -105,37 +122,41 @@ static bool queue_is_lapped(const struct hfi1_queue *q)
 	return slot_sequence(q, previous_slot(q)) != q->prev_sequence;
 }
 
-static u64 previous_checksum(const struct hfi1_queue *q)
-{
-	const u8 *entry = slot_entry(q, previous_slot(q));
-	u64 sum = 0;
-	u32 at;
-
-	for (at = 0; at < q->entry_len; at += sizeof(sum))
-		sum += READ_ONCE(*(const u64 *)(entry + at));
-	return sum;
-}
-
-/*
- * After 13 laps a slot has its old sequence again, but another packet's header.
- * The job too may have changed that, so this is a doubt and not a count.
- */
-static void queue_check_period(struct hfi1_queue *q)
-{
-	u64 sum = previous_checksum(q);
-
-	if (sum != q->prev_checksum && !queue_is_lapped(q)) {
-		opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, 0);
-		__this_cpu_inc(q->tap->counts->inexact);
-	}
-	q->prev_checksum = sum;
-}
-
 static void queue_count_backlog(struct hfi1_queue *q, u32 entries)
 {
 	entries = min(entries, q->backlog);
 	q->backlog -= entries;
 	__this_cpu_add(q->tap->counts->backlog, entries);
+}
+
+static void queue_lose(struct hfi1_queue *q, u32 entries, bool exact)
+{
+	opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, entries);
+	queue_count_backlog(q, entries);
+	if (!exact)
+		__this_cpu_inc(q->tap->counts->inexact);
+}
+
+/*
+ * After 13 laps, or 26, a slot has its old sequence again but another packet's
+ * header. So it has while the chip is writing it on the next lap, when the slot
+ * before is newer; and after the driver has restarted the queue, when the last
+ * slot is empty. Those are only a doubt, and not a count.
+ */
+static void queue_check_period(struct hfi1_queue *q)
+{
+	u64 sum = previous_checksum(q);
+	u32 before;
+
+	if (sum == q->prev_checksum || queue_is_lapped(q))
+		return;
+	q->prev_checksum = sum;
+	before = slot_sequence(q, slot_before(q, previous_slot(q)));
+	if (before && before % RHF_SEQUENCES + 1 == q->prev_sequence &&
+	    slot_sequence(q, q->nr_entries - 1))
+		queue_lose(q, queue_period(q), false);
+	else
+		queue_lose(q, 0, false);
 }
 
 static void queue_catch_up(struct hfi1_queue *q)
@@ -157,12 +178,10 @@ static void queue_catch_up(struct hfi1_queue *q)
 	if (lost >= q->nr_entries)
 		lost -= q->nr_entries - q->nr_entries / 8;
 	queue_seek(q, mine + lost, false);
-	if (!lost)
-		return;
-	opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_OVERRUN, lost);
-	queue_count_backlog(q, lost);
-	if (ktime_get_ns() - q->caught_up > (u64)period * MIN_NS_PER_PACKET)
-		__this_cpu_inc(q->tap->counts->inexact);
+	if (lost)
+		queue_lose(q, lost,
+			   ktime_get_ns() - q->caught_up <=
+				   (u64)period * MIN_NS_PER_PACKET);
 }
 
 /* How far the eager ring moves from *@last to @rhf's buffer. */
@@ -272,7 +291,7 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 
 u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 {
-	u32 slot = q->next.slot, done;
+	u32 done;
 
 	queue_check_period(q);
 	for (done = 0; done < budget; done++) {
@@ -292,7 +311,7 @@ u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 		q->prev_sequence = q->next.sequence;
 		cursor_step(q, &q->next);
 	}
-	if (q->next.slot != slot)
+	if (done)
 		q->prev_checksum = previous_checksum(q);
 	return done;
 }
@@ -323,6 +342,5 @@ bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap, u32 context,
 	if (start == QUEUE_FROM_OLDEST)
 		q->backlog = first_lap ? chip : q->nr_entries - 1;
 	queue_seek(q, chip + queue_period(q) - q->backlog, first_lap);
-	q->prev_checksum = previous_checksum(q);
 	return true;
 }

@@ -4,6 +4,9 @@
 
 #include "driver.h"
 
+/* Entries to read at a time, which bounds how long interrupts are off. */
+#define QUEUE_BATCH 8
+
 /* A place in the stream of entries. */
 struct queue_cursor {
 	u32 slot;

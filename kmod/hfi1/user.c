@@ -20,8 +20,6 @@ enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * CHIP_CONTEXTS };
 
 #define RCVCTRL_URGENT_ENB 0x40000 /* passed only when a user context opens */
 
-/* Entries to read at a time, which bounds how long interrupts are off. */
-#define BATCH 8
 /* The pause after a poll doubles while nothing comes. */
 #define MIN_PAUSE_US 50
 #define MAX_PAUSE_US 4000
@@ -39,7 +37,7 @@ struct polled_context {
  * @taps: the capture's
  * @nr_taps: how many
  * @thread: the reader
- * @spins: it has a CPU to itself, and never pauses
+ * @cpu: a CPU that it has to itself and never pauses on, or -1
  * @open: a bit for each of @contexts that has a queue
  * @contexts: CHIP_CONTEXTS for each of @taps
  */
@@ -48,7 +46,7 @@ struct opasnc_poller {
 	struct opasnc_tap *taps;
 	u32 nr_taps;
 	struct task_struct *thread;
-	bool spins;
+	int cpu;
 	DECLARE_BITMAP(open, ALL_CONTEXTS);
 	struct polled_context contexts[];
 };
@@ -69,7 +67,8 @@ static u32 context_read(struct polled_context *context)
 	raw_spin_lock_irqsave(&context->lock, flags);
 	if (context->queue.rcd)
 		done = hfi1_queue_read(&context->queue,
-				       this_cpu_ptr(bounces)->data, BATCH);
+				       this_cpu_ptr(bounces)->data,
+				       QUEUE_BATCH);
 	raw_spin_unlock_irqrestore(&context->lock, flags);
 	return done;
 }
@@ -77,9 +76,9 @@ static u32 context_read(struct polled_context *context)
 /* Read what is there now: one lap at most, however fast more comes. */
 static void context_drain(struct polled_context *context)
 {
-	u32 left = READ_ONCE(context->queue.nr_entries) / BATCH + 1;
+	u32 left = READ_ONCE(context->queue.nr_entries) / QUEUE_BATCH + 1;
 
-	while (left-- && context_read(context) == BATCH)
+	while (left-- && context_read(context) == QUEUE_BATCH)
 		cpu_relax();
 }
 
@@ -164,17 +163,29 @@ static u32 poller_poll(struct opasnc_poller *poller)
 	return done;
 }
 
+/* While its CPU is offline the thread is moved, and must share like any other. */
+static bool poller_may_spin(const struct opasnc_poller *poller)
+{
+	if (poller->cpu < 0)
+		return false;
+	if (raw_smp_processor_id() == poller->cpu)
+		return true;
+	return cpu_active(poller->cpu) &&
+	       !set_cpus_allowed_ptr(current, cpumask_of(poller->cpu));
+}
+
 /* With no context to read there is no timer: context_event() wakes us. */
 static void poller_pause(struct opasnc_poller *poller, u32 us)
 {
 	ktime_t pause = ns_to_ktime((u64)us * NSEC_PER_USEC);
+	bool spin = poller_may_spin(poller);
 
 	set_current_state(TASK_IDLE);
 	if (kthread_should_stop())
 		__set_current_state(TASK_RUNNING);
 	else if (bitmap_empty(poller->open, ALL_CONTEXTS))
 		schedule();
-	else if (poller->spins)
+	else if (spin)
 		__set_current_state(TASK_RUNNING);
 	else
 		schedule_hrtimeout_range(&pause, pause / 4, HRTIMER_MODE_REL);
@@ -190,7 +201,7 @@ static int poller_run(void *data)
 
 		pause = done ? MIN_PAUSE_US :
 			       min_t(u32, 2 * pause, MAX_PAUSE_US);
-		if (done < BATCH)
+		if (done < QUEUE_BATCH)
 			poller_pause(poller, pause);
 		cond_resched_tasks_rcu_qs();
 	}
@@ -276,7 +287,7 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 		return ERR_PTR(-ENOMEM);
 	poller->taps = taps;
 	poller->nr_taps = args->nr_adapters;
-	poller->spins = args->flags & OPASNC_F_POLL_CPU;
+	poller->cpu = args->flags & OPASNC_F_POLL_CPU ? args->poll_cpu : -1;
 	for (i = 0; i < count; i++)
 		raw_spin_lock_init(&poller->contexts[i].lock);
 
@@ -284,7 +295,7 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 	err = PTR_ERR_OR_ZERO(poller->thread);
 	if (err)
 		goto free_poller;
-	if (poller->spins)
+	if (poller->cpu >= 0)
 		err = set_cpus_allowed_ptr(poller->thread,
 					   cpumask_of(args->poll_cpu));
 	if (!err && hlist_empty(&pollers))

@@ -108,7 +108,7 @@ overrun() {
 	wire_end
 	capture_stop c
 	wire_equal 1 -m "$TMP/overrun.erf"
-	[ "$(capture_count c lost)" -gt 0 ] || grep 'lost, at least' "$TMP/c.err"
+	[ "$(capture_count c lost)" -gt 0 ]
 	counted=$(($(capture_count c captured) + $(capture_count c lost)))
 }
 

@@ -83,6 +83,35 @@ full_eager_buffers() {
 	same "$(grep -c dropped "$TMP/c.err")" 0
 }
 
+poller_sleeps() {
+	awk '/^voluntary/ { print $2 }' "/proc/$(pgrep opasnc-poll)/status"
+}
+
+# poller_does sleep|spin, for half a second.
+poller_does() {
+	local before does=spin
+
+	before=$(poller_sleeps)
+	sleep 0.5
+	[ $(($(poller_sleeps) - before)) -lt 10 ] || does='sleep'
+	[ $does = "$1" ]
+}
+
+poll_cpu_goes_offline() {
+	local online=/sys/devices/system/cpu/cpu1/online
+
+	"$HERE/stalled" >"$TMP/context" &
+	wait_for 30 test -s "$TMP/context"
+	capture_start c -B 16384 -i hfi1_1 --poll-cpu 1 -w /dev/null
+	wait_for 10 poller_does spin
+	echo 0 >$online
+	wait_for 10 poller_does sleep || { echo 1 >$online && false; }
+	echo 1 >$online
+	wait_for 10 poller_does spin
+	grep -P '^Cpus_allowed_list:\t1$' "/proc/$(pgrep opasnc-poll)/status"
+	capture_stop c
+}
+
 received_more_than() {
 	[ "$(path_count hfi1_1 rx-user)" -gt "$1" ]
 }
@@ -90,6 +119,7 @@ received_more_than() {
 check "fi_pingpong from 1 byte to 1 MiB is complete across the two ends" pingpong
 check "what a job's full queue drops is counted, and not as unseen" full_queue
 check "full eager buffers give headers with a TID error" full_eager_buffers
+check "--poll-cpu spins on no other CPU while its own is offline" poll_cpu_goes_offline
 check "202 jobs that scribble on their queues and are killed" scribblers
 check "jobs that are killed in mid-transfer" killed_in_mid_transfer
 finish

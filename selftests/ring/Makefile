@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_GEN_PROGS := protocol many_cpus
+TEST_GEN_PROGS := protocol many_cpus overrun
 OVERRIDE_TARGETS := 1
 
 include ../common.mk
@@ -12,6 +12,9 @@ FLAGS = $(filter-out -fsanitize=% --coverage,$(CFLAGS)) $(SHIM_CFLAGS) \
 MERGE := $(TOP)/tools/live/blocks.c $(TOP)/tools/base/alloc.c
 
 $(OUTPUT)/many_cpus: many_cpus.c $(SHIM_DEPS)
+	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -o $@ $(filter %.c,$^)
+
+$(OUTPUT)/overrun: overrun.c $(SHIM_QUEUE) $(SHIM_DEPS)
 	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -o $@ $(filter %.c,$^)
 
 $(OUTPUT)/fibers.o: fibers.c fibers.h $(SHIM_DEPS)

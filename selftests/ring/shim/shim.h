@@ -42,6 +42,7 @@ static inline u64 ktime_get_ns(void)
 
 /* Small helpers */
 #define __user
+#define __iomem
 #define __percpu
 #define ____cacheline_aligned __attribute__((aligned(64)))
 #define U16_MAX UINT16_MAX
@@ -54,6 +55,7 @@ static inline u64 ktime_get_ns(void)
 #define le64_to_cpu __le64_to_cpu
 #define clamp(x, low, high) min(max(x, low), high)
 #define clamp_t(type, x, low, high) clamp((type)(x), low, high)
+#define round_down(x, y) ((x) & -(y))
 #define rounddown_pow_of_two(n) BIT(63 - __builtin_clzl(n))
 #define swap(a, b)                     \
 	do {                           \
@@ -93,6 +95,7 @@ static inline bool __test_and_clear_bit(u32 n, unsigned long *bits)
 }
 
 /* Locks */
+typedef int atomic_t;
 typedef bool raw_spinlock_t;
 
 void raw_spin_lock(raw_spinlock_t *lock);
@@ -166,7 +169,7 @@ void on_each_cpu_mask(const unsigned long *mask, void (*fn)(void *), void *arg,
 #define alloc_percpu_gfp(type, ...)                                      \
 	({                                                               \
 		_Static_assert(sizeof(type) <= SHIM_PERCPU_STEP, #type); \
-		shim_zalloc(nr_cpu_ids *SHIM_PERCPU_STEP);               \
+		shim_zalloc(sizeof(u8[nr_cpu_ids][SHIM_PERCPU_STEP]));   \
 	})
 #define free_percpu free
 #define per_cpu_ptr(ptr, cpu) \
@@ -252,5 +255,20 @@ static inline u32 bpf_prog_run(const struct bpf_prog *prog, const u32 *words)
 {
 	return prog->run(words);
 }
+
+/* In place of kmod/hfi1/layout.h: what is read of the driver's context. */
+#define OPASNC_HFI1_LAYOUT_H
+#define TASK_COMM_LEN 16
+#define __aligned(n) __attribute__((aligned(n)))
+#define dma_rmb() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define le64_to_cpup(p) __le64_to_cpu(*(p))
+
+struct shim_rcd {
+	void *_RCD_HDRQ, *_RCD_EGR_TIDS;
+	u32 _RCD_EGR_ALLOCED, _RCD_EGR_TID_SIZE;
+};
+
+#define hfi1_ptr(rcd, member) (((const struct shim_rcd *)(rcd))->_##member)
+#define hfi1_get(type, rcd, member) ((type)hfi1_ptr(rcd, member))
 
 #endif /* SHIM_H */

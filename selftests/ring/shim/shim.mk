@@ -4,15 +4,18 @@
 
 SHIM := $(TOP)/selftests/ring/shim
 SHIM_SOURCES := $(SHIM)/shim.c $(addprefix $(TOP)/kmod/,record.c ring.c tap.c)
-SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) \
+# For one that reads jobs' queues too.
+SHIM_QUEUE := $(SHIM)/job.c $(SHIM)/job.h $(TOP)/kmod/hfi1/queue.c
+SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) -I$(TOP)/kmod \
 	-I$(OUTPUT)/shim -include $(SHIM)/shim.h
 
 # shim.h stands for all of these, so they are empty.
 SHIM_HEADERS := $(patsubst %,$(OUTPUT)/shim/linux/%.h,cpu cpumask irq_work \
-	ktime log2 mm mutex percpu rculist sched/signal sizes slab smp spinlock \
-	topology vmalloc)
+	ktime log2 mm mutex percpu rculist sched sched/signal sizes slab smp \
+	spinlock topology vmalloc)
 SHIM_DEPS := $(SHIM_SOURCES) $(SHIM_HEADERS) $(SHIM)/shim.h \
-	$(wildcard $(TOP)/kmod/*.h $(TOP)/include/*/*.h $(TOP)/include/*/*/*.h)
+	$(wildcard $(TOP)/kmod/*.h $(TOP)/kmod/*/*.h) \
+	$(wildcard $(TOP)/include/*/*.h $(TOP)/include/*/*/*.h)
 
 $(SHIM_HEADERS):
 	@mkdir -p $(@D) && touch $@
