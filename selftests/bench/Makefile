@@ -12,7 +12,7 @@ files: $(O)/flood
 OUTPUT := $(O)/..
 include ../ring/shim/shim.mk
 
-$(O)/ring: ring.c $(SHIM_DEPS) $(TOP)/tools/libopasnc.a
+$(O)/ring: ring.c $(SHIM_QUEUE) $(SHIM_DEPS) $(TOP)/tools/libopasnc.a
 	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -I$(TOP)/include -I$(TOP)/include/uapi \
 		-I$(TOP)/tools -o $@ $(filter %.c %.a,$^) \
 		$(shell $(MAKE) -s -C $(TOP)/tools print-TOOL_LIBS)

@@ -11,6 +11,7 @@
  *	one, two	a producer's own time, alone and beside a second
  *	apart		the same for two producers that each have a ring
  *	merge-N		the reader's time, when N CPUs take turns at random
+ *	poll-N		the poller's time, when N jobs' queues are all busy
  *
  * With FILE the reader writes there, and the time runs until it is on disk.
  */
@@ -20,6 +21,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../ring/shim/job.h"
 #include "kmod/record.h"
 #include "live/blocks.h"
 #include "format/format.h"
@@ -49,14 +51,6 @@ struct producer {
 
 static u8 source[2 * SOURCE_BYTES];
 static u64 size, count;
-
-static u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 /* Move to the nth of the cores that the program was started on. */
 static void pin(int nth)
@@ -96,6 +90,8 @@ static void capture_open(struct capture *c)
 	if (opasnc_ring_init(&c->ring, RING_BYTES) ||
 	    opasnc_tap_init(&c->tap, &c->ring, NULL, &args, 0))
 		errx(1, "out of memory");
+	c->adapter.paths = alloc_percpu_gfp(struct opasnc_path_counts, 0);
+	c->tap.adapter = &c->adapter;
 	hlist_add_head(&c->tap.node, &c->adapter.taps);
 	blocks_init(&c->blocks, c->ring.data, c->ring.block_size,
 		    c->ring.nr_blocks);
@@ -257,10 +253,49 @@ static u64 merge(struct capture *c, int cpus)
 	return ns;
 }
 
+/* The poller's time, without the reader's. */
+static u64 poll_until_empty(struct capture *c, struct job *jobs, int nr_jobs)
+{
+	u64 ns = 0;
+	u32 done;
+
+	do {
+		ns -= clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		do {
+			done = 0;
+			for (int i = 0; i < nr_jobs; i++)
+				done += job_poll(&jobs[i]);
+		} while (done && !opasnc_ring_ready(&c->ring));
+		ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
+		read_round(c);
+	} while (done);
+	return ns;
+}
+
+/* Between the passes that are timed, each queue gets half a lap of packets. */
+static u64 poll_jobs(struct capture *c, int nr_jobs)
+{
+	struct job *jobs = calloc(nr_jobs, sizeof(*jobs));
+	u64 ns = 0, sent = 0;
+
+	for (int i = 0; i < nr_jobs; i++)
+		job_open(&jobs[i], &c->tap);
+	while (sent < count) {
+		for (int i = 0; i < nr_jobs; i++)
+			for (int n = 0; n < JOB_ENTRIES / 2 && sent < count;
+			     n++, sent++)
+				job_receive(&jobs[i], size);
+		ns += poll_until_empty(c, jobs, nr_jobs);
+	}
+	if (c->read != count)
+		errx(1, "packets were lost");
+	return ns;
+}
+
 static u64 measure(const char *mode, const char *path)
 {
 	static struct capture c[2];
-	int cpus;
+	int n;
 
 	capture_open(&c[0]);
 	capture_open(&c[1]);
@@ -276,9 +311,11 @@ static u64 measure(const char *mode, const char *path)
 		return side_by_side(c, c);
 	if (!strcmp(mode, "apart"))
 		return side_by_side(c, c + 1);
-	if (sscanf(mode, "merge-%d", &cpus) != 1)
+	if (sscanf(mode, "poll-%d", &n) == 1)
+		return poll_jobs(c, n);
+	if (sscanf(mode, "merge-%d", &n) != 1)
 		errx(2, "no mode %s", mode);
-	return merge(c, cpus);
+	return merge(c, n);
 }
 
 int main(int argc, char **argv)
