@@ -10,7 +10,8 @@
  *
  *	OPASNC_IOC_START	once: choose adapters, filter and ring; go live
  *	mmap			the whole ring, read-only and shared
- *	poll			POLLIN: a quarter of the ring waits to be read
+ *	poll			POLLIN: a quarter of the ring waits to be read,
+ *					or free blocks are running out
  *				POLLHUP: the capture has ended
  *				POLLERR: it has not started
  *	OPASNC_IOC_EXCHANGE	give blocks back, and take the filled ones
@@ -131,7 +132,8 @@ enum opasnc_layer {
 /**
  * struct opasnc_start - argument of OPASNC_IOC_START
  * @ring_bytes: size of the ring, rounded down to whole blocks. It is charged
- *	to the caller's memory cgroup.
+ *	to the caller's memory cgroup. A packet holds a block until the next
+ *	exchange, so give it OPASNC_MIN_RING for each CPU at least.
  * @host_id: 48 bits for each record's host id extension
  * @filter: address of the filter's struct sock_filter array
  * @filter_len: its length in instructions; 0 for no filter
