@@ -48,7 +48,8 @@ ftrace_regs_get_argument(const struct ftrace_regs *fregs, unsigned int n)
 #define OPASNC_FTRACE_FLAGS OPASNC_FTRACE_ARGS
 #endif
 
-#ifndef HAVE_COPY_NOFAULT
+/* Enterprise Linux 8 has it as a macro, which the probe cannot see. */
+#if !defined(HAVE_COPY_NOFAULT) && !defined(copy_from_kernel_nofault)
 #define copy_from_kernel_nofault probe_kernel_read
 #endif
 
