@@ -139,6 +139,15 @@ two_adapters() {
 	fails 1 'cannot be told apart' opasnc -r pcap --count
 }
 
+other_slot() {
+	py "
+for n in 0, 1:
+    write(f'{n}', [port(guid=7, at=n + 1, unit=n),
+                   *(numbered(i, host=n + 1, interface=n) for i in range(5 + 5 * n))])"
+	same "$(opasnc -r 0 -r 1 --count)" 10
+	same "$(report '[p["packets"] for p in r["ports"]]' -r 0 -r 1)" "[10]"
+}
+
 same_host_name() {
 	opasnc -r "$CASES/same-host-name" -w both.pcapng
 	for input in "$CASES/same-host-name" both.pcapng; do
@@ -160,5 +169,6 @@ try "two captures that ran at once" two_at_once
 try "loss survives Wireshark's tools" loss_survives
 try "loss that is not known stays so" loss_unknown
 try "one host's adapters, joined by mergecap" two_adapters
+try "one port that two captures numbered differently" other_slot
 try "two nodes of one name" same_host_name
 finish

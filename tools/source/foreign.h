@@ -91,7 +91,8 @@ static inline u8 *foreign_convert(const struct foreign *rec,
 
 	out->erf.time = __cpu_to_le64(time);
 	out->erf.type = ERF_TYPE_OPA_SNC | ERF_MORE;
-	out->erf.flags |= ERF_FLAG_VARYING;
+	out->erf.flags &= ~ERF_FLAG_INTERFACE;
+	out->erf.flags |= ERF_FLAG_VARYING | origin->port->interface;
 	out->erf.rlen = __cpu_to_be16(to - (u8 *)out);
 	out->erf.wlen = __cpu_to_be16(wlen);
 	return to;
