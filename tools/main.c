@@ -65,12 +65,13 @@ int main(int argc, char **argv)
 		.quiet = extcap_wanted(argv),
 	};
 	struct words args = {};
+	struct strings made = {};
 	int status;
 
 	fill_standard_descriptors();
 	words_add(&args, program_invocation_short_name);
 	if (o.vendor)
-		vendor_translate(argc, argv, &args);
+		vendor_translate(argc, argv, &args, &made);
 	else if (o.quiet)
 		extcap_translate(argc, argv, &args);
 	else
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
 
 	status = act(&o);
 	options_free(&o);
+	strings_free(&made);
 	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !status)
 		err(EXIT_FAILURE, "standard output");
 	return status;

@@ -174,10 +174,11 @@ static void open_file(struct capture *c, const char *path)
 		.pattern = path,
 		.format = format_named("erf"),
 		.live = true,
+		.registry = registry_create(),
 	};
 	const struct item port = { .kind = ITEM_PORT,
 				   .time = opasnc_ring_now(&c->ring),
-				   .port = port_get(0, 1, 0) };
+				   .port = port_get(config.registry, 0, 1, 0) };
 	static struct tally tally;
 
 	c->sink = files_open(&config, &tally);

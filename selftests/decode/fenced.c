@@ -40,11 +40,14 @@ static struct record *read_record(u8 *fence)
 int main(int argc, char **argv)
 {
 	struct print_config config = { .verbose = true, .hex = true };
+	struct registry *registry = registry_create();
 	struct sink *printer = print_open(&config);
-	struct item item = { .kind = ITEM_PACKETS, .packets.count = 1 };
+	struct item item = { .kind = ITEM_PACKETS,
+			     .packets = { .count = 1, .registry = registry } };
 	u8 *fence = make_fence();
 	struct filter_error error;
 	struct filter *filter;
+	int status;
 	struct record *rec;
 	u8 copy[UINT16_MAX];
 
@@ -60,5 +63,7 @@ int main(int argc, char **argv)
 		mask_copy_headers((void *)copy, rec, record_size(rec));
 	}
 	filter_free(filter);
-	return printer->close(printer);
+	status = printer->close(printer);
+	registry_free(registry);
+	return status;
 }

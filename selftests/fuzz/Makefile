@@ -7,7 +7,7 @@ OVERRIDE_TARGETS := 1
 
 include ../common.mk
 
-TARGETS := targets.c ports.c wrap.c $(TOOL_ARCHIVE)
+TARGETS := targets.c wrap.c $(TOOL_ARCHIVE)
 CFLAGS += $(patsubst %,-Xlinker --wrap=%,calloc free nearest_offer)
 
 $(OUTPUT)/replay: replay.c $(TARGETS)

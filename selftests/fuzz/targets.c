@@ -25,6 +25,7 @@ struct memory_file {
 };
 
 static struct memory_file input, output;
+static struct registry *registry;
 static void (*target)(const u8 *data, size_t size);
 
 /* Whatever a packet holds, it stays text. */
@@ -57,7 +58,7 @@ static void put_records(struct sink *sink, const struct batch *batch)
 /* Pass a file to @sink, close that, and return the number of packets. */
 static u64 pump(const char *path, struct sink *sink)
 {
-	const struct merge_config config = { &path, 1 };
+	const struct merge_config config = { registry, &path, 1 };
 	struct source *source = merge_open(&config);
 	struct item item;
 	u64 packets = 0;
@@ -83,13 +84,15 @@ static void fuzz_files(const u8 *data, size_t size)
 	const struct files_config config = {
 		.pattern = output.path,
 		.format = format_named(formats[size / 4 % 3]),
+		.registry = registry,
 	};
 	struct tally tally = {};
 	u64 packets;
 
 	assert(!ftruncate(output.fd, 0));
 	packets = pump(input.path, files_open(&config, &tally));
-	forget_ports();
+	registry_free(registry);
+	registry = registry_create();
 	assert(packets ==
 	       pump(output.path,
 		    select_open(&(struct select_config){}, &tally, NULL)));
@@ -190,8 +193,9 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	assert(!ftruncate(input.fd, size));
 	assert(pwrite(input.fd, data, size, 0) == size);
+	registry = registry_create();
 	target(data, size);
 	fflush(stdout);
-	forget_ports();
+	registry_free(registry);
 	return 0;
 }

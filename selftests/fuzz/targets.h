@@ -7,6 +7,4 @@
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
-void forget_ports(void);
-
 #endif /* TARGETS_H */

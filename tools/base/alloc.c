@@ -57,11 +57,30 @@ int compare_strings(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-const char *intern(const char *text)
+const char *intern(struct strings *strings, const char *text)
 {
-	static void *texts;
-	const char **found = tfind(text, &texts, compare_strings);
+	const char **found = tfind(text, &strings->tree, compare_strings);
 
 	return found ? *found :
-		       xtsearch(xstrdup(text), &texts, compare_strings);
+		       xtsearch(xstrdup(text), &strings->tree, compare_strings);
+}
+
+const char *intern_printf(struct strings *strings, const char *format, ...)
+{
+	const char *kept;
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	text = xvasprintf(format, args);
+	va_end(args);
+	kept = intern(strings, text);
+	free(text);
+	return kept;
+}
+
+void strings_free(struct strings *strings)
+{
+	tdestroy(strings->tree, free);
+	strings->tree = NULL;
 }

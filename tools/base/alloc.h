@@ -17,7 +17,15 @@ void *xtsearch(void *key, void **root,
 	       int (*compare)(const void *a, const void *b));
 int compare_strings(const void *a, const void *b);
 
-/* A copy of @text that is never freed; equal texts share one. */
-const char *intern(const char *text);
+/* Strings that are freed together. It begins zeroed. */
+struct strings {
+	void *tree;
+};
+
+/* A copy of @text that lasts as long as @strings; equal texts share one. */
+const char *intern(struct strings *strings, const char *text);
+__printf(2, 3) const
+	char *intern_printf(struct strings *strings, const char *format, ...);
+void strings_free(struct strings *strings);
 
 #endif /* BASE_ALLOC_H */

@@ -15,6 +15,8 @@ void extcap_translate(int argc, char **argv, struct words *args);
 /* Is it called by opapacketcapture's name? */
 bool vendor_wanted(char **argv);
 void vendor_defaults(struct options *o);
-void vendor_translate(int argc, char **argv, struct words *args);
+/* @made keeps the words that are not in @argv. */
+void vendor_translate(int argc, char **argv, struct words *args,
+		      struct strings *made);
 
 #endif /* CLI_FACES_H */

@@ -24,18 +24,19 @@ static struct filter *compile(const char *text, int *status)
 }
 
 /* By itself first, so that a mistake is shown in the user's own words. */
-static const char *checked(const char *text, int *status)
+static const char *checked(struct strings *texts, const char *text, int *status)
 {
 	if (!text || !text[strspn(text, BLANKS)])
 		return NULL;
 	filter_free(compile(text, status));
-	return intern(text);
+	return intern(texts, text);
 }
 
-static const char *from_file(const char *path, bool trigger, int *status)
+static const char *from_file(struct strings *texts, const char *path,
+			     bool trigger, int *status)
 {
 	char *text = path ? filter_read_file(path, trigger) : NULL;
-	const char *kept = checked(text, status);
+	const char *kept = checked(texts, text, status);
 
 	if (path && !text)
 		*status = EXIT_FAILURE;
@@ -43,14 +44,15 @@ static const char *from_file(const char *path, bool trigger, int *status)
 	return kept;
 }
 
-static const char *from_operands(const struct words *operands, int *status)
+static const char *from_operands(struct strings *texts,
+				 const struct words *operands, int *status)
 {
 	struct text text = {};
 	const char *kept;
 
 	for (unsigned int i = 0; i < operands->count; i++)
 		text_printf(&text, "%s%s", i ? " " : "", operands->at[i]);
-	kept = checked(text_cstr(&text), status);
+	kept = checked(texts, text_cstr(&text), status);
 	text_free(&text);
 	return kept;
 }
@@ -61,18 +63,13 @@ static const char *line_end(const char *text)
 	return strchr(text, '#') ? "\n" : "";
 }
 
-static const char *join(const char *a, const char *op, const char *b)
+static const char *join(struct strings *texts, const char *a, const char *op,
+			const char *b)
 {
-	const char *kept;
-	char *both;
-
 	if (!a || !b)
 		return a ?: b;
-	both = xasprintf("(%s%s) %s (%s%s)", a, line_end(a), op, b,
-			 line_end(b));
-	kept = intern(both);
-	free(both);
-	return kept;
+	return intern_printf(texts, "(%s%s) %s (%s%s)", a, line_end(a), op, b,
+			     line_end(b));
 }
 
 static const char *direction(const struct options *o)
@@ -82,15 +79,18 @@ static const char *direction(const struct options *o)
 	return strcmp(o->direction, "in") ? "outbound" : "inbound";
 }
 
-static const char *any_trigger(const struct options *o, int *status)
+static const char *any_trigger(struct strings *texts, const struct options *o,
+			       int *status)
 {
 	const char *text = NULL;
 
 	for (unsigned int i = 0; i < o->trigger_files.count; i++)
-		text = join(text, "or",
-			    from_file(o->trigger_files.at[i], true, status));
+		text = join(texts, text, "or",
+			    from_file(texts, o->trigger_files.at[i], true,
+				      status));
 	for (unsigned int i = 0; i < o->triggers.count; i++)
-		text = join(text, "or", checked(o->triggers.at[i], status));
+		text = join(texts, text, "or",
+			    checked(texts, o->triggers.at[i], status));
 	return text;
 }
 
@@ -120,18 +120,21 @@ u32 filters_snaplen(const struct filters *filters, u32 wanted)
 	return max(wanted, reach(filters->tap ?: filters->trigger));
 }
 
-int filters_compile(struct filters *filters, const struct options *o)
+int filters_compile(struct filters *filters, const struct options *o,
+		    struct strings *texts)
 {
 	const char *text, *trigger;
 	int status = 0;
 
-	text = from_operands(&o->operands, &status);
+	text = from_operands(texts, &o->operands, &status);
 	for (unsigned int i = o->filter_files.count; i--;)
-		text = join(from_file(o->filter_files.at[i], false, &status),
+		text = join(texts,
+			    from_file(texts, o->filter_files.at[i], false,
+				      &status),
 			    "and", text);
-	trigger = any_trigger(o, &status);
+	trigger = any_trigger(texts, o, &status);
 	*filters = (struct filters){
-		.text = join(text, "and", direction(o)),
+		.text = join(texts, text, "and", direction(o)),
 		.narrow = text,
 		.trigger = compile(trigger, &status),
 	};
@@ -147,9 +150,10 @@ int filters_compile(struct filters *filters, const struct options *o)
 	 * The module passes what the trigger has to see too. Only those packets
 	 * are judged again, since a snap length may have cut a field off.
 	 */
-	filters->tap = compile(join(text, "or", trigger), &status);
+	filters->tap = compile(join(texts, text, "or", trigger), &status);
 	if (trigger)
-		filters->keep = compile(join(text, "or not", trigger), &status);
+		filters->keep =
+			compile(join(texts, text, "or not", trigger), &status);
 	return status;
 }
 

@@ -21,8 +21,9 @@ struct filters {
 	struct filter *trigger;
 };
 
-/* Returns an exit status. */
-int filters_compile(struct filters *filters, const struct options *o);
+/* Returns an exit status. The expressions are kept in @texts. */
+int filters_compile(struct filters *filters, const struct options *o,
+		    struct strings *texts);
 void filters_free(struct filters *filters);
 
 /* What the module must keep for the trigger to see, if @wanted is to be saved. */

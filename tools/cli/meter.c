@@ -11,39 +11,45 @@
 #define PERIOD 0.45 /* seconds: every other tick */
 #define ERASE "\r\033[K"
 
-static double last_time;
-static u64 last_packets;
-static bool shown;
-
 static double now(void)
 {
 	return (double)clock_ns(CLOCK_MONOTONIC_COARSE) / NSEC_PER_SEC;
 }
 
-void meter_erase(void)
+static void erase(struct meter *m)
 {
-	if (shown)
+	if (m->shown)
 		dprintf(STDERR_FILENO, ERASE);
-	shown = false;
+	m->shown = false;
 }
 
 static ssize_t write_message(void *cookie, const char *data, size_t len)
 {
-	meter_erase();
+	erase(cookie);
 	return write(STDERR_FILENO, data, len);
 }
 
-bool meter_open(const struct options *o)
+bool meter_open(struct meter *m, const struct options *o)
 {
 	const cookie_io_functions_t io = { .write = write_message };
 
 	/* Printed packets may reach the terminal through a pager too. */
 	if (o->quiet || !isatty(STDERR_FILENO) || options_print(o))
 		return false;
-	stderr = fopencookie(NULL, "w", io) ?: stderr;
+	m->real_stderr = stderr;
+	stderr = fopencookie(m, "w", io) ?: stderr;
 	setbuf(stderr, NULL);
-	last_time = now();
+	m->last_time = now();
 	return true;
+}
+
+void meter_close(struct meter *m)
+{
+	erase(m);
+	if (!m->real_stderr || stderr == m->real_stderr)
+		return;
+	fclose(stderr);
+	stderr = m->real_stderr;
 }
 
 static void add_size(struct text *t, u64 bytes)
@@ -66,7 +72,7 @@ static void add_progress(struct text *t, const struct source *source)
 		text_printf(t, " (%.0f%%)", 100.0 * min(done, size) / size);
 }
 
-static void draw(struct text *t)
+static void draw(struct meter *m, struct text *t)
 {
 	pid_t foreground = tcgetpgrp(STDERR_FILENO);
 	struct winsize window = {};
@@ -77,20 +83,21 @@ static void draw(struct text *t)
 	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
 	dprintf(STDERR_FILENO, ERASE "%.*s", (window.ws_col ?: 80) - 1,
 		text_cstr(t));
-	shown = true;
+	m->shown = true;
 }
 
-void meter_update(const struct options *o, const struct source *source,
-		  const struct ledger *ledger, const struct tally *tally)
+void meter_update(struct meter *m, const struct options *o,
+		  const struct source *source, const struct ledger *ledger,
+		  const struct tally *tally)
 {
-	double elapsed = now() - last_time;
+	double elapsed = now() - m->last_time;
 	struct text t = {};
 	struct counts sum;
 
 	if (elapsed < PERIOD)
 		return;
 	text_printf(&t, "%llu packets, %.0f/s, ", tally->delivered,
-		    (tally->delivered - last_packets) / elapsed);
+		    (tally->delivered - m->last_packets) / elapsed);
 	if (o->files.pattern) {
 		add_size(&t, tally->bytes);
 		text_str(&t, " written, ");
@@ -102,8 +109,8 @@ void meter_update(const struct options *o, const struct source *source,
 	} else {
 		add_progress(&t, source);
 	}
-	draw(&t);
+	draw(m, &t);
 	text_free(&t);
-	last_time += elapsed;
-	last_packets = tally->delivered;
+	m->last_time += elapsed;
+	m->last_packets = tally->delivered;
 }

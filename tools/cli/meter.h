@@ -6,12 +6,27 @@
 #include "cli/options.h"
 #include "stream/ledger.h"
 
+/**
+ * struct meter - it begins zeroed
+ * @real_stderr: while it is open; else NULL
+ * @last_time: when it was last drawn, in seconds
+ * @last_packets: how many there had been by then
+ * @shown: it is on the screen
+ */
+struct meter {
+	FILE *real_stderr;
+	double last_time;
+	u64 last_packets;
+	bool shown;
+};
+
 /* False if there is to be none. Other messages erase it as they come. */
-bool meter_open(const struct options *o);
+bool meter_open(struct meter *m, const struct options *o);
 
 /* Draw it, if that is due. */
-void meter_update(const struct options *o, const struct source *source,
-		  const struct ledger *ledger, const struct tally *tally);
-void meter_erase(void);
+void meter_update(struct meter *m, const struct options *o,
+		  const struct source *source, const struct ledger *ledger,
+		  const struct tally *tally);
+void meter_close(struct meter *m);
 
 #endif /* CLI_METER_H */

@@ -150,31 +150,35 @@ static const char *set(const struct spec *spec, void *field, const char *text)
 	}
 }
 
-static const char *spec_name(const struct spec *spec)
+struct spec_name {
+	char text[32];
+};
+
+static struct spec_name spec_name(const struct spec *spec)
 {
-	static char name[32];
+	struct spec_name name;
 
 	if (spec->letter)
-		snprintf(name, sizeof(name), "-%c", spec->letter);
+		snprintf(name.text, sizeof(name.text), "-%c", spec->letter);
 	else
-		snprintf(name, sizeof(name), "--%s", spec->name);
+		snprintf(name.text, sizeof(name.text), "--%s", spec->name);
 	return name;
 }
 
 static void check_scope(const struct options *o, const struct spec *spec)
 {
-	const char *name = spec_name(spec);
+	const struct spec_name name = spec_name(spec);
 
 	if (spec->scope == LIVE && !options_live(o))
-		usage_error("%s is for a live capture, not for -r", name);
+		usage_error("%s is for a live capture, not for -r", name.text);
 	if (spec->scope == READING && options_live(o))
-		usage_error("%s needs files to read with -r", name);
+		usage_error("%s needs files to read with -r", name.text);
 	if (spec->scope == WRITING && !o->files.pattern)
-		usage_error("%s needs a file to write with -w", name);
+		usage_error("%s needs a file to write with -w", name.text);
 	if (spec->scope == RECORDING && !o->recording)
 		usage_error(
 			"%s needs --trigger, --trigger-file, --trigger-port or --trigger-signal",
-			name);
+			name.text);
 }
 
 /* As with tcpdump, a later size or count overrides that of an alias. */
@@ -189,7 +193,7 @@ static void check_repeat(const struct spec *spec, const char *earlier,
 	if (earlier && spec->argument && spec->type != LIST &&
 	    !last_wins(spec) && strcmp(earlier, text))
 		usage_error("%s is given twice, as '%s' and '%s'; choose one",
-			    spec_name(spec), earlier, text);
+			    spec_name(spec).text, earlier, text);
 }
 
 static int spec_key(size_t i)
@@ -248,7 +252,8 @@ void options_parse(struct options *o, int argc, char **argv)
 		expected = set(&specs[i], (u8 *)o + specs[i].offset, optarg);
 		if (expected)
 			usage_error("%s takes %s, not '%s'",
-				    spec_name(&specs[i]), expected, optarg);
+				    spec_name(&specs[i]).text, expected,
+				    optarg);
 	}
 	while (optind < argc)
 		words_add(&o->operands, argv[optind++]);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- *	source -> trigger -> select -> edit -> tee -+-> files, or the recorder
- *	                                            +-> printer, or the report
+ * source -> trigger -> select -> edit -> describe -> tee -+-> files or recorder
+ *                                                         +-> printer or report
  *
  * A stage that has nothing to do is left out, but for select, which counts.
  */
@@ -13,9 +13,11 @@
 #include "stage/stage.h"
 
 static struct source *open_live(const struct options *o,
-				const struct filters *filters)
+				const struct filters *filters,
+				struct registry *registry)
 {
 	struct live_config config = {
+		.registry = registry,
 		.names = o->adapters.at,
 		.nr_names = o->adapters.count,
 		.ring_bytes = o->ring_bytes,
@@ -34,7 +36,7 @@ static struct source *open_live(const struct options *o,
 	return live_open(&config);
 }
 
-static s64 *find_offsets(struct merge_config config)
+static s64 *find_offsets(struct merge_config config, unsigned int *count)
 {
 	struct source *source;
 	s64 *offsets;
@@ -43,27 +45,28 @@ static s64 *find_offsets(struct merge_config config)
 	source = merge_open(&config);
 	if (!source)
 		return NULL;
-	offsets = report_clock_offsets(source);
+	offsets = report_clock_offsets(source, count);
 	source->close(source);
 	return offsets;
 }
 
 struct source *pipeline_source(const struct options *o,
-			       const struct filters *filters, s64 **offsets)
+			       const struct filters *filters,
+			       struct registry *registry, s64 **offsets)
 {
 	struct merge_config config = {
+		.registry = registry,
 		.paths = o->inputs.at,
 		.nr_paths = o->inputs.count,
 	};
 
 	if (options_live(o))
-		return open_live(o, filters);
+		return open_live(o, filters, registry);
 	if (o->align) {
-		*offsets = find_offsets(config);
+		*offsets = find_offsets(config, &config.nr_offsets);
 		if (!*offsets)
 			return NULL;
 		config.offsets = *offsets;
-		config.nr_offsets = port_count();
 	}
 	return merge_open(&config);
 }
@@ -83,12 +86,13 @@ static bool is_bounded(const struct options *o, const struct filters *filters)
 static struct sink *open_files(const struct options *o,
 			       const struct filters *filters,
 			       const struct recorder_config *recorder,
+			       struct registry *registry,
 			       const struct source *source, struct tally *tally)
 {
 	struct files_config files = o->files;
 
 	files.start = start_time(o, source);
-	files.is_input = source_reads;
+	files.registry = registry;
 	files.unbounded = files.live && !is_bounded(o, filters);
 	return o->recording ? recorder_open(recorder, &files, tally) :
 			      files_open(&files, tally);
@@ -103,6 +107,7 @@ static struct sink *open_reader(const struct options *o)
 
 static struct sink *add_stages(const struct options *o,
 			       const struct filters *filters,
+			       struct registry *registry,
 			       const struct source *source, struct tally *tally,
 			       struct sink *sink)
 {
@@ -115,19 +120,22 @@ static struct sink *add_stages(const struct options *o,
 	};
 	const struct select_config select = {
 		.filter = filters->keep,
-		.text = filters->text,
 		.count = o->count,
 		.duration = o->files.duration,
 		.start = start_time(o, source),
 	};
+	bool edits = edit.snaplen || edit.headers || edit.mask;
 
-	if (sink && (edit.snaplen || edit.headers || edit.mask))
+	if (sink && (edits || filters->text))
+		sink = describe_open(registry, filters->text, &edit, sink);
+	if (sink && edits)
 		sink = edit_open(&edit, sink);
 	return select_open(&select, tally, sink);
 }
 
 struct sink *pipeline_sink(const struct options *o,
-			   const struct filters *filters, struct source *source,
+			   const struct filters *filters,
+			   struct registry *registry, struct source *source,
 			   struct tally *tally)
 {
 	/* Of a capture that goes into one file, the frame numbers are known. */
@@ -144,7 +152,8 @@ struct sink *pipeline_sink(const struct options *o,
 		recorder.read_counts = live_counts;
 	}
 	if (o->files.pattern) {
-		files = open_files(o, filters, &recorder, source, tally);
+		files = open_files(o, filters, &recorder, registry, source,
+				   tally);
 		if (!files)
 			return NULL;
 	}
@@ -152,6 +161,6 @@ struct sink *pipeline_sink(const struct options *o,
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
 			      files;
-	sink = add_stages(o, filters, source, tally, sink);
+	sink = add_stages(o, filters, registry, source, tally, sink);
 	return o->recording ? trigger_open(&recorder, files, sink) : sink;
 }

@@ -7,11 +7,13 @@
 
 /* @offsets is for the caller to free, once the source is closed. */
 struct source *pipeline_source(const struct options *o,
-			       const struct filters *filters, s64 **offsets);
+			       const struct filters *filters,
+			       struct registry *registry, s64 **offsets);
 
 /* This is what creates the output, so call it when nothing else can fail. */
 struct sink *pipeline_sink(const struct options *o,
-			   const struct filters *filters, struct source *source,
+			   const struct filters *filters,
+			   struct registry *registry, struct source *source,
 			   struct tally *tally);
 
 #endif /* CLI_PIPELINE_H */

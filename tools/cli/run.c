@@ -16,11 +16,13 @@
 
 struct run {
 	const struct options *o;
+	struct registry *registry;
 	struct filters filters;
 	struct source *source;
 	struct sink *sink;
 	struct ledger ledger; /* the ports, as the source tells of them */
 	struct tally tally;
+	struct meter meter;
 	bool metered;
 };
 
@@ -44,9 +46,11 @@ static bool drop_privileges(const char *name)
 static void show_counts(struct run *r)
 {
 	signal_counts = false;
-	for (unsigned int i = 0; options_live(r->o) && i < port_count(); i++)
-		live_counts(r->source, port_at(i),
-			    &ledger_of(&r->ledger, port_at(i))->counts);
+	for (unsigned int i = 0;
+	     options_live(r->o) && i < r->registry->nr_ports; i++)
+		live_counts(
+			r->source, r->registry->ports[i],
+			&ledger_of(&r->ledger, r->registry->ports[i])->counts);
 	summary_counts(r->o, &r->ledger, &r->tally, false);
 }
 
@@ -69,9 +73,10 @@ static bool pump(struct run *r)
 		if (unlikely(signal_counts))
 			show_counts(r);
 		if (r->metered)
-			meter_update(r->o, r->source, &r->ledger, &r->tally);
+			meter_update(&r->meter, r->o, r->source, &r->ledger,
+				     &r->tally);
 	}
-	meter_erase();
+	meter_close(&r->meter);
 	return good && !more;
 }
 
@@ -89,13 +94,14 @@ static bool run_pipeline(struct run *r)
 
 	if (o->user && !drop_privileges(o->user))
 		return false;
-	r->sink = pipeline_sink(o, &r->filters, r->source, &r->tally);
+	r->sink = pipeline_sink(o, &r->filters, r->registry, r->source,
+				&r->tally);
 	if (!r->sink)
 		return false;
 	signals_catch(r->source, o->vendor);
 	if (options_live(o) && !o->quiet)
-		summary_listening(o);
-	r->metered = meter_open(o);
+		summary_listening(o, r->registry);
+	r->metered = meter_open(&r->meter, o);
 
 	good = pump(r);
 	if (stop_level && !options_live(o))
@@ -130,7 +136,7 @@ static int run_source(struct run *r)
 	s64 *offsets = NULL;
 	bool good;
 
-	r->source = pipeline_source(r->o, &r->filters, &offsets);
+	r->source = pipeline_source(r->o, &r->filters, r->registry, &offsets);
 	good = r->source && run_pipeline(r);
 	if (r->source)
 		r->source->close(r->source);
@@ -141,14 +147,15 @@ static int run_source(struct run *r)
 
 int run(const struct options *o)
 {
-	struct run r = { .o = o };
+	struct run r = { .o = o, .registry = registry_create() };
 	int status;
 
 	signals_prepare();
-	status = filters_compile(&r.filters, o);
+	status = filters_compile(&r.filters, o, &r.registry->strings);
 	if (!status)
 		status = o->dump_filter ? dump_filter(r.filters.keep) :
 					  run_source(&r);
 	filters_free(&r.filters);
+	registry_free(r.registry);
 	return status;
 }

@@ -11,13 +11,14 @@ static void say(struct text *t)
 	text_free(t);
 }
 
-void summary_listening(const struct options *o)
+void summary_listening(const struct options *o, const struct registry *registry)
 {
 	struct text t = {};
 
 	text_str(&t, "listening on");
-	for (unsigned int i = 0; i < port_count(); i++)
-		text_printf(&t, "%s %s", i ? " and" : "", port_at(i)->name);
+	for (unsigned int i = 0; i < registry->nr_ports; i++)
+		text_printf(&t, "%s %s", i ? " and" : "",
+			    registry->ports[i]->name);
 	text_str(&t, " (Omni-Path), ");
 	if (o->headers)
 		text_str(&t, "headers and management packets, ");

@@ -6,7 +6,8 @@
 #include "cli/options.h"
 #include "stream/ledger.h"
 
-void summary_listening(const struct options *o);
+void summary_listening(const struct options *o,
+		       const struct registry *registry);
 
 /* The sum of all ports' counts, as their source gave them. */
 struct counts summary_sum(const struct ledger *ledger);

@@ -38,12 +38,6 @@ static void add_option(struct words *args, const char *name, const char *value)
 	words_add(args, value);
 }
 
-static void add_made(struct words *args, const char *name, char *value)
-{
-	add_option(args, name, intern(value));
-	free(value);
-}
-
 static u64 in_range(int flag, const char *text, u64 least, u64 most)
 {
 	u64 value;
@@ -54,18 +48,21 @@ static u64 in_range(int flag, const char *text, u64 least, u64 most)
 	return value;
 }
 
-static void add_device(struct words *args, const char *device)
+static void add_device(struct words *args, struct strings *made,
+		       const char *device)
 {
 	const char *name = basename(device);
 
 	if (strncmp(name, DEVICE_PREFIX, strlen(DEVICE_PREFIX)))
 		add_option(args, "-i", name);
 	else
-		add_made(args, "-i",
-			 xasprintf("hfi1_%s", name + strlen(DEVICE_PREFIX)));
+		add_option(args, "-i",
+			   intern_printf(made, "hfi1_%s",
+					 name + strlen(DEVICE_PREFIX)));
 }
 
-static void add_flag(struct words *args, int flag, const char *value)
+static void add_flag(struct words *args, struct strings *made, int flag,
+		     const char *value)
 {
 	u64 time;
 
@@ -73,7 +70,7 @@ static void add_flag(struct words *args, int flag, const char *value)
 	case 'o':
 		return add_option(args, "-w", value);
 	case 'd':
-		return add_device(args, value);
+		return add_device(args, made, value);
 	case 'f':
 		return add_option(args, "-F", value);
 	case 't':
@@ -89,10 +86,11 @@ static void add_flag(struct words *args, int flag, const char *value)
 		in_range(flag, value, 1, INT64_MAX);
 		return add_option(args, "-c", value);
 	case 's':
-		return add_made(args, "--memory",
-				xasprintf("%lluM",
-					  in_range(flag, value, 1, 65536) *
-						  RING_UNIT_MIB));
+		return add_option(
+			args, "--memory",
+			intern_printf(made, "%lluM",
+				      in_range(flag, value, 1, 65536) *
+					      RING_UNIT_MIB));
 	case 'm':
 		if (in_range(flag, value, 0, MODE_HFI1) == MODE_DEBUG_TOOL)
 			usage_error(
@@ -118,7 +116,8 @@ void vendor_defaults(struct options *o)
 	o->recorder.memory = 2ULL * RING_UNIT_MIB << 20;
 }
 
-void vendor_translate(int argc, char **argv, struct words *args)
+void vendor_translate(int argc, char **argv, struct words *args,
+		      struct strings *made)
 {
 	static const struct option help[] = {
 		{ "help", no_argument, NULL, 'h' },
@@ -131,7 +130,7 @@ void vendor_translate(int argc, char **argv, struct words *args)
 		if (flag == 'v')
 			verbose++;
 		else
-			add_flag(args, flag, optarg);
+			add_flag(args, made, flag, optarg);
 	}
 	if (verbose >= 2)
 		words_add(args, "--print");

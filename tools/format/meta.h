@@ -34,17 +34,6 @@ enum meta_tag {
 	META_SECTION_STATISTICS = 0xff05,
 };
 
-/* The extension header by which a record names its port. */
-static inline struct erf_host meta_host(const struct port *port)
-{
-	__be64 raw = __cpu_to_be64((u64)ERF_EXT_HOST << 56 |
-				   (u64)port->source << 48 | port->host_id);
-	struct erf_host host;
-
-	memcpy(&host, &raw, sizeof(host));
-	return host;
-}
-
 /* Put an event or a port into words. Returns their length. */
 size_t meta_format(const struct item *item, char text[META_TEXT_MAX]);
 

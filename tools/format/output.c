@@ -103,10 +103,10 @@ static size_t recover(struct output *out, const u8 *data, size_t done,
 
 static void uncache_written(struct output *out, u64 least)
 {
-	if (!out->uncache || !out->regular ||
+	if (!out->uncacher || !out->regular ||
 	    out->written - out->uncached < least)
 		return;
-	if (uncache(out->fd, out->uncached, out->written))
+	if (uncache(out->uncacher, out->fd, out->uncached, out->written))
 		out->uncached = out->written;
 }
 

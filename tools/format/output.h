@@ -15,7 +15,7 @@
  * @tally: where to account for what is written
  * @fd: the file
  * @regular: it is no pipe or device
- * @uncache: keep it out of the page cache
+ * @uncacher: keeps it out of the page cache, or NULL
  * @in_series: it is one of a rotation's or a recorder's files
  * @status: 0; 1 if the reader has gone; -1 after an error. Once it is not 0,
  *	all that is written is dropped.
@@ -31,7 +31,7 @@ struct output {
 	struct tally *tally;
 	int fd;
 	bool regular;
-	bool uncache;
+	struct uncacher *uncacher;
 	bool in_series;
 	int status;
 	u64 written;
@@ -41,7 +41,7 @@ struct output {
 	u8 buffer[OUTPUT_BUFFER];
 };
 
-/* The caller has set @measure, @tally, @uncache and @in_series. */
+/* The caller has set @measure, @tally, @uncacher and @in_series. */
 void output_open(struct output *out, int fd, const char *path);
 int output_close(struct output *out);
 

@@ -139,11 +139,13 @@ static inline u8 *put_packet_options(u8 *to, const struct record *rec)
 }
 
 static __always_inline void put_record(struct encoder *enc,
+				       struct registry *registry,
 				       const struct record *rec, bool packet)
 {
 	u32 interface = enc->nr_interfaces == 1 ?
 				0 :
-				*per_port(&enc->interfaces, port_of(rec), u32);
+				*per_port(&enc->interfaces,
+					  port_of(registry, rec), u32);
 	const struct pcapng_packet head = {
 		.stamp = stamp(interface, record_time(rec)),
 		.caplen = record_size(rec),
@@ -176,7 +178,8 @@ static void pcapng_event(struct encoder *enc, const struct item *item,
 	if (counts || standing)
 		put_statistics(enc, item, !record);
 	if (record) {
-		put_record(enc, provenance_record(item, buffer), false);
+		put_record(enc, item->port->registry,
+			   provenance_record(item, buffer), false);
 		enc->frames++;
 	}
 }
@@ -185,7 +188,7 @@ static void pcapng_packets(struct encoder *enc, const struct batch *batch)
 {
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		put_record(enc, rec, true);
+		put_record(enc, batch->registry, rec, true);
 }
 
 /* libpcap does not open a file that has no interface. */

@@ -124,7 +124,7 @@ struct record *provenance_record(const struct item *item,
 		.rlen = htobe16(round_up(end - buffer, 8)),
 		.wlen = htobe16(end - tags),
 	};
-	rec->host = meta_host(item->port);
+	rec->host = port_extension(item->port);
 	return rec;
 }
 

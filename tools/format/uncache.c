@@ -7,8 +7,10 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
 #include "format/uncache.h"
 
 #define MAX_JOBS 64 /* each holds a descriptor */
@@ -22,8 +24,12 @@ struct job {
 	u64 end;
 };
 
-static int queue[2];
-static atomic_int nr_jobs;
+struct uncacher {
+	int queue[2];
+	atomic_int nr_jobs;
+	bool tried;
+	bool running;
+};
 
 static void drop(const struct job *job)
 {
@@ -41,43 +47,58 @@ static void drop(const struct job *job)
 	}
 }
 
-static void *work(void *unused)
+static void *work(void *uncacher)
 {
+	struct uncacher *u = uncacher;
 	struct job job;
 
-	while (read(queue[0], &job, sizeof(job)) == sizeof(job)) {
+	while (read(u->queue[0], &job, sizeof(job)) == sizeof(job)) {
 		drop(&job);
 		close(job.fd);
-		nr_jobs--;
+		u->nr_jobs--;
 	}
+	close(u->queue[0]);
+	free(u);
 	return NULL;
 }
 
-static bool start_thread(void)
+static bool start_thread(struct uncacher *u)
 {
 	pthread_t thread;
 	sigset_t all, old;
 	int error;
 
-	if (pipe2(queue, O_CLOEXEC))
+	if (pipe2(u->queue, O_CLOEXEC))
 		return false;
 	/* Signals are meant to wake the thread that reads the ring. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&thread, NULL, work, NULL);
+	error = pthread_create(&thread, NULL, work, u);
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	return !error && !pthread_detach(thread);
 }
 
-bool uncache(int fd, u64 start, u64 end)
+struct uncacher *uncacher_create(void)
 {
-	static bool tried, running;
+	return xzalloc(sizeof(struct uncacher));
+}
+
+void uncacher_release(struct uncacher *u)
+{
+	if (u->running)
+		close(u->queue[1]);
+	else
+		free(u);
+}
+
+bool uncache(struct uncacher *u, int fd, u64 start, u64 end)
+{
 	struct job job;
 
-	if (!tried)
-		running = start_thread();
-	tried = true;
-	if (!running || nr_jobs >= MAX_JOBS)
+	if (!u->tried)
+		u->running = start_thread(u);
+	u->tried = true;
+	if (!u->running || u->nr_jobs >= MAX_JOBS)
 		return false;
 
 	memset(&job, 0, sizeof(job));
@@ -86,6 +107,6 @@ bool uncache(int fd, u64 start, u64 end)
 	job.end = end;
 	if (job.fd < 0)
 		return false;
-	nr_jobs++;
-	return write(queue[1], &job, sizeof(job)) == sizeof(job);
+	u->nr_jobs++;
+	return write(u->queue[1], &job, sizeof(job)) == sizeof(job);
 }

@@ -32,6 +32,7 @@ struct live_port {
 
 struct live {
 	struct source source;
+	struct registry *registry;
 	struct capture capture;
 	struct blocks blocks;
 	struct opasnc_block *taken;
@@ -117,7 +118,8 @@ int live_counts(struct source *source, const struct port *port,
 	struct live *live = live_of(source);
 	u32 slot = 0;
 
-	while (slot < live->nr_ports && live->ports[slot].watch.port != port)
+	while (slot < live->nr_ports &&
+	       live->ports[slot].watch.port->index != port->index)
 		slot++;
 	if (!live->ended)
 		read_crossed(live);
@@ -265,8 +267,10 @@ static int live_next(struct source *source, struct item *item)
 		    exchange(live, &args, false))
 			return -1;
 		if (blocks_next(blocks, live->ended ? UINT64_MAX : live->fence,
-				item))
+				item)) {
+			item->packets.registry = live->registry;
 			return 1;
+		}
 		if (end_round(live))
 			return -1;
 	}
@@ -297,7 +301,7 @@ static void add_port(struct live *live, const struct live_config *config)
 	const struct capture *capture = &live->capture;
 	u32 slot = live->nr_ports++;
 	struct watch *watch = &live->ports[slot].watch;
-	struct port *port = port_get(capture->args.host_id,
+	struct port *port = port_get(config->registry, capture->args.host_id,
 				     erf_slot_source(slot),
 				     erf_slot_interface(slot));
 
@@ -327,6 +331,7 @@ struct source *live_open(const struct live_config *config)
 		    args->nr_blocks);
 
 	live->source = (struct source){ live_next, live_stop, live_close };
+	live->registry = config->registry;
 	live->round_ms = config->immediate ? IMMEDIATE_ROUND_MS : ROUND_MS;
 	live->wall_offset = args->clock_offset;
 	live->fence = erf_time_from_ns(began + args->clock_offset);

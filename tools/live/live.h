@@ -10,6 +10,7 @@
 
 /**
  * struct live_config - what to capture
+ * @registry: where to register the ports
  * @names: adapters, by either name, or "any"
  * @nr_names: how many; none means the only adapter, or all of several
  * @ring_bytes: size of the ring
@@ -25,6 +26,7 @@
  * @quiet: print nothing but errors
  */
 struct live_config {
+	struct registry *registry;
 	const char *const *names;
 	unsigned int nr_names;
 	u64 ring_bytes;

@@ -128,10 +128,11 @@ static struct port_memory *memory_of(struct printer *pr,
 				     const struct port *port)
 {
 	struct port_memory *m = per_port(&pr->ports, port, struct port_memory);
+	struct port *const *all = port->registry->ports;
 
 	/* A merge knows of a port before that port's first item comes. */
-	for (; pr->nr_ports < port_count(); pr->nr_ports++)
-		if (port_node(port_at(pr->nr_ports)) != port_node(port_at(0)))
+	for (; pr->nr_ports < port->registry->nr_ports; pr->nr_ports++)
+		if (port_node(all[pr->nr_ports]) != port_node(all[0]))
 			pr->hosts = true;
 	if (likely(m->label.len && m->hosts == pr->hosts))
 		return m;
@@ -176,10 +177,10 @@ static void put_json_summary(struct printer *pr)
 	text_json(&pr->out, text_cstr(&pr->summary), pr->summary.len);
 }
 
-static void print_packet(struct printer *pr, const struct record *rec,
-			 u64 frame)
+static void print_packet(struct printer *pr, const struct batch *batch,
+			 const struct record *rec, u64 frame)
 {
-	struct port_memory *port = memory_of(pr, port_of(rec));
+	struct port_memory *port = memory_of(pr, port_of(batch->registry, rec));
 	const struct print_config *config = &pr->config;
 	struct text *t = &pr->out;
 	struct packet p;
@@ -214,7 +215,7 @@ static void print_batch(struct printer *pr, const struct batch *batch)
 	pr->packets += batch->count;
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec)) {
-		print_packet(pr, rec, frame++);
+		print_packet(pr, batch, rec, frame++);
 		if (pr->out.len >= WRITE_AT)
 			write_out(pr);
 		if (pr->status)

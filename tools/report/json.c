@@ -139,7 +139,8 @@ static void findings_array(struct text *out, const struct summary *summary,
 	text_char(out, ']');
 }
 
-static void clock_object(struct text *out, const struct clock *clock)
+static void clock_object(struct text *out, const struct summary *summary,
+			 const struct clock *clock)
 {
 	begin(out, "clock", '{');
 	member(out, "offset");
@@ -147,7 +148,8 @@ static void clock_object(struct text *out, const struct clock *clock)
 	seconds(out, "error", clock->error);
 	boolean(out, "one_way", clock->one_way);
 	number(out, "packets", clock->packets);
-	port_object(out, "reference", port_at(clock->reference));
+	port_object(out, "reference",
+		    summary->vantages.at[clock->reference]->port);
 	text_char(out, '}');
 }
 
@@ -170,7 +172,7 @@ static void ports_array(struct text *out, const struct summary *summary)
 			       vantage->counts.unseen[1]);
 		}
 		string(out, "filter", vantage->port->filter);
-		clock_object(out, &summary->clocks[i]);
+		clock_object(out, summary, &summary->clocks[i]);
 		text_char(out, '}');
 	}
 	text_char(out, ']');

@@ -56,7 +56,8 @@ static void put_packets(struct report *report, const struct batch *batch)
 	report->frames += batch->count;
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec)) {
-		struct vantage *vantage = vantage_of(vantages, port_of(rec));
+		struct vantage *vantage =
+			vantage_of(vantages, port_of(batch->registry, rec));
 		u64 number = place_frame(frame++);
 		struct sighting s;
 
@@ -80,6 +81,7 @@ static int report_put(struct sink *sink, const struct item *item)
 	} else if (item->kind == ITEM_TICK) {
 		report->summary.unread += item->unread;
 	} else if (vantage && item->kind == ITEM_PORT) {
+		vantage->port = item->port;
 		vantage->announced = true;
 	} else if (vantage && item->time) {
 		traffic_time(&report->summary.traffic, item->time);
@@ -161,7 +163,7 @@ struct sink *report_open(bool json)
 	return &report->sink;
 }
 
-s64 *report_clock_offsets(struct source *source)
+s64 *report_clock_offsets(struct source *source, unsigned int *count)
 {
 	struct report *report = report_create();
 	const struct summary *summary = &report->summary;
@@ -174,7 +176,8 @@ s64 *report_clock_offsets(struct source *source)
 		report_put(&report->sink, &item);
 	conclude(report);
 	if (!status) {
-		offsets = xzalloc((port_count() + 1) * sizeof(*offsets));
+		*count = summary->vantages.count;
+		offsets = xzalloc(*count * sizeof(*offsets));
 		for (unsigned int i = 0; i < summary->vantages.count; i++)
 			offsets[i] = summary->clocks[i].offset;
 	}

@@ -11,8 +11,8 @@ struct sink *report_open(bool json);
 /*
  * Read @source to its end and estimate, from packets seen at both ends, how far
  * each port's clock is ahead of the first host's. Returns ERF time differences
- * by port index, port_count() of them, to be freed; NULL on failure.
+ * by port index, @count of them, to be freed; NULL on failure.
  */
-s64 *report_clock_offsets(struct source *source);
+s64 *report_clock_offsets(struct source *source, unsigned int *count);
 
 #endif /* REPORT_REPORT_H */

@@ -152,7 +152,8 @@ static u64 clock_rank(const struct summary *summary, u32 index)
 	if (!summary->vantages.at[index]->announced ||
 	    index == vantages_first(&summary->vantages) ||
 	    (clock->reference != index && !size &&
-	     port_node(port_at(index)) == port_node(port_at(clock->reference))))
+	     port_node(summary->vantages.at[index]->port) ==
+		     port_node(summary->vantages.at[clock->reference]->port)))
 		return 0;
 	return (size >> 20) + 1 + (clock->reference != index);
 }

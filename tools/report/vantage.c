@@ -38,7 +38,7 @@ struct vantage *vantage_of(struct vantages *all, const struct port *port)
 
 		all->at = xreallocarray(all->at, all->count + 1,
 					sizeof(struct vantage *));
-		vantage->port = port_at(all->count);
+		vantage->port = port->registry->ports[all->count];
 		all->at[all->count++] = vantage;
 	}
 	return all->at[port->index];

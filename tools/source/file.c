@@ -29,8 +29,9 @@ int file_open(struct file *f, const char *path, size_t share,
 	f->config = config;
 	f->name = named ? path : "standard input";
 	f->origins.path = named ? path : "stdin";
+	f->origins.registry = config->registry;
 	f->origins.merged = share > 1;
-	if (input_open(&f->in, path, share)) {
+	if (input_open(&f->in, path, share, config->registry)) {
 		warn("%s", f->name);
 		return -1;
 	}
@@ -98,7 +99,7 @@ static enum step announce(struct file *f, const struct unit *unit,
 	origin->ended = false;
 	origin->pending -= !!origin->pending;
 	origin->announced = !origin->pending;
-	origin->extension = meta_host(port);
+	origin->extension = port_extension(port);
 	origin->untouched =
 		origin->announced && !origin->offset &&
 		origin->key == port_key(&origin->extension, port->interface);
@@ -254,7 +255,8 @@ static enum step step(struct file *f, struct item *item)
 	enum step result;
 	size_t size;
 
-	if (port_count() > MAX_PORTS || f->origins.count > MAX_ORIGINS)
+	if (f->config->registry->nr_ports > MAX_PORTS ||
+	    f->origins.count > MAX_ORIGINS)
 		return fail(f, "too many ports: the limit is 65536");
 	if (c->nr_links > MAX_PORTS)
 		return fail(f, "too many interfaces: the limit is 65536");

@@ -52,6 +52,7 @@ static void remember(void **known, struct port *port)
 	if (first->port != port) {
 		first->port->namesake = true;
 		port->namesake = true;
+		port_changed(first->port);
 	}
 }
 
@@ -62,20 +63,20 @@ static bool is_another(const struct port *port, const struct port *from)
 }
 
 /* Release 0.1 gave the same ids to a host's adapters, if captured apart. */
-static struct port *claim(const struct port *from)
+static struct port *claim(struct registry *registry, const struct port *from)
 {
-	struct port *port =
-		port_get(from->host_id, from->source, from->interface);
+	struct port *port = port_get(registry, from->host_id, from->source,
+				     from->interface);
 	u64 step = (port_host_id(from->name) ^ from->guid) * GOLDEN_RATIO_64;
 
 	if (is_another(port, from) && strcmp(port->name, from->name) != 0)
-		port = port_get(port->host_id, port->source % UINT8_MAX + 1,
-				port->interface);
+		port = port_get(registry, port->host_id,
+				port->source % UINT8_MAX + 1, port->interface);
 	while (is_another(port, from)) {
 		u64 host_id = port->host_id + (step >> 16 | 1);
 		u64 node = strcmp(port->name, from->name) ? from->host_id : 0;
 
-		port = port_get(host_id & HOST_ID_MASK, from->source,
+		port = port_get(registry, host_id & HOST_ID_MASK, from->source,
 				from->interface);
 		port->node = port->node ?: node;
 	}
@@ -85,14 +86,15 @@ static struct port *claim(const struct port *from)
 /* Where captures of one port differ, the stream has the gaps of them all. */
 static void describe(struct port *port, const struct port *from)
 {
-	const struct port ids = *port;
+	const struct port before = *port;
 
 	if (!port->host[0]) {
 		*port = *from;
-		port->host_id = ids.host_id;
-		port->source = ids.source;
-		port->index = ids.index;
-		port->node = ids.node;
+		port->host_id = before.host_id;
+		port->source = before.source;
+		port->index = before.index;
+		port->registry = before.registry;
+		port->node = before.node;
 		return;
 	}
 	port->filter = port->filter ?: from->filter;
@@ -101,13 +103,18 @@ static void describe(struct port *port, const struct port *from)
 	port->masked &= from->masked;
 	port->user &= from->user;
 	port->stripped |= from->stripped && !from->nameless;
+	if (port->filter != before.filter || port->snaplen != before.snaplen ||
+	    port->headers != before.headers || port->masked != before.masked ||
+	    port->user != before.user || port->stripped != before.stripped)
+		port_changed(port);
 }
 
-struct port *identity_describe(void **known, const struct port *from)
+struct port *identity_describe(struct registry *registry, void **known,
+			       const struct port *from)
 {
 	struct named_port *named = from->guid ? find(known, from, from->guid) :
 						NULL;
-	struct port *port = named ? named->port : claim(from);
+	struct port *port = named ? named->port : claim(registry, from);
 
 	describe(port, from);
 	if (port->guid && *port->host && !find(known, port, port->guid))

@@ -2,13 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "source/input.h"
-#include "source/source.h"
 #include "source/unpack.h"
 
 #define BUFFERS_TOTAL (32UL << 20)
@@ -17,22 +15,6 @@
 #define MAX_OPEN 16
 #define IDLE_MS 250
 
-static void *files_read;
-
-static char *identity(const struct stat *st)
-{
-	return xasprintf("%llu:%llu", (u64)st->st_dev, (u64)st->st_ino);
-}
-
-bool source_reads(const struct stat *st)
-{
-	char *key = identity(st);
-	bool found = tfind(key, &files_read, compare_strings);
-
-	free(key);
-	return found;
-}
-
 static void release(struct input *in)
 {
 	if (in->fd >= 0)
@@ -40,7 +22,8 @@ static void release(struct input *in)
 	in->fd = -1;
 }
 
-int input_open(struct input *in, const char *path, size_t share)
+int input_open(struct input *in, const char *path, size_t share,
+	       struct registry *registry)
 {
 	bool named = strcmp(path, "-");
 	struct stat st;
@@ -50,8 +33,7 @@ int input_open(struct input *in, const char *path, size_t share)
 			 fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
 	if (in->fd < 0 || fstat(in->fd, &st))
 		return -1;
-	if (!source_reads(&st))
-		xtsearch(identity(&st), &files_read, compare_strings);
+	registry_add_file(registry, &st);
 	in->regular = S_ISREG(st.st_mode);
 	in->size = in->regular ? st.st_size : 0;
 	in->borrow = named && in->regular && share > MAX_OPEN;

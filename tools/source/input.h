@@ -4,7 +4,8 @@
 #define SOURCE_INPUT_H
 
 #include <signal.h>
-#include <opasnc/base.h>
+
+#include "stream/registry.h"
 
 /**
  * struct input - buffered reading
@@ -47,7 +48,8 @@ struct input {
 enum input_result { INPUT_END, INPUT_READY, INPUT_IDLE };
 
 /* @share: how many inputs are open at once. */
-int input_open(struct input *in, const char *path, size_t share);
+int input_open(struct input *in, const char *path, size_t share,
+	       struct registry *registry);
 void input_close(struct input *in);
 
 /*

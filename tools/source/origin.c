@@ -80,8 +80,9 @@ static struct port *mix_ports(struct origins *origins, struct origin *origin,
 	snprintf(both.name, sizeof(both.name), "%.31s+%.31s",
 		 origin->port->name, other->name);
 	origin->mixed = true;
-	origins->mixed = identity_describe(origins->known, &both);
-	return port_edit(origins->mixed);
+	origins->mixed =
+		identity_describe(origins->registry, origins->known, &both);
+	return origins->mixed;
 }
 
 struct origin *origin_describe(struct origins *origins,
@@ -94,11 +95,13 @@ struct origin *origin_describe(struct origins *origins,
 
 	from.host_id &= HOST_ID_MASK;
 	from.interface &= ERF_FLAG_INTERFACE;
-	from.filter = from.filter ? intern(from.filter) : NULL;
-	host = meta_host(&from);
+	from.filter = from.filter ?
+			      intern(&origins->registry->strings, from.filter) :
+			      NULL;
+	host = port_extension(&from);
 	any = origin_search(origins, port_key(&host, from.interface), 0);
 	origin = origin_search(origins, any->key, interface);
-	port = identity_describe(origins->known, &from);
+	port = identity_describe(origins->registry, origins->known, &from);
 	any->contested |= any->described && any->described->port != port;
 	any->described = any->described ?: origin;
 
@@ -159,16 +162,18 @@ struct origin *origin_resolve(struct origins *origins, struct origin *origin)
 	}
 	snprintf(from.host, sizeof(from.host), "%s", host);
 	snprintf(from.name, sizeof(from.name), "%s", name);
-	origin->port = identity_describe(origins->known, &from);
+	origin->port =
+		identity_describe(origins->registry, origins->known, &from);
 	return origin;
 }
 
-static const char *intern_bytes(const void *data, size_t len)
+static const char *intern_bytes(struct origins *origins, const void *data,
+				size_t len)
 {
 	char text[sizeof(((struct port *)0)->host)];
 
 	snprintf(text, sizeof(text), "%.*s", (int)len, (const char *)data);
-	return *text ? intern(text) : NULL;
+	return *text ? intern(&origins->registry->strings, text) : NULL;
 }
 
 static struct origin *sibling(struct origins *origins, u64 key, u64 interface)
@@ -198,9 +203,9 @@ bool origin_read_tags(struct origins *origins, u64 key, const u8 *tags,
 		else if (code >= META_SECTION_CAPTURE)
 			interface = UINT32_MAX;
 		else if (code == META_HOST)
-			host = intern_bytes(value, size);
+			host = intern_bytes(origins, value, size);
 		else if (code == META_NAME && interface < ARRAY_SIZE(names))
-			names[interface] = intern_bytes(value, size);
+			names[interface] = intern_bytes(origins, value, size);
 		at += sizeof(*tag) + ((size + 3) & ~3U);
 	}
 
@@ -217,7 +222,7 @@ void origin_name_link(struct origins *origins, u32 interface, const char *name,
 		      size_t len)
 {
 	origin_get(origins, origin_link_key(interface), 0)->name =
-		intern_bytes(name, len);
+		intern_bytes(origins, name, len);
 }
 
 static void origin_free(void *node)

@@ -54,7 +54,8 @@ struct origin {
  * struct origins - those of one file
  * @path: the file, which stands in for a host that it does not name
  * @merged: there are other files, whose host ids may be the same by chance
- * @known: the ports of all files, by name, for tdestroy() with free()
+ * @registry: the ports of all files
+ * @known: the same by name, for tdestroy() with free()
  * @mixed: a port that stands for several whose records look alike, or NULL
  * @ports: a list of what the file has of each port
  * @count: how many origins there are
@@ -64,8 +65,9 @@ struct origin {
 struct origins {
 	const char *path;
 	bool merged;
+	struct registry *registry;
 	void **known;
-	const struct port *mixed;
+	struct port *mixed;
 	struct file_port *ports;
 	size_t count;
 	void *tree;

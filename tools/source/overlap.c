@@ -149,7 +149,7 @@ bool overlap_event(struct overlap *o, struct file *f, struct item *item)
 static bool is_new_packet(struct overlap *o, struct file *f,
 			  const struct record *rec)
 {
-	const struct port *port = port_of(rec);
+	const struct port *port = port_of(f->origins.registry, rec);
 	struct account *a = account_of(o, port);
 	struct copy copy = {
 		.digest = digest_packet(rec),
@@ -202,7 +202,8 @@ bool overlap_packets(struct overlap *o, struct file *f, struct item *rest,
 
 	for (; rec != batch_end(batch) && record_time(rec) <= until;
 	     before = record_time(rec), rec = record_next(rec), count++) {
-		bool held = f->held && !is_announced(o, port_of(rec));
+		bool held = f->held &&
+			    !is_announced(o, port_of(f->origins.registry, rec));
 
 		if (held && count)
 			break;
@@ -217,7 +218,9 @@ bool overlap_packets(struct overlap *o, struct file *f, struct item *rest,
 			break;
 		f->judged = held;
 		if (held)
-			return release_port(o, f, port_of(rec), before, item);
+			return release_port(o, f,
+					    port_of(f->origins.registry, rec),
+					    before, item);
 	}
 	any = take(rest, count, item);
 	take(rest, repeat, &dropped);

@@ -6,7 +6,11 @@
 static void set_batch(struct file *f, const u8 *data, const struct record *last,
 		      u64 count, struct item *item)
 {
-	const struct batch whole = { .frame = 1, .file = f->origins.path };
+	const struct batch whole = {
+		.frame = 1,
+		.file = f->origins.path,
+		.registry = f->origins.registry,
+	};
 
 	batch_part(&whole, record_at(data), last, f->frames, count, item);
 	f->frames += count;

@@ -6,10 +6,13 @@
 #include "base/alloc.h"
 #include "source/paths.h"
 
-static void add(struct path **paths, int *count, const char *name, bool listed)
+static void add(const struct merge_config *config, struct path **paths,
+		int *count, const char *name, bool listed)
 {
 	*paths = xreallocarray(*paths, *count + 1, sizeof(**paths));
-	(*paths)[(*count)++] = (struct path){ intern(name), listed };
+	(*paths)[(*count)++] =
+		(struct path){ intern(&config->registry->strings, name),
+			       listed };
 }
 
 static int is_visible(const struct dirent *entry)
@@ -17,8 +20,8 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static int add_folder(struct path **paths, int *count, const char *folder,
-		      bool quiet)
+static int add_folder(const struct merge_config *config, struct path **paths,
+		      int *count, const char *folder)
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	struct dirent **entries;
@@ -35,8 +38,8 @@ static int add_folder(struct path **paths, int *count, const char *folder,
 		struct stat st;
 
 		if (stat(name, &st) || S_ISREG(st.st_mode))
-			add(paths, count, name, true);
-		else if (S_ISDIR(st.st_mode) && !quiet)
+			add(config, paths, count, name, true);
+		else if (S_ISDIR(st.st_mode) && !config->trial)
 			warnx("%s: a folder; skipped", name);
 		free(name);
 		free(entries[i]);
@@ -59,8 +62,8 @@ int paths_expand(const struct merge_config *config, struct path **paths)
 
 		if (!strcmp(name, "-") || stat(name, &st) ||
 		    !S_ISDIR(st.st_mode))
-			add(paths, &count, name, false);
-		else if (add_folder(paths, &count, name, config->trial))
+			add(config, paths, &count, name, false);
+		else if (add_folder(config, paths, &count, name))
 			return -1;
 	}
 	return count;

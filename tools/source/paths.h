@@ -7,7 +7,7 @@
 
 /**
  * struct path - one file
- * @name: never freed
+ * @name: kept by the registry
  * @listed: it was found in a folder, and need not be a capture
  */
 struct path {

@@ -138,11 +138,12 @@ bool repeats_has(struct repeats *r, const struct copy *copy)
 
 const struct port *repeats_port(struct repeats *r, const struct copy *copy)
 {
+	struct port *const *ports = copy->port->registry->ports;
 	struct repeat *any = entry(r, copy->digest);
 
 	if (is_at(any, copy->time, SAME_TIME) &&
-	    (copy->port->nameless || port_at(any->count)->nameless))
-		return port_at(any->count);
+	    (copy->port->nameless || ports[any->count]->nameless))
+		return ports[any->count];
 	any->count = copy->port->index;
 	stamp(any, copy->time);
 	return copy->port;

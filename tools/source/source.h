@@ -3,12 +3,11 @@
 #ifndef SOURCE_SOURCE_H
 #define SOURCE_SOURCE_H
 
-#include <sys/stat.h>
-
 #include "stream/stream.h"
 
 /**
  * struct merge_config - what to read
+ * @registry: where to register the files and their ports
  * @paths: files, folders of them, or "-" for standard input
  * @nr_paths: how many
  * @offsets: ERF time to take off each port's times, by its index, or NULL
@@ -17,6 +16,7 @@
  *	next time to say what is amiss inside them
  */
 struct merge_config {
+	struct registry *registry;
 	const char *const *paths;
 	unsigned int nr_paths;
 	const s64 *offsets;
@@ -32,8 +32,5 @@ u64 merge_time(const struct source *source);
 
 /* Bytes read so far, and in @size, of how many; 0 if that is not known. */
 u64 merge_progress(const struct source *source, u64 *size);
-
-/* Is this one of the files that have been opened for reading? */
-bool source_reads(const struct stat *st);
 
 #endif /* SOURCE_SOURCE_H */

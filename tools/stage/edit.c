@@ -62,19 +62,6 @@ static int put_copy(struct edit *e, struct item *item)
 	return e->next->put(e->next, item);
 }
 
-static int put_port(struct edit *e, const struct item *item)
-{
-	struct port *port = port_edit(item->port);
-
-	port_cut(port, round_up(e->config.snaplen, 8));
-	/* An expression can compare a key, or carry one in a comment. */
-	if (e->config.mask && port->filter)
-		port->filter = "(masked)";
-	port->masked |= e->config.mask;
-	port->headers |= e->config.headers;
-	return e->next->put(e->next, item);
-}
-
 static int edit_put(struct sink *sink, const struct item *item)
 {
 	struct edit *e = container_of(sink, struct edit, sink);
@@ -82,8 +69,6 @@ static int edit_put(struct sink *sink, const struct item *item)
 	struct item rest = *item, head;
 	int status = 0;
 
-	if (item->kind == ITEM_PORT)
-		return put_port(e, item);
 	if (item->kind != ITEM_PACKETS)
 		return e->next->put(e->next, item);
 

@@ -48,7 +48,7 @@ static void discard(struct select *s, const struct batch *batch)
 {
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		left_out(s, port_of(rec))->discarded++;
+		left_out(s, port_of(batch->registry, rec))->discarded++;
 	s->tally->discarded += batch->count;
 }
 
@@ -61,11 +61,12 @@ static void deliver(struct select *s, const struct item *item)
 		s->status = s->status ?: 1;
 }
 
-static void reject(struct select *s, const struct record *rec, bool one_port)
+static void reject(struct select *s, const struct batch *batch,
+		   const struct record *rec, bool one_port)
 {
 	s->tally->filtered++;
 	if (!one_port)
-		left_out(s, port_of(rec))->filtered++;
+		left_out(s, port_of(batch->registry, rec))->filtered++;
 }
 
 /* Each run of matches goes on as one batch, where it lies. */
@@ -73,7 +74,7 @@ static void filter_packets(struct select *s, const struct batch *batch)
 {
 	const struct record *rec = batch_first(batch), *end = batch_end(batch);
 	u64 nth = 0, before = s->tally->filtered;
-	bool one_port = port_count() == 1;
+	bool one_port = batch->registry->nr_ports == 1;
 	struct item run;
 
 	while (rec != end && !s->status) {
@@ -90,19 +91,20 @@ static void filter_packets(struct select *s, const struct batch *batch)
 			nth += count;
 		}
 		if (rec != end && !s->status) {
-			reject(s, rec, one_port);
+			reject(s, batch, rec, one_port);
 			rec = record_next(rec);
 			nth++;
 		}
 	}
 	if (one_port)
-		left_out(s, port_at(0))->filtered +=
+		left_out(s, batch->registry->ports[0])->filtered +=
 			s->tally->filtered - before;
 	if (rec != end)
 		discard(s, &(const struct batch){
 				   .data = (const u8 *)rec,
 				   .size = (const u8 *)end - (const u8 *)rec,
 				   .count = batch->count - nth,
+				   .registry = batch->registry,
 			   });
 }
 
@@ -146,21 +148,6 @@ static void put_counts(struct select *s, struct item item)
 	pass(s, &item);
 }
 
-static void record_filter(struct select *s, struct port *port)
-{
-	const char *text = s->config.text;
-
-	if (!text)
-		return;
-	if (port->filter) {
-		char *both = xasprintf("(%s) and (%s)", port->filter, text);
-
-		text = intern(both);
-		free(both);
-	}
-	port->filter = intern(text);
-}
-
 static int select_put(struct sink *sink, const struct item *item)
 {
 	struct select *s = container_of(sink, struct select, sink);
@@ -171,8 +158,6 @@ static int select_put(struct sink *sink, const struct item *item)
 	}
 	if (item->time > s->limit.until)
 		s->status = s->status ?: 1;
-	if (item->kind == ITEM_PORT)
-		record_filter(s, port_edit(item->port));
 
 	if (item->kind == ITEM_COUNTS)
 		put_counts(s, *item);

@@ -10,14 +10,12 @@
 /**
  * struct select_config - which packets to pass on
  * @filter: those that match, or NULL
- * @text: what to add to each port's record of its filters, or NULL
  * @count: no more than this many, or 0
  * @duration: for no longer than this ERF time, or 0
  * @start: from when
  */
 struct select_config {
 	const struct filter *filter;
-	const char *text;
 	u64 count;
 	u64 duration;
 	u64 start;
@@ -40,6 +38,13 @@ struct edit_config {
 };
 
 struct sink *edit_open(const struct edit_config *config, struct sink *next);
+
+/*
+ * Pass on, in place of each of @registry's ports, a description that says what
+ * was done to its packets: the expression @filter, or NULL, and @edit.
+ */
+struct sink *describe_open(struct registry *registry, const char *filter,
+			   const struct edit_config *edit, struct sink *next);
 
 /*
  * Feed both, for as long as @first wants. With a @tally, @second sees the frame

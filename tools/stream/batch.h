@@ -65,6 +65,7 @@ static inline void batch_part(const struct batch *whole,
 		.last_time = record_time(last),
 		.frame = whole->frame ? whole->frame + nth : 0,
 		.file = whole->file,
+		.registry = whole->registry,
 		.overlaps = whole->overlaps,
 	};
 }

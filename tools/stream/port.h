@@ -15,6 +15,7 @@
  * @source: their source id
  * @interface: their interface bits
  * @index: 0 for the first port registered, and so on
+ * @registry: where it is registered
  * @host: the host's name. Text may come from a file, so escape it to print it.
  *	What is not known is empty or 0.
  * @name: the adapter's name
@@ -40,6 +41,7 @@ struct port {
 	u8 source;
 	u8 interface;
 	unsigned int index;
+	struct registry *registry;
 	char host[256];
 	char name[PORT_NAME_LEN];
 	char kernel[136];
@@ -74,22 +76,10 @@ static inline bool port_state_same(struct port_state a, struct port_state b)
 	       a.lid == b.lid;
 }
 
-/* The port with that identity, registered now if it is new. It never moves. */
-struct port *port_get(u64 host_id, u8 source, u8 interface);
-const struct port *port_of(const struct record *rec);
-unsigned int port_count(void);
-const struct port *port_at(unsigned int index);
-
 /* The ports of one machine have this in common, and with it their clock. */
 static inline u64 port_node(const struct port *port)
 {
 	return port->node ?: port->host_id;
-}
-
-/* For a stage that changes packets, and says so in their provenance. */
-static inline struct port *port_edit(const struct port *port)
-{
-	return port_get(port->host_id, port->source, port->interface);
 }
 
 /* Its packets have been cut to @snaplen too, unless that is 0. */
@@ -107,6 +97,18 @@ static inline u64 port_key(const struct erf_host *host, u8 flags)
 	memcpy(&raw, host, sizeof(raw));
 	return (u64)(flags & ERF_FLAG_INTERFACE) << 56 |
 	       (__be64_to_cpu(raw) & (BIT_ULL(56) - 1));
+}
+
+/* The host id extension that its records have. */
+static inline struct erf_host port_extension(const struct port *port)
+{
+	__be64 raw = __cpu_to_be64((u64)ERF_EXT_HOST << 56 |
+				   (u64)port->source << 48 |
+				   (port->host_id & HOST_ID_MASK));
+	struct erf_host host;
+
+	memcpy(&host, &raw, sizeof(host));
+	return host;
 }
 
 /* The host id for a host, or for a file that names none. */

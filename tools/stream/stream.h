@@ -9,18 +9,18 @@
 #include <linux/opasnc.h>
 
 #include "base/times.h"
-#include "stream/port.h"
-#include "stream/record.h"
+#include "stream/registry.h"
 
 /**
  * struct batch - packets that lie one after the other in memory
  * @data: records in the one form of <opasnc/erf.h>, with lengths already
- *	checked, whatever form they were read in. Their ports are registered.
+ *	checked, whatever form they were read in.
  * @size: bytes of them
  * @count: how many; at least one
  * @last_time: the time of the last
  * @frame: Wireshark's number for the first, in @file; the rest follow on
  * @file: where they were read, or NULL if live. It outlives the stream.
+ * @registry: has their ports
  * @overlaps: that file overlaps another, so no time lies between the two
  */
 struct batch {
@@ -30,6 +30,7 @@ struct batch {
 	u64 last_time;
 	u64 frame;
 	const char *file;
+	struct registry *registry;
 	bool overlaps;
 };
 

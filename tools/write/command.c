@@ -13,29 +13,15 @@
 #include "base/stop.h"
 #include "write/command.h"
 
-/* Of each kind, so that slow commands cannot take over the node. */
-#define MAX_CHILDREN 16
-
-struct child {
-	const char *command;
-	char *file;
-	pid_t pid;
-	bool in_shell;
-};
-
-static struct child children[2 * MAX_CHILDREN];
-static size_t nr_children;
-static bool failed;
-
-static void forget(struct child *child)
+static void forget(struct commands *c, struct child *child)
 {
 	free(child->file);
 	memmove(child, child + 1,
-		(children + --nr_children - child) * sizeof(*child));
+		(c->children + --c->nr_children - child) * sizeof(*child));
 }
 
 /* True if it has ended, and the next has taken its place. */
-static bool collect(struct child *child, int flags)
+static bool collect(struct commands *c, struct child *child, int flags)
 {
 	int status = 0;
 	pid_t pid = waitpid(child->pid, &status, flags);
@@ -44,51 +30,52 @@ static bool collect(struct child *child, int flags)
 		return false;
 	if (status) {
 		warnx("%s failed on %s", child->command, child->file);
-		failed = true;
+		c->failed = true;
 	}
-	forget(child);
+	forget(c, child);
 	return true;
 }
 
 /* It is never killed: a compressor would leave half a file. */
-static void wait_for(struct child *child)
+static void wait_for(struct commands *c, struct child *child)
 {
-	if (collect(child, WNOHANG))
+	if (collect(c, child, WNOHANG))
 		return;
 	if (stop_level == STOP_ASKED)
 		warnx("waiting for %s on %s; a second signal ends the wait",
 		      child->command, child->file);
 	while (stop_level != STOP_NOW)
-		if (collect(child, 0))
+		if (collect(c, child, 0))
 			return;
 	warnx("%s is left running on %s", child->command, child->file);
-	forget(child);
+	forget(c, child);
 }
 
-void command_reap(void)
+void command_reap(struct commands *c)
 {
-	for (size_t i = nr_children; i--;)
-		collect(&children[i], WNOHANG);
+	for (size_t i = c->nr_children; i--;)
+		collect(c, &c->children[i], WNOHANG);
 }
 
-bool command_wait(const char *file)
+bool command_wait(struct commands *c, const char *file)
 {
-	for (size_t i = nr_children; i--;)
-		if (!file ||
-		    (!children[i].in_shell && !strcmp(file, children[i].file)))
-			wait_for(&children[i]);
-	return !failed;
+	for (size_t i = c->nr_children; i--;)
+		if (!file || (!c->children[i].in_shell &&
+			      !strcmp(file, c->children[i].file)))
+			wait_for(c, &c->children[i]);
+	return !c->failed;
 }
 
 /* The oldest of a kind, if no more of that kind may run. */
-static struct child *in_the_way(bool in_shell)
+static struct child *in_the_way(struct commands *c, bool in_shell)
 {
 	size_t count = 0;
 
-	command_reap();
-	for (size_t i = nr_children; i--;)
-		if (children[i].in_shell == in_shell && ++count == MAX_CHILDREN)
-			return &children[i];
+	command_reap(c);
+	for (size_t i = c->nr_children; i--;)
+		if (c->children[i].in_shell == in_shell &&
+		    ++count == MAX_CHILDREN)
+			return &c->children[i];
 	return NULL;
 }
 
@@ -114,28 +101,28 @@ static int spawn(pid_t *pid, char *const argv[])
 	return error;
 }
 
-static void start(const char *command, const char *file, char *const argv[],
-		  bool in_shell)
+static void start(struct commands *c, const char *command, const char *file,
+		  char *const argv[], bool in_shell)
 {
-	struct child *oldest = in_the_way(in_shell);
+	struct child *oldest = in_the_way(c, in_shell);
 	pid_t pid;
 
 	/* A slow compressor holds the capture up; a hung shell command may not. */
 	if (oldest && (in_shell || stop_level == STOP_NOW)) {
 		warnx("%s is not run on %s, as %d commands are still running",
 		      command, file, MAX_CHILDREN);
-		failed = true;
+		c->failed = true;
 		return;
 	}
 	if (oldest)
-		wait_for(oldest);
+		wait_for(c, oldest);
 	errno = spawn(&pid, argv);
 	if (errno) {
 		warn("cannot run %s", command);
-		failed = true;
+		c->failed = true;
 		return;
 	}
-	children[nr_children++] =
+	c->children[c->nr_children++] =
 		(struct child){ command, xstrdup(file), pid, in_shell };
 }
 
@@ -145,7 +132,7 @@ static const char *separators(const char *command)
 	return access(command, X_OK) ? " \t" : "";
 }
 
-void command_on_file(const char *command, const char *file)
+void command_on_file(struct commands *c, const char *command, const char *file)
 {
 	char **argv = xreallocarray(NULL, strlen(command) + 2, sizeof(*argv));
 	char *last = xasprintf("%s%s", *file == '-' ? "./" : "", file);
@@ -157,18 +144,18 @@ void command_on_file(const char *command, const char *file)
 		argc++;
 	argv[argc++] = last;
 	argv[argc] = NULL;
-	start(command, file, argv, false);
+	start(c, command, file, argv, false);
 	free(words);
 	free(last);
 	free(argv);
 }
 
-void command_in_shell(const char *command, const char *file)
+void command_in_shell(struct commands *c, const char *command, const char *file)
 {
 	char *const argv[] = { _PATH_BSHELL, "-c", (char *)command, NULL };
 
 	setenv("OPASNC_FILE", file, true);
-	start(command, file, argv, true);
+	start(c, command, file, argv, true);
 }
 
 bool command_exists(const char *command)

@@ -18,7 +18,7 @@ static bool lock(int fd)
 
 static bool is_input(const struct files_config *files, const struct stat *st)
 {
-	return S_ISREG(st->st_mode) && files->is_input && files->is_input(st);
+	return S_ISREG(st->st_mode) && registry_has_file(files->registry, st);
 }
 
 static int create_new(const char *path)

@@ -65,8 +65,9 @@ static void open_file(struct files *f, u64 time)
 	char *plain = names_expand(config->pattern, config->period, f->begin);
 
 	if (!feeds_itself(config, plain)) {
-		f->name = f->shared.series ? series_next(&f->series, f->begin) :
-					     intern(plain);
+		f->name = f->shared.series ?
+				  series_next(&f->series, f->begin) :
+				  intern(&config->registry->strings, plain);
 		f->writer = writer_open(&f->shared, f->name, &f->ledger, time);
 	}
 	f->empty = true;
@@ -85,7 +86,8 @@ static void close_file(struct files *f, bool whole)
 	f->writer = NULL;
 	f->status = f->status ?: status;
 	if (f->config.command && status >= 0)
-		command_on_file(f->config.command, f->name);
+		command_on_file(&f->shared.commands, f->config.command,
+				f->name);
 }
 
 /* Periods in which nothing happened, not even a tick, get no file. */
@@ -163,7 +165,7 @@ static int files_put(struct sink *sink, const struct item *item)
 		return f->status;
 
 	if (item->kind == ITEM_TICK)
-		command_reap();
+		command_reap(&f->shared.commands);
 	if (item->kind == ITEM_COUNTER || item->kind == ITEM_NOTE)
 		f->empty = false;
 	ledger_note(&f->ledger, item);
@@ -176,7 +178,7 @@ static int files_close(struct sink *sink)
 	bool good;
 
 	close_file(f, false);
-	good = command_wait(NULL) && f->status >= 0;
+	good = writers_finish(&f->shared) && f->status >= 0;
 	series_close(&f->series);
 	ledger_free(&f->ledger);
 	free(f);
@@ -199,6 +201,7 @@ static void open_series(struct files *f)
 
 	f->series = (struct series){
 		.files = config,
+		.commands = &f->shared.commands,
 		.timed = config->period,
 		.numbered = config->size || names_repeat(config),
 		.wrap = config->keep,

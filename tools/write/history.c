@@ -22,10 +22,11 @@ struct chunk {
 	u8 data[];
 };
 
-int history_init(struct history *h, u64 bytes)
+int history_init(struct history *h, u64 bytes, struct registry *registry)
 {
 	*h = (struct history){
 		.nr_blocks = max(bytes / BLOCK_SIZE, MIN_BLOCKS),
+		.registry = registry,
 	};
 	if (bytes > space_memory()) {
 		warnx("this node has no %llu MiB free for the history; give a smaller --memory",
@@ -102,6 +103,8 @@ bool history_next(const struct history *h, struct history_cursor *at,
 		at->block = (at->block + 1) % h->nr_blocks;
 		at->offset = 0;
 	}
+	if (item->kind == ITEM_PACKETS)
+		item->packets.registry = h->registry;
 	return true;
 }
 

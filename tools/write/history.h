@@ -17,6 +17,7 @@ struct history_block;
  * @packets: how many are held
  * @forgotten: how many were, and are no more
  * @forgotten_time: the time of the last of those
+ * @registry: has the packets' ports
  * @before: the ports as they stood before the oldest item
  */
 struct history {
@@ -28,6 +29,7 @@ struct history {
 	u64 packets;
 	u64 forgotten;
 	u64 forgotten_time;
+	struct registry *registry;
 	struct ledger before;
 };
 
@@ -36,7 +38,7 @@ struct history_cursor {
 	size_t offset;
 };
 
-int history_init(struct history *h, u64 bytes);
+int history_init(struct history *h, u64 bytes, struct registry *registry);
 void history_destroy(struct history *h);
 void history_add(struct history *h, const struct item *item);
 

@@ -97,7 +97,7 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 	r->writer = NULL;
 	set_status(r, status);
 	if (r->files.command && status >= 0)
-		command_on_file(r->files.command, r->name);
+		command_on_file(&r->shared.commands, r->files.command, r->name);
 	if (r->nr_files != r->config.triggers)
 		return;
 	if (!r->config.single && !r->status)
@@ -139,7 +139,7 @@ void recorder_fire(struct sink *sink, u64 time, const char *cause,
 	if (!r->config.single)
 		r->name = series_next(&r->series, time);
 	for (; command && *command; command++)
-		command_in_shell(*command, r->name);
+		command_in_shell(&r->shared.commands, *command, r->name);
 	r->nr_files++;
 	r->fired = time;
 	r->limit = BATCH_ALL;
@@ -218,7 +218,7 @@ static void put_event(struct recorder *r, struct item *item)
 	if (r->writer)
 		set_status(r, writer_put(r->writer, item));
 	if (item->kind == ITEM_TICK)
-		command_reap();
+		command_reap(&r->shared.commands);
 }
 
 static int recorder_put(struct sink *sink, const struct item *item)
@@ -249,7 +249,7 @@ static int recorder_close(struct sink *sink)
 	if (!r->nr_files)
 		warnx("the trigger never fired, so no file was written");
 	tally->saved -= min(tally->saved, r->repeated);
-	good = command_wait(NULL) && r->status >= 0;
+	good = writers_finish(&r->shared) && r->status >= 0;
 
 	history_destroy(&r->history);
 	series_close(&r->series);
@@ -268,6 +268,7 @@ static void open_series(struct recorder *r)
 
 	*s = (struct series){
 		.files = &r->files,
+		.commands = &r->shared.commands,
 		.timed = true,
 		.numbered = true,
 		.number = 1,
@@ -295,10 +296,10 @@ struct sink *recorder_open(const struct recorder_config *config,
 		names_expand(files->pattern, !config->single, files->start);
 	struct recorder *r = xzalloc(sizeof(*r));
 
-	r->name = intern(name);
+	r->name = intern(&files->registry->strings, name);
 	free(name);
 	if (!space_writable(r->name, config->single) ||
-	    history_init(&r->history, config->memory)) {
+	    history_init(&r->history, config->memory, files->registry)) {
 		free(r);
 		return NULL;
 	}

@@ -47,7 +47,7 @@ static void remove_oldest(struct series *s, struct file_queue *queue,
 	struct queued_file *file = dequeue(queue);
 	bool earlier = queue == &s->earlier;
 
-	command_wait(file->name);
+	command_wait(s->commands, file->name);
 	for (size_t i = 0; i < s->nr_forms; i++) {
 		char *path = names_form(file->name, i);
 

@@ -15,7 +15,8 @@ struct file_queue {
 
 /**
  * struct series - files that are named after one pattern
- * @files: that pattern. The caller sets this and the next eight.
+ * @files: that pattern. The caller sets this and the next nine.
+ * @commands: those that may still be at work on its files
  * @timed: it goes through strftime()
  * @numbered: every name has a number, not only one that would be taken
  * @number: the next to try
@@ -33,6 +34,7 @@ struct file_queue {
  */
 struct series {
 	const struct files_config *files;
+	struct commands *commands;
 	bool timed;
 	bool numbered;
 	u64 number;

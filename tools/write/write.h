@@ -4,7 +4,6 @@
 #define WRITE_WRITE_H
 
 #include <signal.h>
-#include <sys/stat.h>
 
 #include "filter/filter.h"
 #include "stream/stream.h"
@@ -25,7 +24,7 @@ struct format;
  * @flush: write each packet at once
  * @live: the packets come from this node's adapters
  * @unbounded: nothing keeps the capture from feeding on its own output
- * @is_input: tells the files that are being read, which must stay; or NULL
+ * @registry: has the files that are being read, which must stay
  */
 struct files_config {
 	const char *pattern;
@@ -39,7 +38,7 @@ struct files_config {
 	bool flush;
 	bool live;
 	bool unbounded;
-	bool (*is_input)(const struct stat *st);
+	struct registry *registry;
 };
 
 /* False, with a message, if a name would come round again and be lost. */

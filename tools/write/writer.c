@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "format/format.h"
+#include "format/uncache.h"
 #include "stream/batch.h"
 #include "stream/counts.h"
 #include "write/create.h"
@@ -76,7 +77,7 @@ static void count_ports(const struct writer *w, struct per_port *counts,
 	}
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		++*per_port(counts, port_of(rec), u64);
+		++*per_port(counts, port_of(batch->registry, rec), u64);
 }
 
 static void put_batch(struct writer *w, const struct batch *batch)
@@ -228,7 +229,9 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 	w->time = time;
 	w->enc.out.measure = w->format->measure;
 	w->enc.out.tally = config->tally;
-	w->enc.out.uncache = config->files->live;
+	if (config->files->live && !config->uncacher)
+		config->uncacher = uncacher_create();
+	w->enc.out.uncacher = config->uncacher;
 	w->enc.out.in_series = config->series;
 	output_open(&w->enc.out, fd, path);
 	w->limit = w->enc.out.regular ? 0 : INT64_MAX;
@@ -239,6 +242,13 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 	while ((standing = ledger_next(ledger, standing)))
 		put_standing(w, standing);
 	return w;
+}
+
+bool writers_finish(struct writer_config *config)
+{
+	if (config->uncacher)
+		uncacher_release(config->uncacher);
+	return command_wait(&config->commands, NULL);
 }
 
 u64 writer_size(const struct writer *w)

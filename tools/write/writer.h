@@ -4,6 +4,7 @@
 #define WRITE_WRITER_H
 
 #include "stream/ledger.h"
+#include "write/command.h"
 #include "write/series.h"
 #include "write/space.h"
 #include "write/write.h"
@@ -15,6 +16,8 @@ struct writer;
  * @files: what the user asked for
  * @tally: where to account for what is written
  * @space: what is to be left free
+ * @commands: the user's, which run on the files
+ * @uncacher: keeps a live capture out of the page cache
  * @series: where their names come from, or NULL for one file, which may exist
  * @shrink: remove files from it when space runs out
  * @slices: each file holds a part of the stream, and counts only that
@@ -23,10 +26,15 @@ struct writer_config {
 	const struct files_config *files;
 	struct tally *tally;
 	struct space space;
+	struct commands commands;
+	struct uncacher *uncacher;
 	struct series *series;
 	bool shrink;
 	bool slices;
 };
+
+/* After the last file: wait for the commands. False if any has failed. */
+bool writers_finish(struct writer_config *config);
 
 /* Begin a file at @time, with the ports as they stand in @ledger. */
 struct writer *writer_open(struct writer_config *config, const char *path,
