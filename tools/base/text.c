@@ -2,7 +2,6 @@
 #include <arpa/inet.h>
 #include <err.h>
 #include <errno.h>
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
@@ -99,15 +98,10 @@ void text_gid(struct text *t, const u8 *gid)
 	text_str(t, inet_ntop(AF_INET6, gid, str, sizeof(str)));
 }
 
-static bool is_plain(u8 c)
-{
-	return c >= ' ' && c <= '~' && c != '\\';
-}
-
 void text_escaped(struct text *t, const void *str, size_t len)
 {
 	for (const u8 *c = str; len && *c; len--, c++) {
-		if (is_plain(*c)) {
+		if (text_is_plain(*c)) {
 			text_char(t, *c);
 		} else if (*c == '\\') {
 			text_str(t, "\\\\");
@@ -116,48 +110,6 @@ void text_escaped(struct text *t, const void *str, size_t len)
 			text_hex_bytes(t, c, 1);
 		}
 	}
-}
-
-/* Take one character, or U+FFFD for a byte that begins none. */
-static u32 utf8_take(const u8 **str, const u8 *end)
-{
-	size_t left = end - *str, room = sizeof(u32);
-	u32 code = 0xfffd;
-	char *to = (char *)&code;
-	static iconv_t utf8;
-
-	utf8 = utf8 ?: iconv_open("WCHAR_T", "UTF-8");
-	iconv(utf8, (char **)str, &left, &to, &room);
-	*str += !!room;
-	return code <= 0x10ffff ? code : 0xfffd;
-}
-
-static void put_json_code(struct text *t, u32 code)
-{
-	if (code == '"' || code == '\\')
-		text_printf(t, "\\%c", code);
-	else if (code <= 0xffff)
-		text_printf(t, "\\u%04x", code);
-	else
-		text_printf(t, "\\u%04x\\u%04x", 0xd7c0 + (code >> 10),
-			    0xdc00 + (code & 0x3ff));
-}
-
-void text_json(struct text *t, const void *str, size_t len)
-{
-	const u8 *c = str, *end = c + strnlen(str, len);
-
-	text_char(t, '"');
-	while (c < end) {
-		const u8 *start = c;
-
-		while (c < end && is_plain(*c) && *c != '"')
-			c++;
-		text_bytes(t, start, c - start);
-		if (c < end)
-			put_json_code(t, utf8_take(&c, end));
-	}
-	text_char(t, '"');
 }
 
 static const struct tm *local_time(u64 ns)

@@ -65,13 +65,16 @@ void text_hex_bytes(struct text *t, const u8 *bytes, size_t len); /* 001f */
 void text_ipv4(struct text *t, u32 address);
 void text_gid(struct text *t, const u8 *gid); /* or an IPv6 address */
 
+static inline bool text_is_plain(u8 c)
+{
+	return c >= ' ' && c <= '~' && c != '\\';
+}
+
 /*
- * Text from outside, up to its NUL or @len bytes. For a terminal, whatever is
- * not printable ASCII becomes \xNN. JSON gets its quotes too, and U+FFFD in
- * place of what is not UTF-8.
+ * Text from outside, up to its NUL or @len bytes, made safe for a terminal:
+ * whatever is not printable ASCII becomes \xNN.
  */
 void text_escaped(struct text *t, const void *str, size_t len);
-void text_json(struct text *t, const void *str, size_t len);
 
 /* Times in nanoseconds; see erf_time_to_ns(). The first two are local. */
 void text_date(struct text *t, u64 ns); /* 2001-09-09 */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/json.h"
 #include "decode/mask.h"
 #include "decode/query.h"
 #include "decode/summary.h"
@@ -29,23 +30,25 @@ static bool is_there(struct packet *p, enum field_id id)
 static __always_inline void put_name(struct text *t, bool json,
 				     const char *name, size_t len)
 {
-	char *start = text_room(t, len + sizeof(INDENT)), *to;
+	char *to;
 
-	to = json ? mempcpy(start, ",\"", 2) :
-		    mempcpy(start, INDENT, strlen(INDENT));
-	to = mempcpy(to, name, len);
-	to = json ? mempcpy(to, "\":", 2) : mempcpy(to, " ", 1);
-	t->len += to - start;
+	if (json) {
+		json_later_key(t, name, len);
+		return;
+	}
+	to = text_room(t, len + sizeof(INDENT));
+	t->len += len + sizeof(INDENT);
+	*(char *)mempcpy(mempcpy(to, INDENT, strlen(INDENT)), name, len) = ' ';
 }
 
-static void put_words(const struct detail *d, const char *name,
-		      const char *meaning)
+static void put_meaning(const struct detail *d, const char *name,
+			const char *meaning)
 {
 	if (!meaning)
 		return;
 	put_name(d->t, d->config->json, name, strlen(name));
 	if (d->config->json) {
-		text_json(d->t, meaning, SIZE_MAX);
+		json_quote(d->t, meaning, SIZE_MAX);
 	} else {
 		text_str(d->t, meaning);
 		text_char(d->t, '\n');
@@ -98,7 +101,7 @@ static void put_string(const struct detail *d, struct packet *p,
 		return;
 	put_name(d->t, json, fields[id].name, fields[id].name_len);
 	if (json && fields[id].format == FORMAT_TEXT) {
-		text_json(d->t, bytes, size);
+		json_quote(d->t, bytes, size);
 		return;
 	}
 	text_str(d->t, json ? "\"" : "");
@@ -112,8 +115,8 @@ static void put_field(void *arg, struct packet *p, enum field_id id)
 	u64 value;
 
 	if (is_hidden(d, id)) {
-		put_words(d, fields[id].name,
-			  is_there(p, id) ? "masked" : NULL);
+		put_meaning(d, fields[id].name,
+			    is_there(p, id) ? "masked" : NULL);
 	} else if (fields[id].format >= FORMAT_GID) {
 		put_string(d, p, id);
 	} else if (!field_get(p, id, &value)) {
@@ -127,21 +130,31 @@ static void put_field(void *arg, struct packet *p, enum field_id id)
 	}
 }
 
+static void begin_json_record(struct text *t, u32 index)
+{
+	if (index == 1)
+		json_begin_array(t, "more");
+	else
+		json_end_object(t);
+	json_begin_object(t, NULL);
+	json_number(t, "index", index);
+}
+
 static void put_further_records(struct detail *d, struct packet *p)
 {
 	struct text *t = d->t;
 
 	while (packet_next_record(p)) {
-		if (!d->config->json)
-			text_str(t, "  next record:\n");
-		else if (p->index == 1)
-			text_str(t, ",\"more\":[{\"index\":1");
+		if (d->config->json)
+			begin_json_record(t, p->index);
 		else
-			clause_dec(t, "},{\"index\":", p->index);
+			text_str(t, "  next record:\n");
 		packet_walk(p, FIRST_RECORD_FIELD, SECRECY_NONE, put_field, d);
 	}
-	if (d->config->json && p->index)
-		text_str(t, "}]");
+	if (d->config->json && p->index) {
+		json_end_object(t);
+		json_end_array(t);
+	}
 }
 
 void detail_fields(struct text *t, const struct record *rec,
@@ -153,9 +166,9 @@ void detail_fields(struct text *t, const struct record *rec,
 	packet_init(&p, rec);
 	packet_walk(&p, 0, SECRECY_NONE, put_field, &d);
 	if (packet_has(&p, PART_SA)) {
-		put_words(&d, "sa-input", query_input(&p));
-		put_words(&d, "sa-result", query_result(&p));
-		put_words(&d, "fabric-op", query_operation(&p));
+		put_meaning(&d, "sa-input", query_input(&p));
+		put_meaning(&d, "sa-result", query_result(&p));
+		put_meaning(&d, "fabric-op", query_operation(&p));
 	}
 	put_further_records(&d, &p);
 }
@@ -206,9 +219,9 @@ void detail_bytes(struct text *t, const struct record *rec,
 		hidden = map;
 	}
 	if (config->json) {
-		text_str(t, ",\"bytes\":\"");
+		json_begin_string(t, "bytes");
 		put_bytes(t, p.span.data, hidden, p.view.known);
-		text_char(t, '"');
+		json_end_string(t);
 	} else {
 		put_dump(t, p.span.data, hidden, p.view.known);
 	}

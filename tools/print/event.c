@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/json.h"
 #include "decode/summary.h"
 #include "print/event.h"
 #include "stream/counts.h"
@@ -21,7 +22,7 @@ static const char *describe_loss(struct text *line, struct text *members,
 			    lost, plural(lost), counts_loss_reason(i));
 		total += lost;
 	}
-	clause_dec(members, ",\"lost\":", total);
+	json_number(members, "lost", total);
 	return total ? "loss" : NULL;
 }
 
@@ -49,8 +50,9 @@ static const char *describe_state(struct text *line, struct text *members,
 	put_state(line, ", physical state ", &physical_state_names,
 		  item->state.physical);
 	clause_dec(line, ", lid ", item->state.lid);
-	text_printf(members, ",\"state\":%u,\"physical\":%u,\"lid\":%u",
-		    item->state.logical, item->state.physical, item->state.lid);
+	json_number(members, "state", item->state.logical);
+	json_number(members, "physical", item->state.physical);
+	json_number(members, "lid", item->state.lid);
 	return news ? "state" : NULL;
 }
 
@@ -61,10 +63,9 @@ static const char *describe_counter(struct text *line, struct text *members,
 	text_escaped(line, item->counter.name, SIZE_MAX);
 	clause_dec(line, " rose by ", item->counter.rise);
 	clause_dec(line, " to ", item->counter.value);
-	text_str(members, ",\"counter\":");
-	text_json(members, item->counter.name, SIZE_MAX);
-	clause_dec(members, ",\"rise\":", item->counter.rise);
-	clause_dec(members, ",\"value\":", item->counter.value);
+	json_string(members, "counter", item->counter.name);
+	json_number(members, "rise", item->counter.rise);
+	json_number(members, "value", item->counter.value);
 	return "counter";
 }
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/json.h"
 #include "decode/summary.h"
 #include "print/detail.h"
 #include "print/event.h"
@@ -106,12 +107,10 @@ static void make_label(struct printer *pr, const struct port *port,
 		 4 * (max(port->source, 1) - 1) + port->interface);
 	t->len = 0;
 	if (pr->config.json) {
-		text_str(t, ",\"host\":");
-		text_json(t, host, SIZE_MAX);
-		text_str(t, ",\"adapter\":");
-		text_json(t, name, SIZE_MAX);
+		json_string(t, "host", host);
+		json_string(t, "adapter", name);
 		if (port->namesake)
-			text_printf(t, ",\"guid\":\"0x%016llx\"", port->guid);
+			json_guid(t, "guid", port->guid);
 		return;
 	}
 	if (pr->hosts) {
@@ -156,12 +155,13 @@ static void begin_line(struct printer *pr, const char *type, u64 frame,
 	struct text *t = &pr->out;
 
 	if (pr->config.json) {
-		text_str(t, "{\"type\":\"");
+		json_begin_line(t);
+		json_begin_string(t, "type");
 		text_str(t, type);
-		text_str(t, "\",\"time\":");
-		text_seconds(t, erf_time_to_ns(time));
+		json_end_string(t);
+		json_seconds(t, "time", erf_time_to_ns(time));
 		if (frame)
-			clause_dec(t, ",\"frame\":", frame);
+			json_number(t, "frame", frame);
 	} else {
 		if (pr->config.numbers)
 			put_frame(t, frame);
@@ -173,8 +173,8 @@ static void begin_line(struct printer *pr, const char *type, u64 frame,
 
 static void put_json_summary(struct printer *pr)
 {
-	text_str(&pr->out, ",\"summary\":");
-	text_json(&pr->out, text_cstr(&pr->summary), pr->summary.len);
+	json_key(&pr->out, "summary");
+	json_quote(&pr->out, text_cstr(&pr->summary), pr->summary.len);
 }
 
 static void print_packet(struct printer *pr, const struct batch *batch,
@@ -192,7 +192,7 @@ static void print_packet(struct printer *pr, const struct batch *batch,
 		pr->summary.len = 0;
 		summary_packet(&pr->summary, &p);
 		put_json_summary(pr);
-		clause_dec(t, ",\"captured\":", p.view.known);
+		json_number(t, "captured", p.view.known);
 	} else {
 		text_str(t, p.view.direction == SNC_OUTBOUND ? "out " :
 			    p.view.direction == SNC_INBOUND  ? "in  " :
@@ -205,7 +205,7 @@ static void print_packet(struct printer *pr, const struct batch *batch,
 	if (config->hex)
 		detail_bytes(t, rec, config);
 	if (config->json)
-		text_str(t, "}\n");
+		json_end_line(t);
 }
 
 static void print_batch(struct printer *pr, const struct batch *batch)
@@ -243,7 +243,8 @@ static void print_event(struct printer *pr, const struct item *item)
 	begin_line(pr, type, item->frame, item->time, port);
 	if (pr->config.json) {
 		put_json_summary(pr);
-		text_printf(&pr->out, "%s}\n", text_cstr(&pr->members));
+		text_str(&pr->out, text_cstr(&pr->members));
+		json_end_line(&pr->out);
 	} else {
 		text_printf(&pr->out, "*** %s\n", text_cstr(&pr->summary));
 	}
