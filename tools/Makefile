@@ -12,7 +12,7 @@ TOOL_CPPFLAGS := -D_GNU_SOURCE -I. -I../include -I../include/uapi \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
 TOOL_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -pthread
 
-SOURCES := main.c $(wildcard */*.c)
+SOURCES := main.c $(wildcard */*.c decode/proto/*.c)
 OBJECTS := $(SOURCES:%.c=$(O)/%.o)
 
 $(O)/opasnc-capture: $(O)/main.o $(O)/libopasnc.a

@@ -18,7 +18,9 @@ static __always_inline void json_later_key(struct text *t, const char *key,
 	char *to = text_room(t, len + 4);
 
 	t->len += len + 4;
-	memcpy(mempcpy(mempcpy(to, ",\"", 2), key, len), "\":", 2);
+	to = mempcpy(mempcpy(to, ",\"", 2), key, len);
+	to[0] = '"';
+	to[1] = ':';
 }
 
 /* The caller adds the value. */

@@ -13,10 +13,7 @@ const struct alias aliases[] = {
 	{ "nak", "aeth.syndrome & 0xa0 == 0x20 or opcode == psm2_nak" },
 	{ "none", "not snc" },
 	{ "lid", NULL, { FIELD_SLID, FIELD_DLID } },
-	{ "gid", NULL, { FIELD_GRH_SGID, FIELD_GRH_DGID } },
-	{ "ip.addr", NULL, { FIELD_IP_SRC, FIELD_IP_DST } },
-	{ "ipv6.addr", NULL, { FIELD_IPV6_SRC, FIELD_IPV6_DST } },
-	{ "sa.mgid", NULL, { FIELD_MC_MGID, FIELD_MC_MGID } },
-	{ "sa.portgid", NULL, { FIELD_MC_PORT_GID, FIELD_MC_PORT_GID } },
+#define ALIAS(...) { __VA_ARGS__ },
+#include "decode/protocols.def"
 	{}
 };

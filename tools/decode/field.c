@@ -12,8 +12,6 @@ u32 field_widest(enum field_id id)
 	return width;
 }
 
-_Static_assert(NR_PARTS <= 64, "a packet has a bit for each part");
-
 void packet_init(struct packet *p, const struct record *rec)
 {
 	p->rec = rec;
@@ -23,9 +21,8 @@ void packet_init(struct packet *p, const struct record *rec)
 	p->end = min((s32)p->view.known, (s32)p->view.len - OPA_ICRC_LEN);
 	p->index = 0;
 	p->lax = false;
-	p->found = BIT_ULL(PART_SNC);
-	p->sought = p->found | (~p->layers.present & (p->found - 1));
-	p->at[PART_SNC] = 0;
+	memset(p->state, PART_IS_UNSOUGHT, sizeof(p->state));
+	packet_found(p, PART_SNC, 0);
 }
 
 static noinline u32 load_from_layer(const struct packet *p, u32 address)
@@ -80,28 +77,21 @@ static __always_inline bool all_pass(const struct packet *p, s32 base,
 	return true;
 }
 
-static bool found_at(struct packet *p, enum part_id part, s32 offset)
-{
-	p->at[part] = offset;
-	p->sought |= BIT_ULL(part);
-	p->found |= BIT_ULL(part);
-	return true;
-}
-
 bool packet_seek(struct packet *p, enum part_id part)
 {
 	const struct position *position = parts[part].positions;
 
-	if (!position)
-		return found_at(p, part, opasnc_layer_offset(&p->layers, part));
-	for (; position->tests[0].bits.width; position++)
+	if (!position && p->layers.present & BIT(part))
+		return packet_found(p, part,
+				    opasnc_layer_offset(&p->layers, part));
+	for (; position && position->tests[0].bits.width; position++)
 		if (packet_has(p, position->parent) && !position->ahead &&
 		    all_pass(p, p->at[position->parent], position->tests,
 			     ARRAY_SIZE(position->tests)))
-			return found_at(p, part,
-					p->at[position->parent] +
-						position->offset);
-	p->sought |= BIT_ULL(part);
+			return packet_found(p, part,
+					    p->at[position->parent] +
+						    position->offset);
+	p->state[part] = PART_IS_ABSENT;
 	return false;
 }
 
@@ -155,68 +145,6 @@ u32 packet_payload_len(struct packet *p)
 	if (packet_has(p, PART_16B))
 		rest++; /* the tail byte */
 	return p->view.len > rest ? p->view.len - rest : 0;
-}
-
-static bool move_to(struct packet *p, enum part_id part, s32 offset, s32 end)
-{
-	const u64 outside = BIT_ULL(PART_SA_RECORD + 1) - 1;
-
-	if (offset >= min(end, p->end))
-		return false;
-	p->index++;
-	p->sought &= outside;
-	p->found &= outside;
-	return found_at(p, part, offset);
-}
-
-static bool next_aggregate_part(struct packet *p)
-{
-	s32 size = 8 + 8 * field_value(p, FIELD_AGGREGATE_LENGTH);
-
-	if (!p->lax && p->index + 1 >= (u8)field_value(p, FIELD_MAD_MODIFIER))
-		return false;
-	return move_to(p, PART_AGGREGATE, p->at[PART_AGGREGATE] + size, p->end);
-}
-
-/* The last segment may be padded. Its length counts from the SA header. */
-s32 packet_records_end(struct packet *p)
-{
-	u64 len = field_value(p, FIELD_RMPP_LENGTH);
-
-	if (p->lax || !field_value(p, FIELD_RMPP_ACTIVE) ||
-	    !field_value(p, FIELD_RMPP_LAST))
-		return p->end;
-	return p->at[PART_SA] + RMPP_HEADERS_LEN + min(len, 0xffffULL);
-}
-
-/* Records run on from one segment into the next, and all segments are full. */
-static bool next_sa_record(struct packet *p)
-{
-	s32 size = 8 * field_value(p, FIELD_SA_RECORD_SIZE);
-	s32 data = p->at[PART_SA] + SA_HEADERS_LEN, end = packet_records_end(p);
-	u64 segment = field_value(p, FIELD_RMPP_SEGMENT);
-	u64 full = field_value(p, FIELD_MAD_VERSION) == BASE_OPA ? 2048 : 256;
-	s32 before;
-
-	if (!size || !field_value(p, FIELD_RMPP_ACTIVE) ||
-	    field_value(p, FIELD_RMPP_TYPE) != RMPP_DATA)
-		return false;
-	if (packet_has(p, PART_SA_RECORD))
-		return move_to(p, PART_SA_RECORD, p->at[PART_SA_RECORD] + size,
-			       end);
-	if (segment < 2)
-		return false;
-	before = (segment - 1) * (full - SA_HEADERS_LEN) % size;
-	p->start = data;
-	return move_to(p, PART_SA_RECORD, data - before, end);
-}
-
-bool packet_next_record(struct packet *p)
-{
-	p->start = 0;
-	if (packet_has(p, PART_SA))
-		return next_sa_record(p);
-	return packet_has(p, PART_AGGREGATE) && next_aggregate_part(p);
 }
 
 const char *field_value_name(struct packet *p, enum field_id id, u64 value)

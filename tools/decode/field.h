@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reading the fields of a packet, which fields.def lists. */
+/* Reading the fields of a packet, which protocols.def lists. */
 #ifndef DECODE_FIELD_H
 #define DECODE_FIELD_H
 
@@ -13,11 +13,9 @@
 #define ALSO(...) FIELD_ROW(__COUNTER__)
 
 enum field_id {
-#include "decode/fields.def"
+#include "decode/protocols.def"
 	NR_FIELDS,
 	FIRST_LONG_FIELD = FIELD_DIRECTION, /* after the short words */
-	FIRST_MAD_FIELD = FIELD_MAD_VERSION,
-	FIRST_RECORD_FIELD = FIELD_AGGREGATE_ATTR,
 };
 
 enum field_format {
@@ -80,6 +78,8 @@ static inline u32 field_width(const struct field *row)
 /* The bits in the widest of a field's rows. */
 u32 field_widest(enum field_id id);
 
+enum part_state { PART_IS_UNSOUGHT, PART_IS_ABSENT, PART_IS_PRESENT };
+
 /**
  * struct packet - a record being decoded. It points into itself: do not copy it.
  * @rec: the record
@@ -90,9 +90,8 @@ u32 field_widest(enum field_id id);
  * @end: where what can be read ends: before the ICRC, or at the snap length
  * @index: how many times packet_next_record() has moved on
  * @lax: take soft tests for passed
- * @sought: a bit for each part that has been looked for
- * @found: a bit for each that is there
- * @at: where those begin
+ * @state: each part's enum part_state
+ * @at: where those that are present begin
  */
 struct packet {
 	const struct record *rec;
@@ -103,8 +102,7 @@ struct packet {
 	s32 end;
 	u32 index;
 	bool lax;
-	u64 sought;
-	u64 found;
+	u8 state[NR_PARTS];
 	s32 at[NR_PARTS];
 };
 
@@ -113,8 +111,20 @@ bool packet_seek(struct packet *p, enum part_id part);
 
 static inline bool packet_has(struct packet *p, enum part_id part)
 {
-	return p->sought >> part & 1 ? p->found >> part & 1 :
-				       packet_seek(p, part);
+	if (__builtin_constant_p(part) && part < PART_SNC &&
+	    !(p->layers.present & BIT(part)))
+		return false;
+	if (p->state[part] == PART_IS_UNSOUGHT)
+		return packet_seek(p, part);
+	return p->state[part] == PART_IS_PRESENT;
+}
+
+/* Say that @part begins at @offset. Returns true. */
+static inline bool packet_found(struct packet *p, enum part_id part, s32 offset)
+{
+	p->at[part] = offset;
+	p->state[part] = PART_IS_PRESENT;
+	return true;
 }
 
 /* Every read of a packet's bytes is checked here. */
@@ -139,8 +149,8 @@ static inline bool packet_word(const struct packet *p, s32 offset, u32 *word)
 u32 packet_payload_len(struct packet *p);
 
 /*
- * The fields of records.def are those of an SA table's first record, or of an
- * Aggregate's first part. Move them on to the next; false if there is none.
+ * Fields are at first those of an SA table's first record, or of an Aggregate's
+ * first part. Move them on to the next; false if there is none.
  */
 bool packet_next_record(struct packet *p);
 

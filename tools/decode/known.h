@@ -23,14 +23,18 @@ struct byte_range {
  * @from: what to copy; it stands for the packet's bytes
  * @to: where to
  * @end: nothing is known from here on
+ * @opcode: that of a KDETH packet
  * @opa: it is a MAD of Omni-Path's own base version
+ * @attribute: that of a MAD
  */
 struct known_copy {
 	struct packet *p;
 	const u8 *from;
 	u8 *to;
 	s32 end;
+	u8 opcode;
 	bool opa;
+	u16 attribute;
 };
 
 static inline void keep_range(const struct known_copy *k, s32 start, s32 end)
@@ -54,9 +58,8 @@ static inline void keep_list(const struct known_copy *k, s32 base,
  */
 void packet_copy_known(struct packet *p, const u8 *from, u8 *to, u32 len);
 
-/* The share of each protocol. */
-void kdeth_keep(const struct known_copy *k);
-void ipoib_keep(const struct known_copy *k);
-void mad_keep(struct known_copy *k);
+/* The headers that carry the rest; see protocol.h for those. */
+void link_keep(const struct known_copy *k);
+void kdeth_keep(struct known_copy *k);
 
 #endif /* DECODE_KNOWN_H */

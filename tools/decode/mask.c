@@ -41,10 +41,9 @@ static void fill_fields(const struct record *rec, bool lax,
 
 	packet_init(&p, rec);
 	p.lax = lax;
-	packet_walk(&p, FIRST_LONG_FIELD, fill.secrecy, fill_field, &fill);
+	packet_walk(&p, fill.secrecy, fill_field, &fill);
 	while (packet_has(&p, PART_MAD) && packet_next_record(&p))
-		packet_walk(&p, FIRST_RECORD_FIELD, fill.secrecy, fill_field,
-			    &fill);
+		packet_walk_record(&p, fill.secrecy, fill_field, &fill);
 }
 
 /* The checksum of TCP, UDP or ICMP would tell 16 bits about the data. */
@@ -88,7 +87,7 @@ void mask_copy(struct record *copy, const struct record *rec, u32 size)
 	packet_copy_known(&p, p.span.data, bytes, (u8 *)copy + size - bytes);
 	packet_init(&p, copy);
 	zero_checksum(&p, bytes, p.view.known);
-	packet_walk(&p, FIRST_LONG_FIELD, SECRECY_PRIVATE, fill_field, &fill);
+	packet_walk(&p, SECRECY_PRIVATE, fill_field, &fill);
 }
 
 void mask_copy_headers(struct record *copy, const struct record *rec, u32 size)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The protocols' numbers that code looks for. Their names are in value_names.h. */
+/* The protocols' numbers that code looks for. Their names are in proto/. */
 #ifndef DECODE_NUMBERS_H
 #define DECODE_NUMBERS_H
 

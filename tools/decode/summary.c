@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The link and transport headers, in words. */
+/* How a packet's line begins and ends. Its protocols fill in the middle. */
 #include "decode/summary.h"
 
 #define FIRST_MULTICAST_LID 0xc000
@@ -15,88 +15,6 @@ static void put_lid(struct text *t, struct packet *p, enum field_id id)
 		text_dec(t, lid);
 	else
 		text_hex(t, lid);
-}
-
-static void put_ack(struct text *t, struct packet *p)
-{
-	u64 syndrome;
-
-	if (!field_get(p, FIELD_AETH_SYNDROME, &syndrome))
-		return;
-	if (syndrome >> 5 == 1) {
-		text_printf(t, ", RNR NAK, wait %u.%02u ms",
-			    rnr_timer_us(syndrome) / 1000,
-			    rnr_timer_us(syndrome) % 1000 / 10);
-	} else if (syndrome >> 5) {
-		clause(t, syndrome >> 5 == 3 ? ", NAK " : ", syndrome ", p,
-		       FIELD_AETH_SYNDROME);
-	}
-	clause(t, ", msn ", p, FIELD_AETH_MSN);
-}
-
-static void put_extensions(struct text *t, struct packet *p)
-{
-	if (packet_has(p, PART_AETH))
-		put_ack(t, p);
-	if (packet_has(p, PART_DETH))
-		clause(t, ", from qp ", p, FIELD_DETH_SRCQP);
-	if (packet_has(p, PART_RETH)) {
-		clause(t, ", address ", p, FIELD_RETH_VA);
-		clause(t, ", dmalen ", p, FIELD_RETH_DMALEN);
-	}
-	if (packet_has(p, PART_ATOMIC))
-		clause(t, ", address ", p, FIELD_ATOMIC_VA);
-	if (packet_has(p, PART_IMM))
-		clause(t, ", immediate ", p, FIELD_IMM_DATA);
-}
-
-static void put_transport(struct text *t, struct packet *p)
-{
-	u32 payload = packet_payload_len(p);
-	const char *name;
-	u64 opcode;
-
-	if (!field_get(p, FIELD_OPCODE, &opcode))
-		return;
-	name = name_of(&opcode_names, opcode);
-	if (packet_has(p, PART_KDETH)) {
-		summary_kdeth(t, p);
-	} else if (name) {
-		text_char(t, ' ');
-		text_str(t, name);
-	} else {
-		clause_hex(t, " opcode ", opcode);
-	}
-	put_extensions(t, p);
-	clause(t, ", psn ", p, FIELD_PSN);
-	if (packet_has(p, PART_IPOIB))
-		summary_ipoib(t, p);
-	if (payload)
-		clause_dec(t, ", payload ", payload);
-}
-
-void summary_errors(struct text *t, struct packet *p)
-{
-	u32 type = rhf_type(p->view.word);
-	size_t len = t->len;
-
-	if (p->view.direction != SNC_INBOUND)
-		return;
-	if (type > RHF_BYPASS)
-		clause_dec(t, ", invalid receive type ", type);
-	for (u32 id = FIELD_RHF_ICRCERR;
-	     id >= FIELD_RHF_KHDRLENERR && p->view.word & RHF_ERRORS; id--) {
-		u64 value = field_value(p, id);
-
-		if (!value)
-			continue;
-		text_str(t, ", ");
-		if (!field_value_name(p, id, value))
-			text_printf(t, "receive error: %s ", fields[id].name);
-		text_field(t, p, id);
-	}
-	if (rhf_is_damaged(p->view.word) && t->len == len)
-		text_str(t, ", receive error");
 }
 
 static void put_remarks(struct text *t, struct packet *p)
@@ -134,7 +52,7 @@ void summary_packet(struct text *t, struct packet *p)
 	if (packet_has(p, PART_MAD))
 		summary_mad(t, p);
 	else if (packet_has(p, PART_BTH))
-		put_transport(t, p);
+		summary_verbs(t, p);
 	else if (!p->layers.present)
 		text_str(t, " bypass");
 	else if (!clause(t, " L4 type ", p, FIELD_16B_L4))

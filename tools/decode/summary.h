@@ -10,8 +10,7 @@ void summary_packet(struct text *t, struct packet *p);
 
 /* The parts of that line. Each adds clauses that begin with ", " or " ". */
 void summary_mad(struct text *t, struct packet *p);
-void summary_ipoib(struct text *t, struct packet *p);
-void summary_kdeth(struct text *t, struct packet *p);
+void summary_verbs(struct text *t, struct packet *p);
 void summary_errors(struct text *t, struct packet *p);
 
 /* Add @label and a field, if the packet has it. */

@@ -5,12 +5,14 @@
 
 #include "decode/field.h"
 
-/*
- * Call @visit for each field from @first on that is at least as secret as
- * @least, and whose part the packet has.
- */
-void packet_walk(struct packet *p, enum field_id first, enum secrecy least,
-		 void (*visit)(void *arg, struct packet *p, enum field_id id),
+typedef void field_visitor(void *arg, struct packet *p, enum field_id id);
+
+/* Visit each field that is at least as secret as @least, if its part is there. */
+void packet_walk(struct packet *p, enum secrecy least, field_visitor *visit,
 		 void *arg);
+
+/* The same, for the fields that packet_next_record() moves. */
+void packet_walk_record(struct packet *p, enum secrecy least,
+			field_visitor *visit, void *arg);
 
 #endif /* DECODE_WALK_H */

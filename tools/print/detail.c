@@ -149,7 +149,7 @@ static void put_further_records(struct detail *d, struct packet *p)
 			begin_json_record(t, p->index);
 		else
 			text_str(t, "  next record:\n");
-		packet_walk(p, FIRST_RECORD_FIELD, SECRECY_NONE, put_field, d);
+		packet_walk_record(p, SECRECY_NONE, put_field, d);
 	}
 	if (d->config->json && p->index) {
 		json_end_object(t);
@@ -164,7 +164,7 @@ void detail_fields(struct text *t, const struct record *rec,
 	struct packet p;
 
 	packet_init(&p, rec);
-	packet_walk(&p, 0, SECRECY_NONE, put_field, &d);
+	packet_walk(&p, SECRECY_NONE, put_field, &d);
 	if (packet_has(&p, PART_SA)) {
 		put_meaning(&d, "sa-input", query_input(&p));
 		put_meaning(&d, "sa-result", query_result(&p));

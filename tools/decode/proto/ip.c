@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* IPoIB, in words: enough to find the packet in a capture of the interface. */
-#include "decode/summary.h"
+/* IPv4 and IPv6, in words. To what they carry, both are PART_IP. */
+#include "decode/protocol.h"
 
 #define IPV6_LEN 40
 #define ICMP 1
@@ -16,7 +16,7 @@ static void put_protocol(struct text *t, struct packet *p, enum field_id id,
 
 	clause(t, field_value_name(p, id, protocol) ? " " : " protocol ", p,
 	       id);
-	if (!at || !packet_word(p, at, &word))
+	if (!at || summary_inside(t, p, PART_IP) || !packet_word(p, at, &word))
 		return;
 	if (protocol == TCP || protocol == UDP) {
 		clause_dec(t, " port ", word >> 16);
@@ -26,7 +26,7 @@ static void put_protocol(struct text *t, struct packet *p, enum field_id id,
 	}
 }
 
-static void put_ip(struct text *t, struct packet *p)
+void ip_summary(struct text *t, struct packet *p)
 {
 	s32 at = p->at[PART_IP];
 	u32 first, fragment;
@@ -41,27 +41,9 @@ static void put_ip(struct text *t, struct packet *p)
 		text_str(t, " fragment");
 }
 
-static void put_arp(struct text *t, struct packet *p)
+void ipv6_summary(struct text *t, struct packet *p)
 {
-	clause(t, " ", p, FIELD_ARP_OPCODE);
-	if (field_value(p, FIELD_ARP_OPCODE) == 1) {
-		clause(t, " who-has ", p, FIELD_ARP_DST);
-		clause(t, " tell ", p, FIELD_ARP_SRC);
-	} else {
-		clause(t, " from ", p, FIELD_ARP_SRC);
-	}
-}
-
-void summary_ipoib(struct text *t, struct packet *p)
-{
-	clause(t, ", IPoIB ", p, FIELD_ETYPE);
-	if (packet_has(p, PART_IP)) {
-		put_ip(t, p);
-	} else if (packet_has(p, PART_IPV6)) {
-		clause(t, " ", p, FIELD_IPV6_SRC);
-		clause(t, " > ", p, FIELD_IPV6_DST);
-		put_protocol(t, p, FIELD_IPV6_NXT, p->at[PART_IPV6] + IPV6_LEN);
-	} else if (packet_has(p, PART_ARP)) {
-		put_arp(t, p);
-	}
+	clause(t, " ", p, FIELD_IPV6_SRC);
+	clause(t, " > ", p, FIELD_IPV6_DST);
+	put_protocol(t, p, FIELD_IPV6_NXT, p->at[PART_IPV6] + IPV6_LEN);
 }

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PSM2, OPX and TID RDMA, in words. A packet does not say which library sent
- * it, nor which release, so it gets its number and every name that fits.
+ * OPX. A packet does not say which release sent it, so it gets its number and
+ * every name that fits.
  */
-#include "decode/summary.h"
+#include "decode/protocol.h"
+
+#define OPX_FIRST_MESSAGE 0xeb
 
 /* libfabric has numbered OPX's messages in three ways. */
 enum { OPX_1_17, OPX_2_0, OPX_2_4, NR_OPX_RELEASES };
@@ -44,8 +46,10 @@ static void put_opx_name(struct text *t, u32 release, u8 opcode)
 	}
 }
 
-static void put_opx(struct text *t, u8 opcode)
+void opx_summary(struct text *t, struct packet *p)
 {
+	u8 opcode = field_value(p, FIELD_OPCODE);
+
 	clause_hex(t, " OPX ", opcode);
 	text_str(t, " (");
 	for (u32 release = 0; release < NR_OPX_RELEASES; release++)
@@ -56,44 +60,9 @@ static void put_opx(struct text *t, u8 opcode)
 		text_char(t, ')');
 }
 
-static void put_psm2(struct text *t, struct packet *p, u8 opcode)
+/* A message's header ends with its tag. */
+void opx_keep(struct known_copy *k)
 {
-	static const char *const in_opx[] = { "RZV_CTS", "RZV_DATA", "RMA",
-					      "ATOMIC",	 "ACK",	     "UD" };
-	u32 shared = opcode - OP_PSM_TINY;
-
-	if (!name_of(&opcode_names, opcode)) {
-		clause_hex(t, " PSM2 ", opcode);
-		return;
-	}
-	clause(t, " ", p, FIELD_OPCODE);
-	clause_hex(t, " (", opcode);
-	if (shared < ARRAY_SIZE(in_opx)) {
-		text_str(t, ", or OPX ");
-		text_str(t, in_opx[shared]);
-	}
-	text_char(t, ')');
-	if (clause(t, ", tag ", p, FIELD_PSM_TAG0)) {
-		clause(t, ":", p, FIELD_PSM_TAG1);
-		clause(t, ":", p, FIELD_PSM_TAG2);
-		clause(t, ", msglen ", p, FIELD_PSM_MSGLEN);
-	}
-	if (opcode == OP_PSM_ACK || opcode == OP_PSM_NAK)
-		clause(t, ", ackpsn ", p, FIELD_PSM_ACKPSN);
-	if (opcode == OP_PSM_EXPTID)
-		clause(t, ", tid ", p, FIELD_KDETH_TID);
-}
-
-void summary_kdeth(struct text *t, struct packet *p)
-{
-	u8 opcode = field_value(p, FIELD_OPCODE);
-
-	if (packet_has(p, PART_PSM)) {
-		put_psm2(t, p, opcode);
-	} else if (packet_has(p, PART_OPX)) {
-		put_opx(t, opcode);
-	} else {
-		clause(t, " ", p, FIELD_OPCODE);
-		clause(t, ", verbs qp ", p, FIELD_TID_VERBS_QP);
-	}
+	if (k->opcode >= OPX_FIRST_MESSAGE)
+		keep_list(k, k->p->at[PART_KDETH], BYTES({ 28, 36 }));
 }
