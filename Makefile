@@ -39,17 +39,17 @@ test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
 stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
-	@selftests/stress/run
-	@selftests/fuzz/run
+	@selftests/guest/stress/run
+	@selftests/host/fuzz/run
 
 coverage: setup ## how many lines of the module and the tool the tests reach
-	@selftests/stress/coverage
+	@selftests/guest/stress/coverage
 
 bench: setup ## measure against the peers, into build/bench.tsv [CASES=]
 	@selftests/bench/run $(CASES)
 
 demo: setup ## capture a fabric in the lab into out.erf, and show it
-	@selftests/jobs/demo
+	@selftests/demo
 
 shell: setup tool ## a prompt in the lab, with the fabric up [KERNEL=]
 	@selftests/lab/module $(KERNEL) -s

@@ -10,14 +10,14 @@ native: $(O)/ring
 files: $(O)/flood
 
 OUTPUT := $(O)/..
-include ../ring/shim/shim.mk
+include ../host/ring/shim/shim.mk
 
 $(O)/ring: ring.c $(SHIM_QUEUE) $(SHIM_DEPS) $(TOP)/tools/libopasnc.a
 	$(CC) $(CFLAGS) $(SHIM_CFLAGS) -I$(TOP)/include -I$(TOP)/include/uapi \
 		-I$(TOP)/tools -o $@ $(filter %.c %.a,$^) \
 		$(shell $(MAKE) -s -C $(TOP)/tools print-TOOL_LIBS)
 
-$(O)/flood: ../report/flood.c
+$(O)/flood: ../host/report/flood.c
 	$(CC) $(CFLAGS) -o $@ $<
 
 $(O)/feed_verbs: LDLIBS := -libverbs

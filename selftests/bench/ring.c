@@ -21,7 +21,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "../ring/shim/job.h"
+#include "../host/ring/shim/job.h"
 #include "kmod/record.h"
 #include "live/blocks.h"
 #include "format/format.h"

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../jobs/queue.h"
+#include "../../guest/jobs/queue.h"
 
 #define BURST 1024
 #define HEADER_WORDS 7

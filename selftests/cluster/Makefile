@@ -1,7 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0
-
-TEST_PROGS := faults.sh
-TEST_FILES := after-report.sh judge.py node ../report/captures.py
-TEST_GEN_FILES := step-clock
-
-include ../common.mk

@@ -1,8 +1,0 @@
-# SPDX-License-Identifier: GPL-2.0
-
-TEST_PROGS := management.py transport.py mpi.py ports.py fabric.py output.py \
-	scale.py
-TEST_FILES := captures.py
-TEST_GEN_FILES := flood
-
-include ../common.mk
