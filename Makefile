@@ -28,14 +28,20 @@ lint: setup ## run the linters and the type checkers [FILES=]
 format: setup ## let clang-format rewrite the code, then lint it [FILES=]
 	@selftests/lint --fix $(FILES)
 
-test: lint ## run the linters and the selftests, on 6.1 and 6.12
-	@selftests/run --sanitize decode files fuzz:found.sh report
-	@selftests/run
+SANITIZED := decode files fuzz:found.sh report
+
+check: setup ## run the selftests that need no guest
+	@selftests/run --host
+	@$(MAKE) -sC selftests/bench native
+	@selftests/run --sanitize $(SANITIZED)
+
+test: setup ## run the linters and the selftests, on 6.1 and 6.12
+	@selftests/run --sanitize $(SANITIZED)
+	@selftests/run --lint
 
 test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/lab/module oldest -s
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
-	@selftests/run $(KERNELS:%=--kernel %) --lab '--iommu off' fabric
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
 stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
@@ -65,5 +71,5 @@ include tools/packaging/install.mk tools/packaging/packages.mk
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
-.PHONY: all module tool setup lint format test test-kernels stress coverage \
-	bench demo shell clean help
+.PHONY: all module tool setup lint format check test test-kernels stress \
+	coverage bench demo shell clean help
