@@ -113,8 +113,16 @@ static u32 reach(const struct filter *filter)
 	return bytes;
 }
 
+bool filters_need_knowledge(const struct filters *filters)
+{
+	return filter_needs_knowledge(filters->keep) ||
+	       filter_needs_knowledge(filters->trigger);
+}
+
 u32 filters_snaplen(const struct filters *filters, u32 wanted)
 {
+	if (filters_need_knowledge(filters))
+		return 0;
 	if (!wanted || !filters->trigger)
 		return wanted;
 	return max(wanted, reach(filters->tap ?: filters->trigger));
@@ -151,7 +159,9 @@ int filters_compile(struct filters *filters, const struct options *o,
 	 * are judged again, since a snap length may have cut a field off.
 	 */
 	filters->tap = compile(join(texts, text, "or", trigger), &status);
-	if (trigger)
+	if (filter_needs_knowledge(filters->tap))
+		filters->keep = compile(text, &status);
+	else if (trigger)
 		filters->keep =
 			compile(join(texts, text, "or not", trigger), &status);
 	return status;

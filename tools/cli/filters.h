@@ -26,6 +26,8 @@ int filters_compile(struct filters *filters, const struct options *o,
 		    struct strings *texts);
 void filters_free(struct filters *filters);
 
+bool filters_need_knowledge(const struct filters *filters);
+
 /* What the module must keep for the trigger to see, if @wanted is to be saved. */
 u32 filters_snaplen(const struct filters *filters, u32 wanted);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * source -> trigger -> select -> edit -> describe -> tee -+-> files or recorder
- *                                                         +-> printer or report
+ * source -> learn -> trigger -> select -> edit -> describe -> tee -> sinks
  *
  * A stage that has nothing to do is left out, but for select, which counts.
  */
@@ -98,10 +97,11 @@ static struct sink *open_files(const struct options *o,
 			      files_open(&files, tally);
 }
 
-static struct sink *open_reader(const struct options *o)
+static struct sink *open_reader(const struct options *o,
+				const struct registry *registry)
 {
 	if (o->report)
-		return report_open(o->print.json);
+		return report_open(registry->knowledge, o->print.json);
 	return options_print(o) ? print_open(&o->print) : NULL;
 }
 
@@ -157,10 +157,15 @@ struct sink *pipeline_sink(const struct options *o,
 		if (!files)
 			return NULL;
 	}
-	sink = open_reader(o);
+	if (o->report || filters_need_knowledge(filters))
+		registry->knowledge = knowledge_create();
+	sink = open_reader(o, registry);
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
 			      files;
 	sink = add_stages(o, filters, registry, source, tally, sink);
-	return o->recording ? trigger_open(&recorder, files, sink) : sink;
+	if (o->recording)
+		sink = trigger_open(&recorder, files, sink);
+	return registry->knowledge ? learn_open(registry->knowledge, sink) :
+				     sink;
 }

@@ -13,6 +13,7 @@
 #include "cli/signals.h"
 #include "cli/summary.h"
 #include "live/live.h"
+#include "track/knowledge.h"
 
 struct run {
 	const struct options *o;
@@ -156,6 +157,7 @@ int run(const struct options *o)
 		status = o->dump_filter ? dump_filter(r.filters.keep) :
 					  run_source(&r);
 	filters_free(&r.filters);
+	knowledge_free(r.registry->knowledge);
 	registry_free(r.registry);
 	return status;
 }

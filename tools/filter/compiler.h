@@ -13,9 +13,13 @@
 
 #include "decode/aliases.h"
 #include "filter/filter.h"
+#include "track/learnt_field.h"
 
 #define FILTER_MAX_TEXT 65536
 #define FILTER_MAX_DEPTH 64
+
+/* The words that stand for tests of learnt fields lie from here on. */
+#define LOAD_LEARNT (OPASNC_LOAD_META | 0x100)
 
 typedef unsigned __int128 u128;
 
@@ -23,6 +27,9 @@ typedef unsigned __int128 u128;
  * struct filter - a program
  * @first: where filter_match() begins
  * @ops: the program as it runs on files; see match.c
+ * @learnt: its tests of learnt fields
+ * @nr_learnt: how many
+ * @coarse: if there are any, the program that the module runs in its place
  * @wanted: for opasnc_locate()
  * @len: how many @insns
  * @insns: the program as the module takes it
@@ -30,6 +37,9 @@ typedef unsigned __int128 u128;
 struct filter {
 	const struct match_op *first;
 	struct match_op *ops;
+	struct learnt_test *learnt;
+	u32 nr_learnt;
+	struct filter *coarse;
 	u32 wanted;
 	unsigned int len;
 	struct sock_filter insns[];
@@ -39,12 +49,18 @@ struct filter {
  * struct compiler - the state of one compilation
  * @pool: all that it allocates
  * @nodes: how many it has made
+ * @learnt: its tests of learnt fields
+ * @nr_learnt: how many
+ * @teachers: passes the packets that those fields are learnt from
  * @failed: where compiler_fail() goes
  * @error: what it fills in
  */
 struct compiler {
 	struct obstack pool;
 	unsigned int nodes;
+	struct learnt_test *learnt;
+	u32 nr_learnt;
+	const struct node *teachers;
 	jmp_buf failed;
 	struct filter_error *error;
 };
@@ -60,7 +76,8 @@ enum node_kind {
 	NODE_NOT,
 	NODE_AND,
 	NODE_OR,
-	NODE_TEST
+	NODE_TEST,
+	NODE_LEARNT, /* a test, which only packets that pass @left can pass */
 };
 
 /*
@@ -111,6 +128,17 @@ const struct node *node_between(struct compiler *c, struct bit_range bits,
 				u32 low, u32 high);
 const struct node *node_condition(struct compiler *c,
 				  const struct condition *test);
+const struct node *node_learnt(struct compiler *c, u32 index,
+			       const struct node *only_in);
+
+/* learnt.c: with no @comparison and no @text, whether the field is there. */
+const struct node *compare_learnt(struct compiler *c,
+				  const struct learnt_field *field,
+				  const struct comparison *comparison,
+				  const char *text);
+bool learnt_test_passes(const struct filter *filter, u32 index,
+			struct packet_info *pi);
+void learnt_tests_free(struct learnt_test *tests, u32 count);
 
 /* compare.c */
 const struct node *compare_has_part(struct compiler *c, enum part_id part);
@@ -129,7 +157,8 @@ const struct node *parse_expression(struct compiler *c, const char *text);
 /* match.c: fill in the operations. */
 void match_prepare(struct filter *filter);
 
-/* emit.c */
-struct filter *emit_program(struct compiler *c, const struct node *tree);
+/* emit.c: a @coarse program passes whatever a learnt field may let pass. */
+struct filter *emit_program(struct compiler *c, const struct node *tree,
+			    bool coarse);
 
 #endif /* FILTER_COMPILER_H */

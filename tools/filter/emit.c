@@ -14,6 +14,7 @@
  * @c: the compiler
  * @insns: its instructions, the last one first
  * @relay: for each label, the nearest instruction that goes straight to it
+ * @coarse: it is for the module, which knows no learnt fields
  * @len: how many there are so far
  * @guard: a packet with none of these layers has been rejected already
  * @wanted: the layers that the program asks about
@@ -24,6 +25,7 @@ struct emitter {
 	struct compiler *c;
 	struct sock_filter insns[OPASNC_MAX_INSNS];
 	u16 relay[OPASNC_MAX_INSNS];
+	bool coarse;
 	u32 len;
 	u32 guard;
 	u32 wanted;
@@ -133,8 +135,12 @@ static u32 put_test(struct emitter *e, const struct node *test, u32 yes, u32 no)
 	return put_load(e, test->address);
 }
 
-/* Long chains lean to the left, so that side takes no stack. */
-static u32 put_tree(struct emitter *e, const struct node *node, u32 yes, u32 no)
+/*
+ * Long chains lean to the left, so that side takes no stack. Under an odd number
+ * of "not"s, which is @negated, it is failing that lets a packet pass.
+ */
+static u32 put_tree(struct emitter *e, const struct node *node, u32 yes, u32 no,
+		    bool negated)
 {
 	for (;; node = node->left) {
 		u32 was_yes = yes;
@@ -146,15 +152,22 @@ static u32 put_tree(struct emitter *e, const struct node *node, u32 yes, u32 no)
 			return yes;
 		case NODE_TEST:
 			return put_test(e, node, yes, no);
+		case NODE_LEARNT:
+			if (!e->coarse)
+				return put_test(e, node, yes, no);
+			if (negated)
+				return no;
+			break;
 		case NODE_NOT:
+			negated = !negated;
 			yes = no;
 			no = was_yes;
 			break;
 		case NODE_AND:
-			yes = put_tree(e, node->right, yes, no);
+			yes = put_tree(e, node->right, yes, no, negated);
 			break;
 		case NODE_OR:
-			no = put_tree(e, node->right, yes, no);
+			no = put_tree(e, node->right, yes, no, negated);
 			break;
 		}
 	}
@@ -174,6 +187,8 @@ static u32 tree_needs(const struct node *node, bool passes, u32 depth)
 			       test_needs(node, passes);
 	if (!node->left || !depth)
 		return 0;
+	if (node->kind == NODE_LEARNT)
+		return passes ? tree_needs(node->left, true, depth - 1) : 0;
 	if (node->kind == NODE_NOT)
 		return tree_needs(node->left, !passes, depth - 1);
 	left = tree_needs(node->left, passes, depth - 1);
@@ -183,16 +198,18 @@ static u32 tree_needs(const struct node *node, bool passes, u32 depth)
 	return left && right ? left | right : 0;
 }
 
-struct filter *emit_program(struct compiler *c, const struct node *tree)
+struct filter *emit_program(struct compiler *c, const struct node *tree,
+			    bool coarse)
 {
 	struct emitter *e = compiler_alloc(c, sizeof(*e));
 	struct filter *filter;
 	u32 start, reject;
 
 	e->c = c;
+	e->coarse = coarse;
 	e->guard = tree_needs(tree, true, 256);
 	reject = put(e, BPF_RET | BPF_K, 0);
-	start = put_tree(e, tree, put(e, BPF_RET | BPF_K, 1), reject);
+	start = put_tree(e, tree, put(e, BPF_RET | BPF_K, 1), reject, false);
 	if (e->guard) {
 		put_jump(e, BPF_JSET, e->guard, start, reject);
 		start = put_load(e, OPASNC_META_LAYERS);

@@ -10,41 +10,65 @@
 /* How much of a long line is shown on each side of a mistake. */
 #define CONTEXT 60UL
 
-static struct filter *try_compile(struct compiler *c, const char *text)
+static bool try_compile(struct compiler *c, const char *text,
+			struct filter **filter)
 {
+	const struct node *tree;
+
 	if (setjmp(c->failed))
-		return NULL;
+		return false;
 	if (strnlen(text, FILTER_MAX_TEXT + 1) > FILTER_MAX_TEXT)
 		compiler_fail(c, FILTER_MAX_TEXT,
 			      "too long: the limit is %d bytes",
 			      FILTER_MAX_TEXT);
-	return emit_program(c, parse_expression(c, text));
+	tree = parse_expression(c, text);
+	*filter = emit_program(c, tree, false);
+	if (c->nr_learnt)
+		(*filter)->coarse =
+			emit_program(c, node_or(c, c->teachers, tree), true);
+	return true;
 }
 
 struct filter *filter_compile(const char *text, struct filter_error *error)
 {
-	struct compiler c = { .error = error };
-	struct filter *filter;
+	struct compiler c = { .teachers = &node_false, .error = error };
+	struct filter *filter = NULL;
+	bool good;
 
 	obstack_specify_allocation(&c.pool, 0, __alignof__(u128), xzalloc,
 				   free);
-	filter = try_compile(&c, text);
+	good = try_compile(&c, text, &filter);
 	obstack_free(&c.pool, NULL);
-	if (filter)
-		match_prepare(filter);
+	if (!good) {
+		learnt_tests_free(c.learnt, c.nr_learnt);
+		free(filter);
+		return NULL;
+	}
+	filter->learnt = c.learnt;
+	filter->nr_learnt = c.nr_learnt;
+	match_prepare(filter);
 	return filter;
 }
 
 void filter_free(struct filter *filter)
 {
-	if (filter)
-		free(filter->ops);
+	if (!filter)
+		return;
+	learnt_tests_free(filter->learnt, filter->nr_learnt);
+	free(filter->coarse);
+	free(filter->ops);
 	free(filter);
+}
+
+bool filter_needs_knowledge(const struct filter *filter)
+{
+	return filter && filter->nr_learnt;
 }
 
 const struct sock_filter *filter_program(const struct filter *filter,
 					 unsigned int *len)
 {
+	filter = filter->coarse ?: filter;
 	*len = filter->len;
 	return filter->insns;
 }
@@ -113,6 +137,7 @@ static const char *mnemonic(u16 code)
 
 void filter_dump(const struct filter *filter, FILE *out)
 {
+	filter = filter->coarse ?: filter;
 	for (u32 i = 0; i < filter->len; i++) {
 		const struct sock_filter *insn = &filter->insns[i];
 

@@ -9,6 +9,7 @@
 #include "stream/record.h"
 
 struct filter;
+struct packet_info;
 
 /**
  * struct filter_error - why an expression was refused
@@ -33,7 +34,15 @@ void filter_report(const char *text, const struct filter_error *error);
  */
 char *filter_read_file(const char *path, bool trigger);
 
-bool filter_match(const struct filter *filter, const struct record *rec);
+/* It tests learnt fields, so that filter_match() must be given @pi. */
+bool filter_needs_knowledge(const struct filter *filter);
+bool filter_match(const struct filter *filter, const struct record *rec,
+		  struct packet_info *pi);
+
+/*
+ * For the module. If the filter needs knowledge, this passes at least the same
+ * packets, and those that teach what it needs.
+ */
 const struct sock_filter *filter_program(const struct filter *filter,
 					 unsigned int *len);
 void filter_dump(const struct filter *filter, FILE *out);

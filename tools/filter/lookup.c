@@ -30,6 +30,18 @@ static bool is_called(const char *known, const char *name,
 	return known && !nearest && !strcasecmp(known, name);
 }
 
+static const struct learnt_field *find_learnt(const char *name,
+					      struct nearest *nearest)
+{
+	const struct learnt_field *learnt;
+
+	for (size_t i = 0; learnt_fields[i]; i++)
+		for (learnt = learnt_fields[i]; learnt->field.name; learnt++)
+			if (is_called(learnt->field.name, name, nearest))
+				return learnt;
+	return NULL;
+}
+
 static struct operand find_operand(const char *name, struct nearest *nearest)
 {
 	struct operand s = { .mask = ~(u128)0 };
@@ -51,6 +63,12 @@ static struct operand find_operand(const char *name, struct nearest *nearest)
 		s.fields[s.count++] = id;
 		return s;
 	}
+	s.learnt = find_learnt(name, nearest);
+	if (s.learnt) {
+		s.name = s.learnt->field.name;
+		s.count = 1;
+		return s;
+	}
 	for (enum part_id part = 0; part < NR_PARTS; part++)
 		if (is_called(parts[part].name, name, nearest))
 			s.name = parts[part].name;
@@ -67,6 +85,13 @@ struct operand lookup_operand(const struct lexer *lexer)
 		lexer_fail(
 			lexer,
 			"write \"len\" for bytes, or \"opa.length\" for the header's 4-byte words");
+	if (operand.learnt) {
+		operand.field = &operand.learnt->field;
+		operand.width = field_width(operand.field);
+	} else if (operand.count) {
+		operand.field = &fields[operand.fields[0]];
+		operand.width = field_widest(operand.fields[0]);
+	}
 	if (operand.name)
 		return operand;
 	if (spelling_number(lexer->word, &number))
@@ -98,7 +123,7 @@ static struct literal lookup_address(const struct lexer *lexer, u32 width)
 static __noreturn void no_such_value(const struct lexer *lexer,
 				     const struct operand *operand)
 {
-	const struct value_names *names = fields[operand->fields[0]].names;
+	const struct value_names *names = operand->field->names;
 	struct nearest nearest = { lexer->word };
 
 	if (isdigit((u8)*lexer->word))
@@ -116,7 +141,7 @@ static __noreturn void no_such_value(const struct lexer *lexer,
 static struct literal lookup_name(const struct lexer *lexer,
 				  const struct operand *operand)
 {
-	const struct value_names *names = fields[operand->fields[0]].names;
+	const struct value_names *names = operand->field->names;
 
 	for (; names; names = names->next) {
 		const struct condition *when =
@@ -136,8 +161,8 @@ static struct literal lookup_name(const struct lexer *lexer,
 struct literal lookup_literal(const struct lexer *lexer,
 			      const struct operand *operand)
 {
-	enum field_format format = fields[operand->fields[0]].format;
-	u32 width = field_widest(operand->fields[0]);
+	enum field_format format = operand->field->format;
+	u32 width = operand->width;
 	u64 number;
 
 	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)

@@ -10,6 +10,9 @@
  * @expression: a longer way to say it
  * @count: how many @fields, of which any may fit
  * @fields: they are alike in all but position
+ * @learnt: the one field, if it is not among those
+ * @field: its first row, or that of the first of @fields
+ * @width: its bits
  * @name: its usual spelling
  * @mask: the bits of the fields to look at
  */
@@ -17,6 +20,9 @@ struct operand {
 	const char *expression;
 	u32 count;
 	enum field_id fields[2];
+	const struct learnt_field *learnt;
+	const struct field *field;
+	u32 width;
 	const char *name;
 	u128 mask;
 };

@@ -92,7 +92,8 @@ void match_prepare(struct filter *filter)
 }
 
 __attribute__((flatten)) bool filter_match(const struct filter *filter,
-					   const struct record *rec)
+					   const struct record *rec,
+					   struct packet_info *pi)
 {
 	const struct match_op *op = filter->first;
 	struct opasnc_layers layers;
@@ -115,6 +116,10 @@ __attribute__((flatten)) bool filter_match(const struct filter *filter,
 					   address & WORD_ADDRESS);
 		else if (address == LOAD_PORT)
 			word = record_snc(rec)->port;
+		else if (unlikely(address - LOAD_LEARNT <
+				  4 * filter->nr_learnt))
+			word = learnt_test_passes(
+				filter, (address - LOAD_LEARNT) / 4, pi);
 		else
 			word = opasnc_load(&pkt, &layers, address);
 		op = op->next[(word & op->mask) - op->low <= op->span];

@@ -17,7 +17,7 @@ static void parse_mask(struct lexer *lexer, struct operand *operand)
 
 	if (lexer->token != TOKEN_MASK)
 		return;
-	if (fields[operand->fields[0]].format >= FORMAT_GID)
+	if (operand->field->format >= FORMAT_GID)
 		lexer_fail(lexer, "%s takes no mask", operand->name);
 	lexer_next(lexer);
 	if (lexer->token != TOKEN_WORD || !spelling_number(lexer->word, &mask))

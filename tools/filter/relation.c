@@ -31,6 +31,8 @@ static const struct node *operand_is_there(struct compiler *c,
 {
 	const struct node *tree = &node_false;
 
+	if (operand->learnt)
+		return compare_learnt(c, operand->learnt, NULL, NULL);
 	for (u32 i = 0; i < operand->count; i++)
 		tree = node_or(c, tree,
 			       compare_has_field(c, operand->fields[i]));
@@ -46,6 +48,8 @@ static const struct node *operand_in(struct compiler *c,
 					 negated };
 	const struct node *tree = &node_false;
 
+	if (operand->learnt)
+		return compare_learnt(c, operand->learnt, &comparison, NULL);
 	for (u32 i = 0; i < operand->count; i++)
 		tree = node_or(c, tree,
 			       compare_number(c, operand->fields[i],
@@ -67,19 +71,28 @@ static void add_range(struct value_set *set, struct range range)
 	set->ranges[set->count++] = range;
 }
 
+static const struct node *text_is(struct lexer *lexer,
+				  const struct operand *operand)
+{
+	size_t len = strlen(lexer->word);
+
+	if (operand->learnt)
+		return compare_learnt(lexer->c, operand->learnt, NULL,
+				      lexer->word);
+	if (len > operand->field->size)
+		lexer_fail(lexer, "%s holds at most %u bytes", operand->name,
+			   operand->field->size);
+	return compare_text(lexer->c, operand->fields[0], lexer->word, len);
+}
+
 static void add_text(struct value_set *set)
 {
-	enum field_id id = set->operand->fields[0];
 	struct lexer *lexer = set->lexer;
 
 	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)
 		lexer_fail(lexer, "expected a text in quotes");
-	if (strlen(lexer->word) > fields[id].size)
-		lexer_fail(lexer, "%s holds at most %u bytes", fields[id].name,
-			   fields[id].size);
-	set->others = node_or(lexer->c, set->others,
-			      compare_text(lexer->c, id, lexer->word,
-					   strlen(lexer->word)));
+	set->others =
+		node_or(lexer->c, set->others, text_is(lexer, set->operand));
 	lexer_next(lexer);
 }
 
@@ -87,7 +100,7 @@ static void add_value(struct value_set *set)
 {
 	struct lexer *lexer = set->lexer;
 	struct literal value = lookup_literal(lexer, set->operand);
-	u32 width = field_widest(set->operand->fields[0]);
+	u32 width = set->operand->width;
 	struct compiler *c = lexer->c;
 
 	if (value.range.low > all_ones(width))
@@ -113,7 +126,7 @@ static void add_value(struct value_set *set)
 
 static void add_item(struct value_set *set)
 {
-	if (fields[set->operand->fields[0]].format == FORMAT_TEXT)
+	if (set->operand->field->format == FORMAT_TEXT)
 		add_text(set);
 	else
 		add_value(set);
@@ -188,7 +201,7 @@ static const struct node *parse_order(struct lexer *lexer,
 	enum token relation = lexer->token;
 	struct range range, bound;
 
-	if (fields[operand->fields[0]].format == FORMAT_TEXT)
+	if (operand->field->format == FORMAT_TEXT)
 		lexer_fail(lexer, "%s is text, and has no order",
 			   operand->name);
 	lexer_next(lexer);
@@ -214,8 +227,9 @@ static const struct node *parse_order(struct lexer *lexer,
 static const struct node *parse_nothing(struct compiler *c,
 					const struct operand *operand)
 {
-	if (~operand->mask || (operand->fields[0] < FIRST_LONG_FIELD &&
-			       field_widest(operand->fields[0]) == 1))
+	if (~operand->mask ||
+	    (!operand->learnt && operand->fields[0] < FIRST_LONG_FIELD &&
+	     operand->width == 1))
 		return operand_in(c, operand, &(struct range){ 1, ~(u128)0 }, 1,
 				  false);
 	return operand_is_there(c, operand);
@@ -229,7 +243,7 @@ const struct node *parse_relation(struct lexer *lexer,
 	if (token < TOKEN_IN && token != TOKEN_WORD && token != TOKEN_STRING &&
 	    token != TOKEN_NOT)
 		return parse_nothing(lexer->c, operand);
-	if (fields[operand->fields[0]].format == FORMAT_BYTES)
+	if (operand->field->format == FORMAT_BYTES)
 		lexer_fail(lexer, "%s cannot be compared", operand->name);
 	if (token >= TOKEN_LT)
 		return parse_order(lexer, operand);

@@ -105,3 +105,14 @@ const struct node *node_condition(struct compiler *c,
 	node = node_between(c, test->bits, test->low, test->high);
 	return test->negated ? node_not(c, node) : node;
 }
+
+const struct node *node_learnt(struct compiler *c, u32 index,
+			       const struct node *only_in)
+{
+	static const struct range one = { 1, 1 };
+
+	return node_new(c,
+			(struct node){ NODE_LEARNT, only_in,
+				       .address = LOAD_LEARNT + 4 * index,
+				       .mask = 1, .count = 1, .ranges = &one });
+}

@@ -4,6 +4,7 @@
 #include "decode/aliases.h"
 #include "print/list.h"
 #include "print/print.h"
+#include "track/learnt_field.h"
 
 #define NAME_COLUMN "%-36s "
 
@@ -53,7 +54,7 @@ static void put_position(struct text *t, const struct field *row)
 		put_bits(t, row, row->bits[i]);
 }
 
-void list_field(struct text *t, enum field_id id)
+static void put_type(struct text *t, const struct field *field, u32 width)
 {
 	static const char *const formats[] = {
 		[FORMAT_IPV4] = "ipv4",
@@ -61,28 +62,49 @@ void list_field(struct text *t, enum field_id id)
 		[FORMAT_TEXT] = "text",
 		[FORMAT_BYTES] = "bytes",
 	};
+
+	if (formats[field->format])
+		text_printf(t, "%-6s ", formats[field->format]);
+	else
+		text_printf(t, "u%-5u ", width);
+}
+
+static void put_value_names(struct text *t, const struct field *field)
+{
+	for (const struct value_names *n = field->names; n; n = n->next) {
+		for (u32 i = 0; i < n->count; i++) {
+			text_char(t, ' ');
+			text_as_word(t, n->list[i].text);
+			text_printf(t,
+				    field->format == FORMAT_DEC ? "=%u" :
+								  "=0x%x",
+				    n->list[i].value);
+		}
+	}
+	text_char(t, '\n');
+}
+
+void list_field(struct text *t, enum field_id id)
+{
 	const struct field *field = &fields[id];
 
 	/* Alone, that name could be tcpdump's too, which counts bytes. */
 	text_printf(t, NAME_COLUMN,
 		    id == FIELD_9B_LENGTH ? "opa.length" : field->name);
-	if (formats[field->format])
-		text_printf(t, "%-6s ", formats[field->format]);
-	else
-		text_printf(t, "u%-5u ", field_widest(id));
+	put_type(t, field, field_widest(id));
 	for (const struct field *row = field; row; row = field_next_row(row)) {
 		text_str(t, row == field ? "" : "|");
 		put_position(t, row);
 	}
-	for (const struct value_names *n = field->names; n; n = n->next) {
-		for (u32 i = 0; i < n->count; i++) {
-			text_char(t, ' ');
-			text_as_word(t, n->list[i].text);
-			text_char(t, '=');
-			text_number(t, id, n->list[i].value);
-		}
-	}
-	text_char(t, '\n');
+	put_value_names(t, field);
+}
+
+static void list_learnt(struct text *t, const struct field *field)
+{
+	text_printf(t, NAME_COLUMN, field->name);
+	put_type(t, field, field_width(field));
+	text_str(t, "learnt");
+	put_value_names(t, field);
 }
 
 static void list_alias(struct text *t, const struct alias *alias)
@@ -108,6 +130,7 @@ int list_print(struct text *t)
 
 int decode_list_fields(void)
 {
+	const struct learnt_field *learnt;
 	struct text t = {};
 
 	for (const struct alias *alias = aliases; alias->name; alias++)
@@ -119,5 +142,8 @@ int decode_list_fields(void)
 	for (enum field_id id = 0; id < NR_FIELDS; id++)
 		if (fields[id].name)
 			list_field(&t, id);
+	for (size_t i = 0; learnt_fields[i]; i++)
+		for (learnt = learnt_fields[i]; learnt->field.name; learnt++)
+			list_learnt(&t, &learnt->field);
 	return list_print(&t);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The lower half of the screen: traffic, and management latency. */
 #include "report/screen.h"
-#include "report/subject.h"
 
 #define SHOWN_CONVERSATIONS 4U
 #define SHOWN_LATENCIES 5U
@@ -72,7 +71,7 @@ static void show_mix(struct screen *screen, const struct volume *volumes,
 		if (lanes)
 			text_printf(words, "SC%u", most);
 		else
-			text_str(words, protocol_name(most));
+			text_str(words, transport_name(most));
 		text_printf(words, " %.1f%%",
 			    100.0 * volumes[most].packets / all);
 	}
@@ -90,7 +89,7 @@ static void show_conversation(struct screen *screen,
 		text_printf(words, " QP %#x", c->qp);
 	text_printf(screen->out, "  %-11s%-32s %-8s %7s %8llu packet%s\n",
 		    first ? "busiest" : "", text_cstr(words),
-		    protocol_name(c->protocol),
+		    transport_name(c->transport),
 		    figure(c->ends->bytes, "B").text, c->ends->packets,
 		    plural(c->ends->packets));
 	words->len = 0;
@@ -120,7 +119,7 @@ void show_traffic(struct screen *screen)
 		return;
 	show_direction(screen, false);
 	show_direction(screen, true);
-	show_mix(screen, traffic->protocols, NR_PROTOCOLS, false);
+	show_mix(screen, traffic->protocols, NR_TRANSPORTS, false);
 	show_mix(screen, traffic->lanes, TRAFFIC_LANES, true);
 	for (u32 i = 0; i < traffic->nr_busiest && i < SHOWN_CONVERSATIONS; i++)
 		show_conversation(screen, traffic->busiest[i], !i);
@@ -130,9 +129,7 @@ static void show_latency(struct screen *screen, const struct latency *latency)
 {
 	struct text *words = &screen->words;
 
-	text_class(words, latency->class);
-	text_char(words, ' ');
-	text_attribute(words, latency->class, latency->attribute);
+	latency->protocol->name(words, words, latency->operation);
 	text_str(words, latency->served ? " (served)" : "");
 	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ",
 		    text_cstr(words), latency->count,

@@ -70,8 +70,11 @@ const char *doubt_words(enum doubt doubt)
 	return doubts[doubt].words;
 }
 
-void findings_init(struct findings *all)
+void findings_init(struct findings *all, const struct knowledge *knowledge,
+		   struct vantages *vantages)
 {
+	all->knowledge = knowledge;
+	all->vantages = vantages;
 	all->table.size = sizeof(struct finding);
 	all->table.limit = 32 * MAX_OF_KIND;
 }

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "report/vantage.h"
+#include "track/knowledge.h"
 
 /* Worst first. */
 enum finding_kind {
@@ -26,17 +27,11 @@ enum finding_kind {
 	NR_FINDING_KINDS
 };
 
-/* A packet's LIDs; both 0 where a claim is about a port. */
-struct lids {
-	u32 source;
-	u32 dest;
-};
-
 /**
  * struct claim - one occurrence of a finding
  * @kind: its kind
  * @doubt: why it may not be so
- * @lids: of the packets
+ * @lids: of the packets; both 0 if it is about a port
  * @qp: their destination, or 0 if that is not part of the finding
  * @what: anything else that tells this finding from others
  * @port: where it was seen
@@ -87,7 +82,24 @@ struct finding {
 	struct view views[2]; /* once sorted, the first is the one to show */
 };
 
+/* A claim that this very packet proves. */
+static inline struct claim packet_claim(const struct packet_info *pi,
+					enum finding_kind kind, u64 what)
+{
+	return (struct claim){
+		.kind = kind,
+		.lids = pi->lids,
+		.what = what,
+		.port = pi->port,
+		.inbound = pi->inbound,
+		.place = pi->frame_ref,
+		.time = pi->time,
+	};
+}
+
 struct findings {
+	const struct knowledge *knowledge;
+	struct vantages *vantages;
 	struct table table;
 	u32 of_kind[NR_FINDING_KINDS][2];
 	u32 nr_places;
@@ -95,7 +107,12 @@ struct findings {
 	u32 nr_certain;
 };
 
-void findings_init(struct findings *all);
+/* What to call the holder of @lid in the words for @claim. */
+#define host_of(all, claim, lid) \
+	(host_label(&(all)->knowledge->names, lid, (claim)->time).text)
+
+void findings_init(struct findings *all, const struct knowledge *knowledge,
+		   struct vantages *vantages);
 void findings_free(struct findings *all);
 
 /* Returns a view if it is new and has to be described. */

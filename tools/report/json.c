@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report as one JSON object; Documentation/report.rst lists its members. */
 #include "base/json.h"
-#include "report/subject.h"
 #include "report/summary.h"
 
 static void seconds(struct text *out, const char *key, u64 time)
@@ -158,11 +157,11 @@ static void direction_object(struct text *out, const struct traffic *traffic,
 static void mix_arrays(struct text *out, const struct traffic *traffic)
 {
 	json_begin_array(out, "protocols");
-	for (unsigned int i = 0; i < NR_PROTOCOLS; i++) {
+	for (unsigned int i = 0; i < NR_TRANSPORTS; i++) {
 		if (!traffic->protocols[i].packets)
 			continue;
 		json_begin_object(out, NULL);
-		json_string(out, "protocol", protocol_name(i));
+		json_string(out, "protocol", transport_name(i));
 		volume_members(out, &traffic->protocols[i]);
 	}
 	json_end_array(out);
@@ -201,7 +200,7 @@ static void traffic_object(struct text *out, const struct summary *summary)
 		json_number(out, "dlid", c->lids.dest);
 		if (conversation_has_qp(c))
 			json_number(out, "qp", c->qp);
-		json_string(out, "protocol", protocol_name(c->protocol));
+		json_string(out, "protocol", transport_name(c->transport));
 		volume_members(out, c->ends);
 	}
 	json_end_array(out);
@@ -211,12 +210,13 @@ static void traffic_object(struct text *out, const struct summary *summary)
 static void latency_object(struct text *out, const struct summary *summary,
 			   const struct latency *latency)
 {
-	json_begin_string(out, "class");
-	text_class(out, latency->class);
-	json_end_string(out);
-	json_begin_string(out, "attribute");
-	text_attribute(out, latency->class, latency->attribute);
-	json_end_string(out);
+	struct text class = {}, attribute = {};
+
+	latency->protocol->name(&class, &attribute, latency->operation);
+	json_string(out, "class", text_cstr(&class));
+	json_string(out, "attribute", text_cstr(&attribute));
+	text_free(&class);
+	text_free(&attribute);
 	json_bool(out, "served", latency->served);
 	json_number(out, "count", latency->count);
 	json_seconds(out, "median", latency_percentile(latency, 50));

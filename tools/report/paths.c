@@ -14,7 +14,7 @@
 #define MAX_STRAYS 1024
 
 /* The latest packet of a flow that arrived, and its suspects since. */
-struct flow {
+struct ordered_flow {
 	struct table_entry entry;
 	u64 left;
 	u64 arrived;
@@ -33,13 +33,13 @@ struct suspect {
 	struct sent sent;
 	struct wanted *wanted;
 	struct period between; /* its neighbours' arrivals; either may be 0 */
-	struct flow *flow; /* while it waits for the later one */
+	struct ordered_flow *flow; /* while it waits for the later one */
 	struct suspect *next;
 };
 
 static bool has_no_suspect(void *owner, void *entry)
 {
-	return !((const struct flow *)entry)->first;
+	return !((const struct ordered_flow *)entry)->first;
 }
 
 static bool is_unwanted(void *owner, void *entry)
@@ -54,7 +54,8 @@ void paths_init(struct paths *paths, struct findings *findings,
 		.findings = findings,
 		.vantages = vantages,
 		.table = { sizeof(struct path), BIT(PATH_BITS) },
-		.flows = { sizeof(struct flow), MAX_FLOWS, has_no_suspect },
+		.flows = { sizeof(struct ordered_flow), MAX_FLOWS,
+			   has_no_suspect },
 		.wanted = { sizeof(struct wanted), MAX_FLOWS, is_unwanted },
 		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
 	};
@@ -72,13 +73,15 @@ static struct path *path_from(struct paths *paths, struct vantage *from,
 	return path;
 }
 
-struct path *path_of(struct paths *paths, const struct sighting *s, u32 route)
+struct path *path_of(struct paths *paths, const struct packet_info *pi,
+		     u32 route)
 {
-	struct path *path = path_from(paths, s->vantage, route,
-				      pair(s->lids.source, s->lids.dest));
+	struct path *path =
+		path_from(paths, paths->vantages->at[pi->port->index], route,
+			  pair(pi->lids.source, pi->lids.dest));
 
 	if (unlikely(!path) && paths->vantages->count > 1) {
-		struct claim claim = sighting_claim(s, FINDING_LOST, 0);
+		struct claim claim = packet_claim(pi, FINDING_LOST, 0);
 
 		claim.doubt = DOUBT_LIMIT;
 		findings_add(paths->findings, &claim);
@@ -134,7 +137,8 @@ const s64 *path_delay(const struct path *path)
 	return delays->count ? &delays->recent : NULL;
 }
 
-static struct flow *flow_of(struct paths *paths, const struct sent *sent)
+static struct ordered_flow *flow_of(struct paths *paths,
+				    const struct sent *sent)
 {
 	const struct table_key key = { table_index(&paths->table, sent->path),
 				       sent->id >> 32 };
@@ -142,7 +146,7 @@ static struct flow *flow_of(struct paths *paths, const struct sent *sent)
 	return table_get(&paths->flows, key);
 }
 
-static void release_first(struct flow *flow)
+static void release_first(struct ordered_flow *flow)
 {
 	flow->first->flow = NULL;
 	flow->first = flow->first->next;
@@ -150,7 +154,7 @@ static void release_first(struct flow *flow)
 
 void paths_arrived(struct paths *paths, const struct sent *sent, u64 arrived)
 {
-	struct flow *flow = flow_of(paths, sent);
+	struct ordered_flow *flow = flow_of(paths, sent);
 
 	while (flow->first && flow->first->sent.copies.to < sent->time) {
 		flow->first->between.to = arrived;
@@ -241,7 +245,7 @@ static void judge_oldest(struct paths *paths)
 void paths_missing(struct paths *paths, const struct sent *sent)
 {
 	struct suspect *suspect;
-	struct flow *flow;
+	struct ordered_flow *flow;
 
 	/* These two can come in floods, which would hurry other verdicts. */
 	if (!sent->path->to && sent->path->strays == MAX_STRAYS)

@@ -4,7 +4,7 @@
 #define REPORT_PATHS_H
 
 #include "report/clocks.h"
-#include "report/sighting.h"
+#include "report/identity.h"
 
 #define PATH_BITS 18
 
@@ -68,7 +68,8 @@ void paths_init(struct paths *paths, struct findings *findings,
 		const struct vantages *vantages);
 
 /* An outbound packet's; NULL if there is no room, which is noted. */
-struct path *path_of(struct paths *paths, const struct sighting *s, u32 route);
+struct path *path_of(struct paths *paths, const struct packet_info *pi,
+		     u32 route);
 
 /* A packet that is like no other has been seen at both ends. */
 void path_crossed(struct paths *paths, struct path *path, u64 sent,

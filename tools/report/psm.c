@@ -9,8 +9,8 @@
 
 #include "base/alloc.h"
 #include "report/psm.h"
-#include "report/sequence.h"
 #include "stream/per_port.h"
+#include "track/sequence.h"
 
 #define MAX_PEERS BIT(16)
 #define MAX_FLOWS BIT(17)
@@ -45,7 +45,7 @@ struct peer {
 };
 
 /* By port, direction and QP, then LIDs and the connection's random index. */
-struct flow {
+struct psm_flow {
 	struct table_entry entry;
 	struct sequence sequence;
 	struct lids lids;
@@ -137,7 +137,7 @@ static bool judge_peer(void *owner, void *entry)
 
 /* The probes have ceased, and something shows that they were answered. */
 static bool recovered(struct psm *psm, const struct vantage *vantage,
-		      const struct flow *flow, bool inbound)
+		      const struct psm_flow *flow, bool inbound)
 {
 	u32 lid = inbound ? flow->lids.source : flow->lids.dest;
 	const struct peer *peer = table_find(
@@ -150,7 +150,7 @@ static bool recovered(struct psm *psm, const struct vantage *vantage,
 
 static bool judge_flow(void *owner, void *entry)
 {
-	const struct flow *flow = entry;
+	const struct psm_flow *flow = entry;
 	struct psm *psm = owner;
 	struct vantage *vantage = psm->vantages->at[flow->entry.key.a >> 33];
 	struct claim claim = silence(vantage, flow->lids, flow->first_probe);
@@ -180,7 +180,8 @@ struct psm *psm_create(struct findings *findings,
 		.findings = findings,
 		.vantages = vantages,
 		.peers = { sizeof(struct peer), MAX_PEERS, judge_peer, psm },
-		.flows = { sizeof(struct flow), MAX_FLOWS, judge_flow, psm },
+		.flows = { sizeof(struct psm_flow), MAX_FLOWS, judge_flow,
+			   psm },
 	};
 	return psm;
 }
@@ -197,111 +198,111 @@ void psm_finish(struct psm *psm)
 	free(psm);
 }
 
-static struct moment moment_of(const struct sighting *s)
+static struct moment moment_of(const struct packet_info *pi)
 {
-	return (struct moment){ s->time, s->place, s->backlog };
+	return (struct moment){ pi->time, pi->frame_ref, pi->backlog };
 }
 
-static struct peer *update_peer(struct psm *psm, struct sighting *s)
+static struct peer *update_peer(struct psm *psm, struct packet_info *pi)
 {
-	const struct port *port = s->vantage->port;
-	const struct table_key key = { port->index, s->inbound ?
-							    s->lids.source :
-							    s->lids.dest };
+	const struct port *port = pi->port;
+	const struct table_key key = { port->index, pi->inbound ?
+							    pi->lids.source :
+							    pi->lids.dest };
 	struct own_lid *own = per_port(&psm->own_lids, port, struct own_lid);
 	struct peer *peer = table_get(&psm->peers, key);
 
 	/* With an LMC, a peer answers from any of its LIDs. */
-	peer->lid = s->inbound ? s->lids.dest : s->lids.source;
+	peer->lid = pi->inbound ? pi->lids.dest : pi->lids.source;
 	own->several |= own->lid && own->lid != peer->lid;
 	own->lid = peer->lid;
 
-	peer->psm2 |= s->opcode >= OP_PSM_EXPTID &&
-		      s->opcode <= OP_PSM_AM_REPLY;
-	peer->opx |= packet_has(&s->packet, PART_OPX);
-	peer->latest[s->inbound] = moment_of(s);
-	if (s->inbound)
+	peer->psm2 |= pi->opcode >= OP_PSM_EXPTID &&
+		      pi->opcode <= OP_PSM_AM_REPLY;
+	peer->opx |= packet_has(&pi->packet, PART_OPX);
+	peer->latest[pi->inbound] = moment_of(pi);
+	if (pi->inbound)
 		peer->asked.time = 0;
 	return peer;
 }
 
-static struct flow *flow_of(struct psm *psm, struct sighting *s)
+static struct psm_flow *flow_of(struct psm *psm, struct packet_info *pi)
 {
 	const struct table_key key = {
-		pair(s->vantage->port->index << 1 | s->inbound, s->qp),
-		stir2(pair(s->lids.source, s->lids.dest),
-		      sighting_field(s, FIELD_PSM_CONNIDX)),
+		pair(pi->port->index << 1 | pi->inbound, pi->qp),
+		stir2(pair(pi->lids.source, pi->lids.dest),
+		      packet_field(pi, FIELD_PSM_CONNIDX)),
 	};
 
 	return table_get(&psm->flows, key);
 }
 
-static void probe(struct psm *psm, struct sighting *s)
+static void probe(struct psm *psm, struct packet_info *pi)
 {
-	struct flow *flow = flow_of(psm, s);
+	struct psm_flow *flow = flow_of(psm, pi);
 
-	if (!flow->probes || flow->probed != s->psn) {
+	if (!flow->probes || flow->probed != pi->psn) {
 		flow->probes = 0;
-		flow->probed = s->psn;
-		flow->first_probe = moment_of(s);
-		flow->lids = s->lids;
-		flow->context = sighting_field(s, FIELD_PSM_CONTEXT);
+		flow->probed = pi->psn;
+		flow->first_probe = moment_of(pi);
+		flow->lids = pi->lids;
+		flow->context = packet_field(pi, FIELD_PSM_CONTEXT);
 	}
 	flow->probes++;
-	flow->last_probe = s->time;
+	flow->last_probe = pi->time;
 }
 
-static void note(struct psm *psm, struct sighting *s, enum finding_kind kind,
-		 const char *what)
+static void note(struct psm *psm, struct packet_info *pi,
+		 enum finding_kind kind, const char *what)
 {
-	u32 context = sighting_field(s, FIELD_PSM_CONTEXT);
-	struct claim claim = sighting_claim(s, kind, pair(1, context));
+	u32 context = packet_field(pi, FIELD_PSM_CONTEXT);
+	struct claim claim = packet_claim(pi, kind, pair(1, context));
 
 	findings_note(psm->findings, &claim,
 		      "LID %u sent PSM2 %s to LID %u context %u",
-		      s->lids.source, what, s->lids.dest, context);
+		      pi->lids.source, what, pi->lids.dest, context);
 }
 
-static void data(struct psm *psm, struct peer *peer, struct sighting *s)
+static void data(struct psm *psm, struct peer *peer, struct packet_info *pi)
 {
-	struct flow *flow;
+	struct psm_flow *flow;
 
 	peer->parted = false;
-	if (!s->inbound && !peer->asked.time &&
-	    sighting_field(s, FIELD_BTH_ACKREQ))
-		peer->asked = moment_of(s);
+	if (!pi->inbound && !peer->asked.time &&
+	    packet_field(pi, FIELD_BTH_ACKREQ))
+		peer->asked = moment_of(pi);
 
 	/* Expected data counts in flows that the receiver hands out anew. */
-	if (sighting_field(s, FIELD_KDETH_TIDCTRL))
+	if (packet_field(pi, FIELD_KDETH_TIDCTRL))
 		return;
-	flow = flow_of(psm, s);
+	flow = flow_of(psm, pi);
 	flow->probes = 0;
-	if (sequence_step(&flow->sequence, s, 1, 1, SILENCE) == STEP_AGAIN)
-		note(psm, s, FINDING_RETRANSMISSION, "packets again");
+	if (sequence_place(&flow->sequence, pi, 1, 1, SILENCE) == PSN_AGAIN)
+		note(psm, pi, FINDING_RETRANSMISSION, "packets again");
 }
 
-void psm_packet(struct psm *psm, struct sighting *s)
+void psm_packet(struct psm *psm, struct packet_info *pi)
 {
-	struct peer *peer = update_peer(psm, s);
+	struct peer *peer = update_peer(psm, pi);
 
-	switch (s->opcode) {
+	switch (pi->opcode) {
 	case OP_PSM_NAK:
-		note(psm, s, FINDING_NAK, "NAKs");
+		note(psm, pi, FINDING_NAK, "NAKs");
 		break;
 	case OP_PSM_ERR_CHK:
 	case OP_PSM_ERR_CHK_GEN:
 		/* Where probes can be seen, they are the better evidence. */
 		peer->asked.time = 0;
-		probe(psm, s);
+		probe(psm, pi);
 		break;
 	case OP_PSM_DISCONNECT_REQUEST:
 	case OP_PSM_DISCONNECT_REPLY:
 		peer->parted = true;
 		break;
 	default:
-		if (peer->psm2 && !peer->opx && s->opcode >= OP_PSM_TINY &&
-		    s->opcode <= OP_PSM_AM_REPLY &&
-		    !opcode_is_psm_control(s->opcode))
-			data(psm, peer, s);
+		if (peer->psm2 && !peer->opx && pi->opcode >= OP_PSM_TINY &&
+		    pi->opcode <= OP_PSM_AM_REPLY &&
+		    !opcode_is_psm_control(pi->opcode))
+			data(psm, peer, pi);
 	}
 }

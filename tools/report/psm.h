@@ -3,13 +3,13 @@
 #ifndef REPORT_PSM_H
 #define REPORT_PSM_H
 
-#include "report/sighting.h"
+#include "report/identity.h"
 
 struct psm;
 
 struct psm *psm_create(struct findings *findings,
 		       const struct vantages *vantages);
-void psm_packet(struct psm *psm, struct sighting *s);
+void psm_packet(struct psm *psm, struct packet_info *pi);
 
 /* Judge the peers that have stopped, and free @psm. */
 void psm_finish(struct psm *psm);

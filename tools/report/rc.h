@@ -1,19 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Reliable connections: NAKs, retransmissions, and transfers that stop. */
+/* The findings about RC and TID RDMA: NAKs, retransmissions and stalls. */
 #ifndef REPORT_RC_H
 #define REPORT_RC_H
 
-#include "report/sighting.h"
+#include "report/findings.h"
 
-struct rc;
+void rc_packet(struct findings *findings, struct packet_info *pi);
 
-struct rc *rc_create(struct findings *findings,
-		     const struct vantages *vantages);
-
-/* For RC and TID RDMA. */
-void rc_packet(struct rc *rc, struct sighting *s);
-
-/* Judge what is unacknowledged, and free @rc. */
-void rc_finish(struct rc *rc);
+/* Judge the flows that still wait. */
+void rc_finish(struct findings *findings);
 
 #endif /* REPORT_RC_H */

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "report/mad.h"
 #include "report/psm.h"
 #include "report/rc.h"
 #include "report/report.h"
+#include "report/requests.h"
 #include "report/signs.h"
 #include "report/summary.h"
 #include "report/window.h"
@@ -17,56 +17,72 @@
 struct report {
 	struct sink sink;
 	bool json;
-	bool clocks_only;
 	u64 frames;
 	struct summary summary;
 	struct signs signs;
-	struct mads *mads;
-	struct rc *rc;
 	struct psm *psm;
 	struct paths paths;
 	struct window *window;
 };
 
-static void analyse(struct report *report, struct sighting *s)
+static void analyse(struct report *report, struct vantage *vantage,
+		    struct packet_info *pi)
 {
-	traffic_packet(&report->summary.traffic, s);
-	signs_packet(&report->signs, s);
-	if (unlikely(s->cut || s->damaged)) {
+	struct summary *summary = &report->summary;
+
+	traffic_packet(&summary->traffic, pi);
+	signs_packet(&report->signs, pi);
+	if (unlikely(pi->cut || pi->damaged)) {
 		/* It may be the very packet that something waits for. */
-		if (!s->damaged && s->packet.view.known < s->packet.view.len)
-			vantage_gap(s->vantage,
-				    (struct period){ s->time, s->time },
+		if (!pi->damaged && pi->packet.view.known < pi->packet.view.len)
+			vantage_gap(vantage,
+				    (struct period){ pi->time, pi->time },
 				    DOUBT_SNAP);
 		return;
 	}
-	if (s->protocol == PROTOCOL_RC || s->protocol == PROTOCOL_TID_RDMA)
-		rc_packet(report->rc, s);
-	else if (s->protocol == PROTOCOL_USER)
-		psm_packet(report->psm, s);
-	else if (s->protocol == PROTOCOL_MAD)
-		mads_packet(report->mads, s);
+	if (pi->transport == TRANSPORT_RC ||
+	    pi->transport == TRANSPORT_TID_RDMA)
+		rc_packet(&summary->findings, pi);
+	else if (pi->transport == TRANSPORT_USER)
+		psm_packet(report->psm, pi);
+	if (pi->protocol)
+		requests_packet(&summary->findings, &summary->latencies, pi);
+}
+
+/* All that the clocks need. The packet is the @nth of @batch. */
+static struct vantage *match(struct report *report, struct packet_info *pi,
+			     const struct batch *batch, u64 nth)
+{
+	struct vantages *vantages = &report->summary.vantages;
+	struct vantage *vantage = vantage_of(vantages, pi->port);
+
+	report->frames++;
+	vantage_packet(vantages, vantage, pi->packet.rec, batch);
+	pi->frame_ref =
+		vantage->file_place |
+		place_frame(batch->frame ? batch->frame + nth : report->frames);
+	window_packet(report->window, pi);
+	return vantage;
+}
+
+static void match_all(struct report *report, const struct batch *batch)
+{
+	const struct record *rec = batch_first(batch);
+	struct packet_info pi;
+
+	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
+		packet_info_init(&pi, rec, port_of(batch->registry, rec));
+		match(report, &pi, batch, nth);
+	}
 }
 
 static void put_packets(struct report *report, const struct batch *batch)
 {
-	struct vantages *vantages = &report->summary.vantages;
-	u64 frame = batch->frame ?: report->frames + 1;
-
-	report->frames += batch->count;
-	for (const struct record *rec = batch_first(batch);
-	     rec != batch_end(batch); rec = record_next(rec)) {
-		struct vantage *vantage =
-			vantage_of(vantages, port_of(batch->registry, rec));
-		u64 number = place_frame(frame++);
-		struct sighting s;
-
-		vantage_packet(vantages, vantage, rec, batch);
-		sighting_init(&s, rec, vantage, vantage->file_place | number);
-		window_packet(report->window, &s);
-		if (!report->clocks_only)
-			analyse(report, &s);
-	}
+	if (batch->info)
+		analyse(report, match(report, batch->info, batch, 0),
+			batch->info);
+	else
+		match_all(report, batch);
 }
 
 static int report_put(struct sink *sink, const struct item *item)
@@ -97,8 +113,10 @@ static void conclude(struct report *report)
 
 	window_finish(report->window);
 	summary->clocks = paths_finish(&report->paths);
-	mads_finish(report->mads);
-	rc_finish(report->rc);
+	if (summary->findings.knowledge) {
+		requests_finish(&summary->findings);
+		rc_finish(&summary->findings);
+	}
 	psm_finish(report->psm);
 	signs_finish(&report->signs, &summary->vantages);
 	findings_sort(&summary->findings, &summary->vantages);
@@ -135,7 +153,7 @@ static int report_close(struct sink *sink)
 	return status;
 }
 
-static struct report *report_create(void)
+static struct report *report_create(const struct knowledge *knowledge)
 {
 	struct report *report = xzalloc(sizeof(*report));
 	struct summary *summary = &report->summary;
@@ -143,21 +161,19 @@ static struct report *report_create(void)
 
 	report->sink = (struct sink){ report_put, report_close };
 	vantages_init(&summary->vantages);
-	findings_init(findings);
+	findings_init(findings, knowledge, &summary->vantages);
 	traffic_init(&summary->traffic);
 	latencies_init(&summary->latencies);
 	paths_init(&report->paths, findings, &summary->vantages);
 	report->signs.findings = findings;
-	report->mads = mads_create(findings, &summary->latencies);
-	report->rc = rc_create(findings, &summary->vantages);
 	report->psm = psm_create(findings, &summary->vantages);
 	report->window = window_create(&report->paths);
 	return report;
 }
 
-struct sink *report_open(bool json)
+struct sink *report_open(const struct knowledge *knowledge, bool json)
 {
-	struct report *report = report_create();
+	struct report *report = report_create(knowledge);
 
 	report->json = json;
 	return &report->sink;
@@ -165,13 +181,12 @@ struct sink *report_open(bool json)
 
 s64 *report_clock_offsets(struct source *source, unsigned int *count)
 {
-	struct report *report = report_create();
+	struct report *report = report_create(NULL);
 	const struct summary *summary = &report->summary;
 	s64 *offsets = NULL;
 	struct item item;
 	int status;
 
-	report->clocks_only = true;
 	while ((status = source->next(source, &item)) > 0)
 		report_put(&report->sink, &item);
 	conclude(report);

@@ -4,9 +4,10 @@
 #define REPORT_REPORT_H
 
 #include "stream/stream.h"
+#include "track/knowledge.h"
 
 /* A sink that prints its report to standard output when it is closed. */
-struct sink *report_open(bool json);
+struct sink *report_open(const struct knowledge *knowledge, bool json);
 
 /*
  * Read @source to its end and estimate, from packets seen at both ends, how far

@@ -15,51 +15,56 @@ struct state_seen {
 	struct claim since;
 };
 
-static void describe_errors(struct view *view, struct sighting *s)
+static void describe_errors(struct view *view, struct vantage *vantage,
+			    struct packet_info *pi)
 {
 	struct text errors = { 0 };
 
-	summary_errors(&errors, &s->packet);
+	summary_errors(&errors, &pi->packet);
 	view_describe(view, "%s received damaged packets: %s",
-		      vantage_label(s->vantage),
+		      vantage_label(vantage),
 		      text_cstr(&errors) + strlen(", "));
 	text_free(&errors);
 }
 
 /* Nothing in a damaged packet can be trusted, not even its LIDs. */
-static void note_errors(struct signs *signs, struct sighting *s)
+static void note_errors(struct signs *signs, struct packet_info *pi)
 {
-	u64 what = (s->packet.view.word & RHF_ERRORS) | s->vantage->port->index;
-	struct claim claim = sighting_claim(s, FINDING_RECEIVE_ERROR, what);
+	u64 what = (pi->packet.view.word & RHF_ERRORS) | pi->port->index;
+	struct claim claim = packet_claim(pi, FINDING_RECEIVE_ERROR, what);
 	struct view *view;
 
 	claim.lids = (struct lids){ 0 };
-	if (sighting_field(s, FIELD_RHF_RCVTYPEERR))
-		claim.what |= pair(rhf_type(s->packet.view.word), 0);
+	if (packet_field(pi, FIELD_RHF_RCVTYPEERR))
+		claim.what |= pair(rhf_type(pi->packet.view.word), 0);
 	view = findings_add(signs->findings, &claim);
 	if (view)
-		describe_errors(view, s);
+		describe_errors(view,
+				vantage_of(signs->findings->vantages, pi->port),
+				pi);
 }
 
-void signs_packet(struct signs *signs, struct sighting *s)
+void signs_packet(struct signs *signs, struct packet_info *pi)
 {
 	struct claim claim;
 
-	if (unlikely(s->damaged)) {
-		note_errors(signs, s);
+	if (unlikely(pi->damaged)) {
+		note_errors(signs, pi);
 		return;
 	}
-	if (unlikely(sighting_field(s, FIELD_FECN))) {
-		claim = sighting_claim(s, FINDING_CONGESTION, FIELD_FECN);
+	if (unlikely(packet_field(pi, FIELD_FECN))) {
+		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_FECN);
 		findings_note(signs->findings, &claim,
-			      "packets from LID %u to LID %u were marked FECN",
-			      s->lids.source, s->lids.dest);
+			      "packets from %s to %s were marked FECN",
+			      host_of(signs->findings, &claim, pi->lids.source),
+			      host_of(signs->findings, &claim, pi->lids.dest));
 	}
-	if (unlikely(sighting_field(s, FIELD_BECN))) {
-		claim = sighting_claim(s, FINDING_CONGESTION, FIELD_BECN);
+	if (unlikely(packet_field(pi, FIELD_BECN))) {
+		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_BECN);
 		findings_note(signs->findings, &claim,
-			      "LID %u told LID %u to slow down, with BECN",
-			      s->lids.source, s->lids.dest);
+			      "%s told %s to slow down, with BECN",
+			      host_of(signs->findings, &claim, pi->lids.source),
+			      host_of(signs->findings, &claim, pi->lids.dest));
 	}
 }
 

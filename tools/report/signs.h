@@ -3,7 +3,7 @@
 #ifndef REPORT_SIGNS_H
 #define REPORT_SIGNS_H
 
-#include "report/sighting.h"
+#include "report/identity.h"
 #include "stream/per_port.h"
 
 struct signs {
@@ -11,7 +11,7 @@ struct signs {
 	struct per_port states;
 };
 
-void signs_packet(struct signs *signs, struct sighting *s);
+void signs_packet(struct signs *signs, struct packet_info *pi);
 void signs_event(struct signs *signs, struct vantage *vantage,
 		 const struct item *item, u64 place);
 

@@ -4,8 +4,8 @@
 #define REPORT_SUMMARY_H
 
 #include "report/clocks.h"
-#include "report/latency.h"
 #include "report/traffic.h"
+#include "track/latency.h"
 
 struct summary {
 	struct vantages vantages;

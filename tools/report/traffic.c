@@ -61,32 +61,31 @@ static void count(struct volume *volume, u32 len)
 	volume->bytes += len;
 }
 
-static void converse(struct traffic *traffic, struct sighting *s, u32 len)
+static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 {
-	u32 qp = packet_has(&s->packet, PART_KDETH) ? 0 : s->qp;
-	const struct table_key key = { pair(s->lids.source, s->lids.dest),
-				       pair(s->protocol, qp) };
+	u32 qp = packet_has(&pi->packet, PART_KDETH) ? 0 : pi->qp;
+	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
+				       pair(pi->transport, qp) };
 	struct conversation *c = table_get(&traffic->conversations, key);
 
-	c->lids = s->lids;
+	c->lids = pi->lids;
 	c->qp = qp;
-	c->protocol = s->protocol;
-	count(&c->ends[s->inbound], len);
+	c->transport = pi->transport;
+	count(&c->ends[pi->inbound], len);
 }
 
-void traffic_packet(struct traffic *traffic, struct sighting *s)
+void traffic_packet(struct traffic *traffic, struct packet_info *pi)
 {
-	unsigned int bin = traffic_time(traffic, s->time);
-	u32 len = s->packet.view.len;
+	unsigned int bin = traffic_time(traffic, pi->time);
+	u32 len = pi->packet.view.len;
 
-	if (!s->backlog)
-		traffic->bins[s->inbound][bin] += len;
-	count(&traffic->total[s->inbound], len);
-	count(&traffic->protocols[s->protocol], len);
-	count(&traffic->lanes[sighting_field(s, FIELD_SC) % TRAFFIC_LANES],
-	      len);
-	if (!s->damaged)
-		converse(traffic, s, len);
+	if (!pi->backlog)
+		traffic->bins[pi->inbound][bin] += len;
+	count(&traffic->total[pi->inbound], len);
+	count(&traffic->protocols[pi->transport], len);
+	count(&traffic->lanes[packet_field(pi, FIELD_SC) % TRAFFIC_LANES], len);
+	if (!pi->damaged)
+		converse(traffic, pi, len);
 }
 
 static void rank(struct traffic *traffic, const struct conversation *c)

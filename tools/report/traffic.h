@@ -3,7 +3,7 @@
 #ifndef REPORT_TRAFFIC_H
 #define REPORT_TRAFFIC_H
 
-#include "report/sighting.h"
+#include "report/identity.h"
 
 #define TRAFFIC_BINS 60
 #define TRAFFIC_LANES 32
@@ -18,7 +18,7 @@ struct conversation {
 	struct table_entry entry;
 	struct lids lids;
 	u32 qp; /* 0 for PSM2, OPX and TID RDMA, which use many */
-	enum protocol protocol;
+	enum transport transport;
 	struct volume ends[2]; /* once finished, the first saw more */
 };
 
@@ -28,7 +28,7 @@ struct conversation {
  * @bin_shift: a bin is two to this power of ERF time
  * @bins: bytes, but for the backlog, whose time is unknown
  * @total: with it
- * @protocols: by enum protocol
+ * @protocols: by enum transport
  * @lanes: by service channel
  * @conversations: the small ones are forgotten when there are too many
  * @approximate: some have been
@@ -40,7 +40,7 @@ struct traffic {
 	unsigned int bin_shift;
 	u64 bins[2][TRAFFIC_BINS];
 	struct volume total[2];
-	struct volume protocols[NR_PROTOCOLS];
+	struct volume protocols[NR_TRANSPORTS];
 	struct volume lanes[TRAFFIC_LANES];
 	struct table conversations;
 	bool approximate;
@@ -50,7 +50,7 @@ struct traffic {
 
 static inline bool conversation_has_qp(const struct conversation *c)
 {
-	return c->qp || c->protocol == PROTOCOL_MAD;
+	return c->qp || c->transport == TRANSPORT_MAD;
 }
 
 void traffic_init(struct traffic *traffic);
@@ -58,7 +58,7 @@ void traffic_free(struct traffic *traffic);
 
 /* The capture was running at @time. Returns its bin. */
 unsigned int traffic_time(struct traffic *traffic, u64 time);
-void traffic_packet(struct traffic *traffic, struct sighting *s);
+void traffic_packet(struct traffic *traffic, struct packet_info *pi);
 void traffic_finish(struct traffic *traffic);
 
 unsigned int traffic_nr_bins(const struct traffic *traffic);

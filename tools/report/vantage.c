@@ -127,11 +127,9 @@ void vantage_packet(struct vantages *all, struct vantage *vantage,
 
 	if (unlikely(batch->file != vantage->file)) {
 		/* A file of the series may be missing. */
-		if (vantage->packets && !batch->overlaps) {
+		if (vantage->packets && !batch->overlaps)
 			gap_since(vantage, vantage->last_packet, time,
 				  DOUBT_BREAK);
-			vantage->epoch++;
-		}
 		vantage->file = batch->file;
 		vantage->file_place = file_place(all, batch->file);
 	}

@@ -46,7 +46,6 @@ struct gap {
  * @file: where its latest packet was read
  * @file_place: that file, as a place with no frame
  * @closed: nothing has come since final counts
- * @epoch: rises with every break between files
  * @vouched: the latest time for which vantage_doubt() saw no doubt
  * @late: the gaps that came to light after that
  * @late_why: the reason for the last of them
@@ -68,7 +67,6 @@ struct vantage {
 	const char *file;
 	u64 file_place;
 	bool closed;
-	u32 epoch;
 	u64 vouched;
 	struct period late;
 	enum doubt late_why;

@@ -278,21 +278,21 @@ static bool has_one_port(const struct window *window)
 	return window->paths->vantages->count < 2;
 }
 
-void window_packet(struct window *window, struct sighting *s)
+void window_packet(struct window *window, struct packet_info *pi)
 {
-	u32 index = s->vantage->port->index, *bucket;
+	u32 index = pi->port->index, *bucket;
 	struct identity identity;
 
 	if (has_one_port(window) && window->head >= LONE_PORT_SIZE) {
-		window->forgotten = s->time;
+		window->forgotten = pi->time;
 		return;
 	}
-	if (!sighting_identify(s, &identity))
+	if (!packet_identify(pi, &identity))
 		return;
 	bucket = bucket_of(window, identity.id);
 	__builtin_prefetch(bucket);
-	if (!s->inbound) {
-		struct path *path = path_of(window->paths, s, identity.route);
+	if (!pi->inbound) {
+		struct path *path = path_of(window->paths, pi, identity.route);
 
 		if (!path)
 			return;
@@ -304,19 +304,19 @@ void window_packet(struct window *window, struct sighting *s)
 		advance_tail(window);
 	*mark_at(window, window->head) = (struct mark){
 		.id = identity.id,
-		.time = s->time,
-		.place = s->place,
+		.time = pi->time,
+		.place = pi->frame_ref,
 		.older = *bucket,
 		.index = index,
 		.doubt = identity.doubt,
-		.inbound = s->inbound,
-		.backlog = s->backlog,
+		.inbound = pi->inbound,
+		.backlog = pi->backlog,
 		.ordered = identity.ordered,
-		.user = s->protocol == PROTOCOL_USER,
+		.user = pi->transport == TRANSPORT_USER,
 	};
 	*bucket = window->head++;
-	if (s->inbound)
-		paths_arrival(window->paths, identity.id, s->time);
+	if (pi->inbound)
+		paths_arrival(window->paths, identity.id, pi->time);
 }
 
 void window_finish(struct window *window)

@@ -9,7 +9,7 @@ struct window;
 
 /* What it finds, it tells @paths. */
 struct window *window_create(struct paths *paths);
-void window_packet(struct window *window, struct sighting *s);
+void window_packet(struct window *window, struct packet_info *pi);
 
 /* Match what is left, and free @window. */
 void window_finish(struct window *window);

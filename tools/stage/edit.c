@@ -8,6 +8,7 @@
 #include "decode/mask.h"
 #include "stage/stage.h"
 #include "stream/batch.h"
+#include "track/packet_info.h"
 
 #define EDIT_BUFFER (256 << 10)
 
@@ -15,6 +16,7 @@ struct edit {
 	struct sink sink;
 	struct sink *next;
 	struct edit_config config;
+	struct packet_info info;
 	u8 buffer[EDIT_BUFFER];
 };
 
@@ -56,6 +58,10 @@ static int put_copy(struct edit *e, struct item *item)
 			memcpy(copy, rec, size);
 		copy->erf.rlen = htobe16(size);
 		to += size;
+	}
+	if (batch->info) {
+		packet_info_edited(&e->info, batch->info, record_at(e->buffer));
+		batch->info = &e->info;
 	}
 	batch->data = e->buffer;
 	batch->size = to - e->buffer;

@@ -82,7 +82,7 @@ static void filter_packets(struct select *s, const struct batch *batch)
 		u64 count = 0;
 
 		for (; rec != end && count < s->limit.count &&
-		       filter_match(s->config.filter, rec);
+		       filter_match(s->config.filter, rec, batch->info);
 		     rec = record_next(rec), count++)
 			last = rec;
 		if (last) {

@@ -7,6 +7,11 @@
 #include "stream/stream.h"
 #include "stream/tally.h"
 
+struct knowledge;
+
+/* Feed @knowledge, and tell the later stages what is known of each packet. */
+struct sink *learn_open(struct knowledge *knowledge, struct sink *next);
+
 /**
  * struct select_config - which packets to pass on
  * @filter: those that match, or NULL

@@ -56,7 +56,7 @@ static void put_packets(struct trigger *t, const struct item *item)
 	limit.count = 0;
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec)) {
-		if (likely(!filter_match(t->config.filter, rec))) {
+		if (likely(!filter_match(t->config.filter, rec, batch->info))) {
 			limit.count++;
 			continue;
 		}

@@ -66,6 +66,7 @@ static inline void batch_part(const struct batch *whole,
 		.frame = whole->frame ? whole->frame + nth : 0,
 		.file = whole->file,
 		.registry = whole->registry,
+		.info = whole->info,
 		.overlaps = whole->overlaps,
 	};
 }

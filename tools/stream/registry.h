@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The owner of a run's ports and files, which outlives its source and sinks. */
+/* The owner of a run's ports, files and knowledge, which outlives its source and sinks. */
 #ifndef STREAM_REGISTRY_H
 #define STREAM_REGISTRY_H
 
@@ -17,6 +17,7 @@
  * @changed: the indexes of ports that a later file had more to say about
  * @nr_changed: how many
  * @strings: file names, filters and other text that items point to
+ * @knowledge: what has been learnt, or NULL if nothing in the run asks
  * @by_key: a tree of the ports
  * @files: a tree of the files that have been opened for reading
  * @cache: the ports that were looked up last
@@ -27,6 +28,7 @@ struct registry {
 	unsigned int *changed;
 	size_t nr_changed;
 	struct strings strings;
+	struct knowledge *knowledge;
 	void *by_key;
 	void *files;
 	struct cached_port {

@@ -21,6 +21,8 @@
  * @frame: Wireshark's number for the first, in @file; the rest follow on
  * @file: where they were read, or NULL if live. It outlives the stream.
  * @registry: has their ports
+ * @info: after the learn stage, which passes one packet at a time: what is known
+ *	of it. Else NULL.
  * @overlaps: that file overlaps another, so no time lies between the two
  */
 struct batch {
@@ -31,6 +33,7 @@ struct batch {
 	u64 frame;
 	const char *file;
 	struct registry *registry;
+	struct packet_info *info;
 	bool overlaps;
 };
 

@@ -57,7 +57,7 @@ int main(int argc, char **argv)
 	while ((rec = read_record(fence))) {
 		item.packets.data = (u8 *)rec;
 		item.packets.size = record_size(rec);
-		filter_match(filter, rec);
+		filter_match(filter, rec, NULL);
 		printer->put(printer, &item);
 		mask_copy((void *)copy, rec, record_size(rec));
 		mask_copy_headers((void *)copy, rec, record_size(rec));

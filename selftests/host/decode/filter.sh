@@ -113,6 +113,11 @@ limits() {
 		 portinfo.localportnum 1 or portinfo.capabilitymask 1 or ipv6.addr ::1"
 }
 
+frames() {
+	selects 'frame 3..5 and not frame 4 or frame > 26' '3 5 27'
+	selects 'not (frame != 7 or not cnp)' 7
+}
+
 far_jumps() {
 	selects "lid in {$(seq -s , 3 2 1801), 0xc001} or cnp" '7 16'
 }
@@ -131,6 +136,7 @@ check "every name that is listed is known" every_name
 check "a mistake gets a caret and a hint" mistakes
 check "no hint leads to other traffic, and length is not guessed at" other_words
 check "limits" limits
+check "a field that only the tool can test" frames
 check "a long program" far_jumps
 check "a program asks first for the layer that it needs" program
 finish

@@ -114,7 +114,10 @@ static void fuzz_print(const u8 *data, size_t size)
 
 static void fuzz_report(const u8 *data, size_t size)
 {
-	pump(input.path, report_open(size / 4 % 2));
+	struct knowledge *k = knowledge_create();
+
+	pump(input.path, learn_open(k, report_open(k, size / 4 % 2)));
+	knowledge_free(k);
 }
 
 /* The same bytes serve as a packet to run the program on. */
@@ -133,7 +136,8 @@ static void try_filter(const char *text, const u8 *data, size_t size)
 	if (filter) {
 		filter_program(filter, &nr_insns);
 		assert(nr_insns <= OPASNC_MAX_INSNS);
-		filter_match(filter, rec);
+		if (!filter_needs_knowledge(filter))
+			filter_match(filter, rec, NULL);
 		filter_dump(filter, stdout);
 		filter_free(filter);
 	} else {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Telling a packet that is sent again from a new one, by its PSN. */
-#ifndef REPORT_SEQUENCE_H
-#define REPORT_SEQUENCE_H
+#ifndef TRACK_SEQUENCE_H
+#define TRACK_SEQUENCE_H
 
-#include "report/sighting.h"
+#include "track/packet_info.h"
 
 /* PSNs wrap at 24 bits or at 31, and the low 24 serve for both. */
 #define PSN_MASK 0xffffffU
@@ -14,7 +14,7 @@
  * @next: the first PSN that is not known to be used
  * @spare: how many more an RDMA read may have used
  * @run: how many before @next have been seen without a gap
- * @epoch: the vantage's, at the latest packet
+ * @epoch: the port's, at the latest packet
  */
 struct sequence {
 	u64 last;
@@ -24,20 +24,21 @@ struct sequence {
 	u32 epoch;
 };
 
-enum step {
-	STEP_NEW,
-	STEP_AGAIN, /* it has been seen before */
-	STEP_LATE, /* it has not, but later ones have */
+enum psn_order {
+	PSN_NEW,
+	PSN_AGAIN, /* it has been seen before */
+	PSN_LATE, /* it has not, but later ones have */
 };
 
 /*
  * The packet uses from @least to @most PSNs. After @idle without a packet, old
  * PSNs are taken for those of a new connection on the same QP.
  */
-enum step sequence_step(struct sequence *seq, const struct sighting *s,
-			u32 least, u32 most, u64 idle);
+enum psn_order sequence_place(struct sequence *seq,
+			      const struct packet_info *pi, u32 least, u32 most,
+			      u64 idle);
 
 /* The latest new packet turns out to have used PSNs up to @next. */
 void sequence_extend(struct sequence *seq, u32 next);
 
-#endif /* REPORT_SEQUENCE_H */
+#endif /* TRACK_SEQUENCE_H */

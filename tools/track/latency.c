@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "report/latency.h"
+#include "track/latency.h"
 
 #define MAX_ROWS 512
 
@@ -18,25 +18,11 @@ void latencies_free(struct latencies *all)
 	table_free(&all->table);
 }
 
-static struct table_key key_of(u8 class, u16 attribute, bool served)
+static struct table_key key_of(const struct protocol *protocol, u32 operation,
+			       bool served)
 {
-	return (struct table_key){ class, pair(attribute, served) };
-}
-
-struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
-			   bool served)
-{
-	struct latency *latency =
-		table_get(&all->table, key_of(class, attribute, served));
-
-	if (!latency) {
-		all->left_out++;
-		return NULL;
-	}
-	latency->class = class;
-	latency->attribute = attribute;
-	latency->served = served;
-	return latency;
+	return (struct table_key){ (uintptr_t)protocol,
+				   pair(operation, served) };
 }
 
 static u32 step_of(u64 ns)
@@ -56,7 +42,7 @@ static u32 decade_of(u64 ns)
 	return decade;
 }
 
-void latency_add(struct latency *latency, u64 ns, u64 place)
+static void latency_add(struct latency *latency, u64 ns, u64 place)
 {
 	u32 step = step_of(ns);
 
@@ -67,6 +53,23 @@ void latency_add(struct latency *latency, u64 ns, u64 place)
 	latency->decades[decade_of(ns)]++;
 	latency->steps[step].count++;
 	latency->steps[step].slowest = max(latency->steps[step].slowest, ns);
+}
+
+void latencies_add(struct latencies *all, const struct exchange *exchange)
+{
+	u32 operation = exchange->request.operation;
+	struct latency *latency =
+		table_get(&all->table, key_of(exchange->protocol, operation,
+					      exchange->inbound));
+
+	if (!latency) {
+		all->left_out++;
+		return;
+	}
+	latency->protocol = exchange->protocol;
+	latency->operation = operation;
+	latency->served = exchange->inbound;
+	latency_add(latency, exchange_ns(exchange), exchange->frame_ref);
 }
 
 u64 latency_percentile(const struct latency *latency, unsigned int percent)
@@ -83,8 +86,9 @@ u64 latency_percentile(const struct latency *latency, unsigned int percent)
 
 bool latency_is_echo(const struct latencies *all, const struct latency *latency)
 {
-	const struct latency *asked = table_find(
-		&all->table, key_of(latency->class, latency->attribute, false));
+	const struct latency *asked =
+		table_find(&all->table, key_of(latency->protocol,
+					       latency->operation, false));
 
 	return latency->served && asked && asked->count >= latency->count;
 }
@@ -103,7 +107,8 @@ void latencies_sort(struct latencies *all)
 {
 	u32 count = all->table.count;
 
-	all->sorted = xreallocarray(NULL, count + 1, sizeof(struct latency *));
+	all->sorted =
+		xreallocarray(all->sorted, count + 1, sizeof(struct latency *));
 	for (u32 i = 0; i < count; i++)
 		all->sorted[i] = table_at(&all->table, i);
 	qsort(all->sorted, count, sizeof(struct latency *), slowest_first);

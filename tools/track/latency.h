@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How long management requests took to be answered. */
-#ifndef REPORT_LATENCY_H
-#define REPORT_LATENCY_H
+/* How long requests took to be answered. The figures can be read at any time. */
+#ifndef TRACK_LATENCY_H
+#define TRACK_LATENCY_H
 
-#include "base/table.h"
+#include "track/exchanges.h"
 
 #define LATENCY_STEP_BITS 5 /* 32 steps to each doubling: within 3% */
 #define LATENCY_STEPS (40 << LATENCY_STEP_BITS)
@@ -12,10 +12,10 @@
 #define LATENCY_DECADES 7
 
 /**
- * struct latency - of one class and attribute; times are in nanoseconds
+ * struct latency - of one operation; times are in nanoseconds
  * @entry: in the table
- * @class: the management class
- * @attribute: the attribute
+ * @protocol: its protocol
+ * @operation: its number there
  * @served: timed where the request arrived, and so without the fabric
  * @count: answers
  * @worst: the slowest
@@ -25,8 +25,8 @@
  */
 struct latency {
 	struct table_entry entry;
-	u8 class;
-	u16 attribute;
+	const struct protocol *protocol;
+	u32 operation;
 	bool served;
 	u64 count;
 	u64 worst;
@@ -47,10 +47,8 @@ struct latencies {
 void latencies_init(struct latencies *all);
 void latencies_free(struct latencies *all);
 
-/* NULL if there is no room, which is counted. */
-struct latency *latency_of(struct latencies *all, u8 class, u16 attribute,
-			   bool served);
-void latency_add(struct latency *latency, u64 ns, u64 place);
+/* Count an exchange that has just been answered. */
+void latencies_add(struct latencies *all, const struct exchange *exchange);
 u64 latency_percentile(const struct latency *latency, unsigned int percent);
 
 /* Served, and as many were timed where they were asked, which says more. */
@@ -58,4 +56,4 @@ bool latency_is_echo(const struct latencies *all,
 		     const struct latency *latency);
 void latencies_sort(struct latencies *all);
 
-#endif /* REPORT_LATENCY_H */
+#endif /* TRACK_LATENCY_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/sequence.h"
+#include "track/sequence.h"
 
 #define MAX_RUN 65536U /* no sender goes further back */
 #define MAX_LATE 1024
@@ -10,28 +10,29 @@ static void use(struct sequence *seq, u32 count)
 	seq->run = min(seq->run + count, MAX_RUN);
 }
 
-enum step sequence_step(struct sequence *seq, const struct sighting *s,
-			u32 least, u32 most, u64 idle)
+enum psn_order sequence_place(struct sequence *seq,
+			      const struct packet_info *pi, u32 least, u32 most,
+			      u64 idle)
 {
-	u32 behind = (seq->next - s->psn) & PSN_MASK;
+	u32 behind = (seq->next - pi->psn) & PSN_MASK;
 	u32 ahead = -behind & PSN_MASK;
 
-	if (s->time - seq->last > idle || seq->epoch != s->vantage->epoch)
+	if (pi->time - seq->last > idle || seq->epoch != pi->epoch)
 		seq->run = 0;
-	seq->last = s->time;
-	seq->epoch = s->vantage->epoch;
+	seq->last = pi->time;
+	seq->epoch = pi->epoch;
 	if (seq->run && behind && behind <= seq->run + MAX_LATE)
-		return behind <= seq->run ? STEP_AGAIN : STEP_LATE;
+		return behind <= seq->run ? PSN_AGAIN : PSN_LATE;
 
 	/* A gap proves nothing: any of many things may have hidden packets. */
 	if (!seq->run || ahead > seq->spare) {
 		seq->run = 0;
-		seq->next = s->psn;
+		seq->next = pi->psn;
 		ahead = 0;
 	}
 	use(seq, ahead + least);
 	seq->spare = most - least;
-	return STEP_NEW;
+	return PSN_NEW;
 }
 
 void sequence_extend(struct sequence *seq, u32 next)

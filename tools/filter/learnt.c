@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tests of learnt fields. To the rest of a program, each is a word that is 0 or
+ * 1. The module gets a coarser program in its place; see emit.c.
+ */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "filter/compiler.h"
+
+/* With no @text and no ranges, it asks only whether the field is there. */
+struct learnt_test {
+	const struct learnt_field *field;
+	struct comparison comparison;
+	char *text;
+};
+
+static const struct node *parse_or(struct compiler *c, const char *text,
+				   const struct node *otherwise)
+{
+	return text ? parse_expression(c, text) : otherwise;
+}
+
+static bool is_new_field(const struct compiler *c,
+			 const struct learnt_field *field)
+{
+	for (u32 i = 0; i < c->nr_learnt; i++)
+		if (c->learnt[i].field == field)
+			return false;
+	return true;
+}
+
+const struct node *compare_learnt(struct compiler *c,
+				  const struct learnt_field *field,
+				  const struct comparison *comparison,
+				  const char *text)
+{
+	struct learnt_test test = { field,
+				    .text = text ? xstrdup(text) : NULL };
+	bool is_new = is_new_field(c, field);
+	u32 index = c->nr_learnt++;
+
+	if (comparison) {
+		size_t size = comparison->count * sizeof(struct range);
+
+		test.comparison = *comparison;
+		test.comparison.ranges =
+			memcpy(xzalloc(size), comparison->ranges, size);
+	}
+	c->learnt = xreallocarray(c->learnt, c->nr_learnt, sizeof(test));
+	c->learnt[index] = test;
+	if (index == OPASNC_MAX_LOADS)
+		compiler_too_complex(c);
+	if (is_new)
+		c->teachers =
+			node_or(c, c->teachers,
+				parse_or(c, field->taught_by, &node_false));
+	return node_learnt(c, index, parse_or(c, field->only_in, &node_true));
+}
+
+void learnt_tests_free(struct learnt_test *tests, u32 count)
+{
+	for (u32 i = 0; i < count; i++) {
+		free((void *)tests[i].comparison.ranges);
+		free(tests[i].text);
+	}
+	free(tests);
+}
+
+static bool is_in(const struct comparison *comparison, u128 number)
+{
+	u32 low = 0, high = comparison->count;
+
+	number &= comparison->mask;
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (comparison->ranges[middle].high < number)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < comparison->count && comparison->ranges[low].low <= number;
+}
+
+noinline bool learnt_test_passes(const struct filter *filter, u32 index,
+				 struct packet_info *pi)
+{
+	const struct learnt_test *test = &filter->learnt[index];
+	struct learnt_value value = {};
+
+	if (!test->field->get(pi, &value))
+		return false;
+	if (test->text)
+		return !strcmp(value.text, test->text);
+	return !test->comparison.count ||
+	       is_in(&test->comparison, value.number) !=
+		       test->comparison.negated;
+}

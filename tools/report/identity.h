@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Knowing a packet again at the other end of its way. */
+#ifndef REPORT_IDENTITY_H
+#define REPORT_IDENTITY_H
+
+#include "report/findings.h"
+
+/**
+ * struct identity - what a packet is known by at the other end
+ * @id: of what switches leave alone. The upper half is its flow's.
+ * @route: where it is going, if its LIDs do not say
+ * @ordered: packets of its flow arrive in the order in which they were seen
+ * @doubt: why its arrival might not show
+ */
+struct identity {
+	u64 id;
+	u32 route;
+	bool ordered;
+	enum doubt doubt;
+};
+
+/* False unless it goes to one port, and can be told from other packets. */
+bool packet_identify(struct packet_info *pi, struct identity *identity);
+
+#endif /* REPORT_IDENTITY_H */

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/requests.h"
+
+/* Add @claim as one about @request. If it is new, begin its words in @t. */
+static struct view *note(struct findings *findings, struct claim *claim,
+			 const struct protocol *protocol,
+			 struct request request, struct text *t)
+{
+	u64 words[sizeof(request) / sizeof(u64)];
+	struct view *view;
+
+	request.argument = 0;
+	memcpy(words, &request, sizeof(words));
+	claim->what = stir(claim->what, (uintptr_t)protocol);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		claim->what = stir2(claim->what, words[i]);
+	claim->lids = request.lids;
+	view = findings_add(findings, claim);
+	if (view)
+		protocol->describe(t, &request, &findings->knowledge->names,
+				   claim->time);
+	return view;
+}
+
+static void end_words(struct view *view, struct text *t, const char *outcome)
+{
+	if (view)
+		view_describe(view, "%s%s", text_cstr(t), outcome);
+	text_free(t);
+}
+
+static void note_unanswered(struct findings *findings,
+			    const struct exchange *exchange)
+{
+	struct vantage *vantage =
+		vantage_of(findings->vantages, exchange->port);
+	bool partly = exchange->state == EXCHANGE_ANSWERING;
+	struct claim claim = {
+		.kind = FINDING_UNANSWERED,
+		.what = partly,
+		.port = vantage->port,
+		.inbound = exchange->inbound,
+		.place = exchange->frame_ref,
+		.time = exchange->asked.from,
+		.witness = vantage,
+		.watched = exchange->asked,
+	};
+	struct text t = {};
+
+	if (partly)
+		claim.watched.from = claim.watched.to;
+	claim.doubt = vantage_answer(vantage, &claim.watched,
+				     exchange->protocol->patience);
+	if (!claim.doubt && partly)
+		claim.doubt = vantage_doubt(vantage, exchange->asked);
+	end_words(note(findings, &claim, exchange->protocol, exchange->request,
+		       &t),
+		  &t,
+		  partly ? " got only part of its answer" : " got no answer");
+}
+
+/* One that is done had its answer filtered out, and so is left in doubt. */
+static void judge(struct findings *findings, const struct exchange *exchange)
+{
+	if (exchange->frame_ref && exchange->state != EXCHANGE_ANSWERED)
+		note_unanswered(findings, exchange);
+}
+
+void requests_finish(struct findings *findings)
+{
+	const struct exchanges *all = &findings->knowledge->exchanges;
+	const struct exchange *exchange = NULL;
+
+	while ((exchange = exchanges_next(all, exchange)))
+		judge(findings, exchange);
+}
+
+static void note_retry(struct findings *findings, struct packet_info *pi)
+{
+	struct claim claim = packet_claim(pi, FINDING_RETRIED, 0);
+	struct text t = {};
+
+	end_words(note(findings, &claim, pi->protocol, pi->message.request, &t),
+		  &t, " was sent again");
+}
+
+static void note_failure(struct findings *findings, struct packet_info *pi)
+{
+	static const enum finding_kind kinds[] = {
+		[FAILURE_STATUS] = FINDING_MAD_STATUS,
+		[FAILURE_REFUSED] = FINDING_REFUSED,
+	};
+	const struct message *message = &pi->message;
+	struct claim claim =
+		packet_claim(pi, kinds[message->failure], message->status);
+	struct text t = {};
+	struct view *view =
+		note(findings, &claim, pi->protocol, message->request, &t);
+
+	if (view) {
+		text_char(&t, ' ');
+		pi->protocol->explain(&t, pi);
+	}
+	end_words(view, &t, "");
+}
+
+void requests_packet(struct findings *findings, struct latencies *latencies,
+		     struct packet_info *pi)
+{
+	if (unlikely(pi->retried))
+		note_retry(findings, pi);
+	if (unlikely(pi->message.failure))
+		note_failure(findings, pi);
+	if (unlikely(pi->abandoned))
+		judge(findings, pi->abandoned);
+	if (pi->begins)
+		pi->exchange->frame_ref = pi->frame_ref;
+	if (!pi->exchange || pi->exchange->state != EXCHANGE_DONE)
+		return;
+	if (pi->answers && pi->exchange->frame_ref)
+		latencies_add(latencies, pi->exchange);
+	pi->exchange->frame_ref = 0;
+}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * All that a run has learnt. The learn stage feeds it, and those after that stage
+ * read it. It is always as of the item that is passing, and it is bounded: a full
+ * table says less, and never something false.
+ */
+#ifndef TRACK_KNOWLEDGE_H
+#define TRACK_KNOWLEDGE_H
+
+#include "stream/per_port.h"
+#include "stream/stream.h"
+#include "track/connections.h"
+#include "track/exchanges.h"
+#include "track/flows.h"
+#include "track/names.h"
+
+/**
+ * struct knowledge - a run's
+ * @names: hosts, by LID
+ * @connections: pairs of QPs
+ * @exchanges: requests and their replies
+ * @flows: RC requests and their acknowledgments
+ * @files: for each port, where its latest packet was read
+ */
+struct knowledge {
+	struct names names;
+	struct connections connections;
+	struct exchanges exchanges;
+	struct flows flows;
+	struct per_port files;
+};
+
+struct knowledge *knowledge_create(void);
+void knowledge_free(struct knowledge *k);
+
+/* Learn from a packet of @batch, and tell @pi what is known of it. */
+void knowledge_learn(struct knowledge *k, struct packet_info *pi,
+		     const struct batch *batch);
+
+#endif /* TRACK_KNOWLEDGE_H */

@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "track/learnt_field.h"
+
+static bool get_frame(struct packet_info *pi, struct learnt_value *value)
+{
+	value->number = pi->frame;
+	return true;
+}
+
+static const struct learnt_field frame_fields[] = {
+	{ LEARNT("frame", DEC, 64), .taught_by = "snc", .get = get_frame },
+	{}
+};
+
+const struct learnt_field *const learnt_fields[] = {
+	frame_fields,
+	NULL,
+};

@@ -1,0 +1,23 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "track/mad.h"
+#include "track/protocol.h"
+
+static const struct protocol *const protocols[] = {
+	&protocol_cm,
+	&protocol_mad,
+	NULL,
+};
+
+int protocol_read(struct knowledge *k, struct packet_info *pi)
+{
+	for (int i = 0; protocols[i]; i++) {
+		if (!(protocols[i]->transports & BIT(pi->transport)))
+			continue;
+		memset(&pi->message, 0, sizeof(pi->message));
+		if (protocols[i]->read(k, pi)) {
+			pi->protocol = protocols[i];
+			return i;
+		}
+	}
+	return -1;
+}

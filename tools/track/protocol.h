@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The protocols that have requests and replies. Each is one small file. */
+#ifndef TRACK_PROTOCOL_H
+#define TRACK_PROTOCOL_H
+
+#include "track/names.h"
+#include "track/packet_info.h"
+
+/**
+ * struct protocol - one of them; protocol.c lists them
+ * @transports: a bit for each enum transport that can carry it
+ * @patience: how long a request may go unanswered
+ * @read: is the packet one of its messages? If so, fill in pi->message, which is
+ *	zero, and tell @k whatever else it teaches.
+ * @name: add the two words for an operation, such as "SA" and "PathRecord"; to one
+ *	text, with a blank between
+ * @describe: add a request in words, as in "SA Get(PathRecord) from a to b"
+ * @explain: add the words for a message's failure, as in "had an error status"
+ */
+struct protocol {
+	u32 transports;
+	u64 patience;
+	bool (*read)(struct knowledge *k, struct packet_info *pi);
+	void (*name)(struct text *class, struct text *operation, u32 number);
+	void (*describe)(struct text *t, const struct request *request,
+			 const struct names *names, u64 time);
+	void (*explain)(struct text *t, struct packet_info *pi);
+};
+
+/* Offer the packet to each. Returns the index of the one that took it, or -1. */
+int protocol_read(struct knowledge *k, struct packet_info *pi);
+
+#endif /* TRACK_PROTOCOL_H */
