@@ -53,6 +53,7 @@ static const struct attribute_bytes sa_records[] = {
 		BYTES({ 0, 18 }, { 24, 44 }, { 46, 60 }) },
 	{}
 };
+
 /* clang-format on */
 
 void keep_sa_records(struct known_copy *k)
