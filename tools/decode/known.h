@@ -23,6 +23,7 @@ struct byte_range {
  * @from: what to copy; it stands for the packet's bytes
  * @to: where to
  * @end: nothing is known from here on
+ * @payload_len: as packet_payload_len() gives it
  * @opcode: that of a KDETH packet
  * @opa: it is a MAD of Omni-Path's own base version
  * @attribute: that of a MAD
@@ -32,6 +33,7 @@ struct known_copy {
 	const u8 *from;
 	u8 *to;
 	s32 end;
+	u32 payload_len;
 	u8 opcode;
 	bool opa;
 	u16 attribute;

@@ -38,13 +38,14 @@ static u32 kdeth_word(struct packet *p, u32 offset)
  * OPX sends three of PSM2's opcodes with a memory key where PSM2 has its tag.
  * Only PSM2's have a message length that agrees with the payload's.
  */
-static bool may_hold_opx_key(struct packet *p, u8 opcode)
+static bool may_hold_opx_key(const struct known_copy *k)
 {
-	u32 payload = packet_payload_len(p), length = kdeth_word(p, 28);
+	struct packet *p = k->p;
+	u32 payload = k->payload_len, length = kdeth_word(p, 28);
 	u32 opx_length = kdeth_word(p, 16) >> 16 & 0x3fff;
 	u64 offset = kdeth_word(p, 32);
 
-	switch (opcode) {
+	switch (k->opcode) {
 	case OP_PSM_SHORT:
 		return !length || (length & ~3) != payload ||
 		       (opx_length && payload - opx_length < OPX_MAX_PADDING);
@@ -62,8 +63,8 @@ static bool may_hold_opx_key(struct packet *p, u8 opcode)
 void psm2_keep(struct known_copy *k)
 {
 	keep_list(k, k->p->at[PART_KDETH],
-		  may_hold_opx_key(k->p, k->opcode) ? BYTES({ 12, 16 }) :
-						      after_kdeth[k->opcode]);
+		  may_hold_opx_key(k) ? BYTES({ 12, 16 }) :
+					after_kdeth[k->opcode]);
 }
 
 void psm2_summary(struct text *t, struct packet *p)
