@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What keeps a report with no findings from being an all-clear. */
-#include "report/summary.h"
+#include "report/results.h"
 
 static const struct {
 	const char *name;
@@ -25,41 +25,41 @@ const char *caveat_words(enum caveat caveat)
 	return caveats[caveat].words;
 }
 
-static u32 port_caveats(const struct vantage *vantage)
+static u32 port_caveats(const struct coverage *coverage)
 {
 	u32 found = 0;
 
-	if (vantage_lost(vantage))
+	if (coverage_lost(coverage))
 		found |= BIT(CAVEAT_LOSS);
-	if (!counts_complete(&vantage->counts))
+	if (!counts_complete(&coverage->counts))
 		found |= BIT(CAVEAT_UNKNOWN_LOSS);
-	else if (vantage->counts.gap.to || vantage->port->stripped)
+	else if (coverage->counts.gap.to || coverage->port->stripped)
 		found |= BIT(CAVEAT_GAP);
-	if (vantage_is_filtered(vantage))
+	if (coverage_is_filtered(coverage))
 		found |= BIT(CAVEAT_FILTER);
 	return found;
 }
 
-u32 summary_caveats(const struct summary *summary)
+u32 results_caveats(const struct results *results)
 {
 	u32 found = 0;
 
-	if (!summary_packets(summary))
+	if (!results_packets(results))
 		found |= BIT(CAVEAT_NO_PACKETS);
-	if (summary->unread)
+	if (results->unread)
 		found |= BIT(CAVEAT_UNREAD);
-	for (unsigned int i = 0; i < summary->vantages.count; i++)
-		if (summary->vantages.at[i]->announced)
-			found |= port_caveats(summary->vantages.at[i]);
+	for (unsigned int i = 0; i < results->coverages.count; i++)
+		if (results->coverages.at[i]->announced)
+			found |= port_caveats(results->coverages.at[i]);
 	return found;
 }
 
-bool summary_loss_is_exact(const struct summary *summary)
+bool results_loss_is_exact(const struct results *results)
 {
-	const struct vantages *all = &summary->vantages;
+	const struct coverages *all = &results->coverages;
 
 	for (unsigned int i = 0; i < all->count; i++)
-		if (all->at[i]->announced && !vantage_loss_is_exact(all->at[i]))
+		if (all->at[i]->announced && !coverage_loss_is_exact(all->at[i]))
 			return false;
-	return all->count && !summary->unread;
+	return all->count && !results->unread;
 }

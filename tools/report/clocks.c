@@ -38,17 +38,17 @@ static u64 distance(s64 a, s64 b)
 	return (u64)max(a, b) - min(a, b);
 }
 
-void links_init(struct table *links)
+void port_pairs_init(struct table *port_pairs)
 {
-	links->size = sizeof(struct link);
-	links->limit = MAX_LINKS;
+	port_pairs->size = sizeof(struct port_pair);
+	port_pairs->limit = MAX_LINKS;
 }
 
-struct link *link_between(struct table *links, u32 from, u32 to)
+struct port_pair *port_pair_of(struct table *port_pairs, u32 from, u32 to)
 {
 	const struct table_key key = { min(from, to), max(from, to) };
 
-	return table_get(links, key);
+	return table_get(port_pairs, key);
 }
 
 /* Two different packets can look alike, and must not set the clock. */
@@ -81,11 +81,11 @@ void delays_add(struct delays *delays, u64 sent, u64 arrived)
 	vote(delays, delay);
 }
 
-struct period link_arrival(struct link *link, u32 from, u32 to,
+struct period port_pair_arrival(struct port_pair *port_pair, u32 from, u32 to,
 			   struct period sent)
 {
-	const struct delays *forth = link_way(link, from, to);
-	const struct delays *back = link_way(link, to, from);
+	const struct delays *forth = port_pair_way(port_pair, from, to);
+	const struct delays *back = port_pair_way(port_pair, to, from);
 	s64 soonest = sum(forth->least, negated(LONGEST_TRIP / 8));
 	s64 latest = forth->most;
 
@@ -101,10 +101,10 @@ struct period link_arrival(struct link *link, u32 from, u32 to,
 				sent.to + latest + LONGEST_TRIP };
 }
 
-static struct edge link_edge(const struct link *link)
+static struct edge link_edge(const struct port_pair *port_pair)
 {
-	const struct delays *up = &link->ways[0], *down = &link->ways[1];
-	struct edge edge = { ONE_WAY, link->entry.key.a, link->entry.key.b };
+	const struct delays *up = &port_pair->ways[0], *down = &port_pair->ways[1];
+	struct edge edge = { ONE_WAY, port_pair->entry.key.a, port_pair->entry.key.b };
 	s64 most = up->floor, least = negated(down->floor);
 
 	edge.offset = up->count ? most : least;
@@ -117,18 +117,18 @@ static struct edge link_edge(const struct link *link)
 }
 
 /* Join a port to the nearest before it of the same host. */
-static bool host_edge(const struct vantages *vantages, u32 to,
+static bool host_edge(const struct coverages *coverages, u32 to,
 		      struct edge *edge)
 {
-	const struct vantage *vantage = vantages->at[to];
+	const struct coverage *coverage = coverages->at[to];
 
 	for (u32 from = to; from--;) {
-		const struct vantage *other = vantages->at[from];
+		const struct coverage *other = coverages->at[from];
 
-		if (port_node(other->port) != port_node(vantage->port))
+		if (port_node(other->port) != port_node(coverage->port))
 			continue;
 		*edge = (struct edge){ SAME_HOST, from, to };
-		if (other->file == vantage->file)
+		if (other->file == coverage->file)
 			edge->basis = SAME_FILE;
 		return true;
 	}
@@ -166,25 +166,25 @@ static void join(struct clock *clocks, u32 count, const struct edge *edge)
 	}
 }
 
-struct clock *clocks_solve(const struct table *links,
-			   const struct vantages *vantages)
+struct clock *clocks_solve(const struct table *port_pairs,
+			   const struct coverages *coverages)
 {
-	u32 count = vantages->count, nr_edges = 0;
+	u32 count = coverages->count, nr_edges = 0;
 	struct clock *clocks = xzalloc((count + 1) * sizeof(*clocks));
 	struct edge *edges =
-		xreallocarray(NULL, links->count + count + 1, sizeof(*edges));
+		xreallocarray(NULL, port_pairs->count + count + 1, sizeof(*edges));
 
 	for (u32 i = 0; i < count; i++) {
 		clocks[i].reference = i;
-		nr_edges += host_edge(vantages, i, &edges[nr_edges]);
+		nr_edges += host_edge(coverages, i, &edges[nr_edges]);
 	}
-	for (u32 i = 0; i < links->count; i++) {
-		const struct link *link = table_at(links, i);
-		u64 packets = link->ways[0].count + link->ways[1].count;
+	for (u32 i = 0; i < port_pairs->count; i++) {
+		const struct port_pair *port_pair = table_at(port_pairs, i);
+		u64 packets = port_pair->ways[0].count + port_pair->ways[1].count;
 
-		clocks[link->entry.key.a].packets += packets;
-		clocks[link->entry.key.b].packets += packets;
-		edges[nr_edges++] = link_edge(link);
+		clocks[port_pair->entry.key.a].packets += packets;
+		clocks[port_pair->entry.key.b].packets += packets;
+		edges[nr_edges++] = link_edge(port_pair);
 	}
 	qsort(edges, nr_edges, sizeof(*edges), best_first);
 	for (u32 i = 0; i < nr_edges; i++)

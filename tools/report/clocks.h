@@ -3,7 +3,7 @@
 #ifndef REPORT_CLOCKS_H
 #define REPORT_CLOCKS_H
 
-#include "report/vantage.h"
+#include "report/coverage.h"
 
 /**
  * struct delays - arrival less departure, each by its own port's clock
@@ -26,7 +26,7 @@ struct delays {
 };
 
 /* Both ways between two ports. */
-struct link {
+struct port_pair {
 	struct table_entry entry;
 	struct delays ways[2];
 };
@@ -48,24 +48,24 @@ struct clock {
 	u64 packets;
 };
 
-void links_init(struct table *links);
+void port_pairs_init(struct table *port_pairs);
 
 /* NULL if there is no room. */
-struct link *link_between(struct table *links, u32 from, u32 to);
+struct port_pair *port_pair_of(struct table *port_pairs, u32 from, u32 to);
 
-static inline struct delays *link_way(struct link *link, u32 from, u32 to)
+static inline struct delays *port_pair_way(struct port_pair *port_pair, u32 from, u32 to)
 {
-	return &link->ways[from > to];
+	return &port_pair->ways[from > to];
 }
 
 void delays_add(struct delays *delays, u64 sent, u64 arrived);
 
 /* When, by the clock of @to, packets sent in @sent can have arrived. */
-struct period link_arrival(struct link *link, u32 from, u32 to,
+struct period port_pair_arrival(struct port_pair *port_pair, u32 from, u32 to,
 			   struct period sent);
 
-/* One for each vantage, to be freed. */
-struct clock *clocks_solve(const struct table *links,
-			   const struct vantages *vantages);
+/* One for each port, to be freed. */
+struct clock *clocks_solve(const struct table *port_pairs,
+			   const struct coverages *coverages);
 
 #endif /* REPORT_CLOCKS_H */

@@ -8,21 +8,21 @@
 
 static void words_for_loss(struct screen *screen, bool inbound)
 {
-	const struct vantages *vantages = &screen->summary->vantages;
-	u64 lost = summary_lost(screen->summary), unseen = 0;
-	bool exact = summary_loss_is_exact(screen->summary), filtered = false;
+	const struct coverages *coverages = &screen->results->coverages;
+	u64 lost = results_lost(screen->results), unseen = 0;
+	bool exact = results_loss_is_exact(screen->results), filtered = false;
 
-	for (unsigned int i = 0; i < vantages->count; i++) {
-		const struct vantage *vantage = vantages->at[i];
+	for (unsigned int i = 0; i < coverages->count; i++) {
+		const struct coverage *coverage = coverages->at[i];
 
-		filtered |= vantage_is_filtered(vantage);
-		unseen += vantage->counts.unseen[inbound];
+		filtered |= coverage_is_filtered(coverage);
+		unseen += coverage->counts.unseen[inbound];
 	}
 	if (lost)
 		text_printf(&screen->words,
 			    "; capture lost %s%llu (%.3g%%) in all",
 			    exact ? "" : "at least ", lost,
-			    summary_loss_percent(screen->summary));
+			    results_loss_percent(screen->results));
 	else
 		text_str(&screen->words,
 			 exact ? "; capture lost 0" : "; capture loss unknown");
@@ -34,7 +34,7 @@ static void words_for_loss(struct screen *screen, bool inbound)
 
 static void show_direction(struct screen *screen, bool inbound)
 {
-	const struct traffic *traffic = &screen->summary->traffic;
+	const struct traffic *traffic = &screen->results->traffic;
 	u64 packets = traffic->total[inbound].packets;
 
 	text_printf(screen->out, "  %-11s", inbound ? "received" : "sent");
@@ -53,7 +53,7 @@ static void show_direction(struct screen *screen, bool inbound)
 static void show_mix(struct screen *screen, const struct volume *volumes,
 		     u32 count, bool lanes)
 {
-	double all = summary_packets(screen->summary);
+	double all = results_packets(screen->results);
 	struct text *words = &screen->words;
 	u64 done = 0;
 
@@ -97,25 +97,25 @@ static void show_conversation(struct screen *screen,
 
 void show_traffic(struct screen *screen)
 {
-	const struct summary *summary = screen->summary;
-	const struct traffic *traffic = &summary->traffic;
-	unsigned int ports = vantages_announced(&summary->vantages);
+	const struct results *results = screen->results;
+	const struct traffic *traffic = &results->traffic;
+	unsigned int ports = coverages_announced(&results->coverages);
 	u64 span = traffic->period.to - traffic->period.from;
 	struct text *words = &screen->words;
 
 	text_printf(words, "Traffic: %llu packet%s in %s",
-		    summary_packets(summary), plural(summary_packets(summary)),
+		    results_packets(results), plural(results_packets(results)),
 		    figure((double)span / ERF_SECOND, "s").text);
 	if (ports == 1)
 		text_printf(words, " on %s",
-			    label(screen, vantages_first(&summary->vantages)));
+			    label(screen, coverages_first(&results->coverages)));
 	else if (ports)
 		text_printf(words, " on %u ports", ports);
-	if (!summary_packets(summary))
+	if (!results_packets(results))
 		words_for_loss(screen, false);
 	text_char(screen->out, '\n');
 	text_wrapped(screen->out, 0, words);
-	if (!summary_packets(summary))
+	if (!results_packets(results))
 		return;
 	show_direction(screen, false);
 	show_direction(screen, true);
@@ -143,7 +143,7 @@ static void show_latency(struct screen *screen, const struct latency *latency)
 
 void show_latencies(struct screen *screen)
 {
-	const struct latencies *all = &screen->summary->latencies;
+	const struct latencies *all = &screen->results->latencies;
 	u32 count = 0;
 
 	if (all->table.count)

@@ -5,9 +5,9 @@
 #include "report/findings.h"
 
 #define MAX_OF_KIND 2048 /* the rest are folded into one */
-#define MAX_PLACES 1024 /* of one finding */
-#define FEW_PLACES 8 /* of one finding, once all together have ALL_PLACES */
-#define ALL_PLACES BIT(20)
+#define MAX_FRAMES 1024 /* of one finding */
+#define FEW_FRAMES 8 /* of one finding, once all together have ALL_FRAMES */
+#define ALL_FRAMES BIT(20)
 
 static const struct {
 	const char *name;
@@ -71,10 +71,10 @@ const char *doubt_words(enum doubt doubt)
 }
 
 void findings_init(struct findings *all, const struct knowledge *knowledge,
-		   struct vantages *vantages)
+		   struct coverages *coverages)
 {
 	all->knowledge = knowledge;
-	all->vantages = vantages;
+	all->coverages = coverages;
 	all->table.size = sizeof(struct finding);
 	all->table.limit = 32 * MAX_OF_KIND;
 }
@@ -84,31 +84,31 @@ void findings_free(struct findings *all)
 	for (u32 i = 0; i < all->table.count; i++) {
 		struct finding *finding = table_at(&all->table, i);
 
-		for (size_t end = 0; end < ARRAY_SIZE(finding->views); end++) {
-			free(finding->views[end].text);
-			free(finding->views[end].places);
+		for (size_t end = 0; end < ARRAY_SIZE(finding->by_end); end++) {
+			free(finding->by_end[end].text);
+			free(finding->by_end[end].frame_refs);
 		}
 	}
 	free(all->sorted);
 	table_free(&all->table);
 }
 
-void view_describe(struct view *view, const char *format, ...)
+void evidence_describe(struct evidence *evidence, const char *format, ...)
 {
 	va_list args;
 
-	free(view->text);
+	free(evidence->text);
 	va_start(args, format);
-	view->text = xvasprintf(format, args);
+	evidence->text = xvasprintf(format, args);
 	va_end(args);
 }
 
-u32 view_same_file(const struct view *view, u32 first)
+u32 evidence_same_file(const struct evidence *evidence, u32 first)
 {
 	u32 end = first + 1;
 
-	while (end < view->nr_places &&
-	       !((view->places[end] ^ view->places[first]) >> PLACE_FRAME_BITS))
+	while (end < evidence->nr_frames &&
+	       !((evidence->frame_refs[end] ^ evidence->frame_refs[first]) >> FRAME_REF_BITS))
 		end++;
 	return end - first;
 }
@@ -136,89 +136,89 @@ static struct finding *own_finding(struct findings *all,
 	return finding;
 }
 
-static void add_place(struct findings *all, struct view *view, u64 place)
+static void add_frame(struct findings *all, struct evidence *evidence, u64 frame_ref)
 {
-	u32 n = view->nr_places;
+	u32 n = evidence->nr_frames;
 
-	if (n >= (all->nr_places < ALL_PLACES ? MAX_PLACES : FEW_PLACES))
+	if (n >= (all->nr_frames < ALL_FRAMES ? MAX_FRAMES : FEW_FRAMES))
 		return;
 	if (!(n & (n - 1)))
-		view->places =
-			xreallocarray(view->places, n ? 2 * n : 1, sizeof(u64));
-	view->places[view->nr_places++] = place;
-	all->nr_places++;
+		evidence->frame_refs =
+			xreallocarray(evidence->frame_refs, n ? 2 * n : 1, sizeof(u64));
+	evidence->frame_refs[evidence->nr_frames++] = frame_ref;
+	all->nr_frames++;
 }
 
-static void add_claim(struct findings *all, struct view *view,
+static void add_claim(struct findings *all, struct evidence *evidence,
 		      const struct claim *claim)
 {
-	bool first = !view->count++;
+	bool first = !evidence->count++;
 
-	view->port = first || view->port == claim->port ? claim->port : NULL;
-	view->witness = first || view->witness == claim->witness ?
+	evidence->port = first || evidence->port == claim->port ? claim->port : NULL;
+	evidence->witness = first || evidence->witness == claim->witness ?
 				claim->witness :
 				NULL;
-	view->amount += claim->amount;
-	period_cover(&view->when, (struct period){ claim->time, claim->time });
-	period_cover(&view->watched, claim->watched);
-	if (place_frame(claim->place))
-		add_place(all, view, claim->place);
+	evidence->amount += claim->amount;
+	period_cover(&evidence->when, (struct period){ claim->time, claim->time });
+	period_cover(&evidence->watched, claim->watched);
+	if (frame_ref_number(claim->frame_ref))
+		add_frame(all, evidence, claim->frame_ref);
 }
 
-struct view *findings_add(struct findings *all, const struct claim *claim)
+struct evidence *findings_add(struct findings *all, const struct claim *claim)
 {
 	const struct table_key rest = { 0, claim->doubt << 8 | claim->kind };
 	struct finding *own = own_finding(all, claim);
 	struct finding *finding = own ?: table_get(&all->table, rest);
-	struct view *view = &finding->views[claim->inbound];
+	struct evidence *evidence = &finding->by_end[claim->inbound];
 
 	finding->kind = claim->kind;
 	finding->doubt = claim->doubt;
-	add_claim(all, view, claim);
-	if (view->text)
+	add_claim(all, evidence, claim);
+	if (evidence->text)
 		return NULL;
 	if (own)
-		return view;
-	view_describe(view, "%s",
+		return evidence;
+	evidence_describe(evidence, "%s",
 		      claim->doubt ? kinds[claim->kind].question :
 				     "others, too many to list");
 	return NULL;
 }
 
 /* A verdict is given early to save memory, and loss may be reported late. */
-static bool undermined(const struct view *view, struct period all_late)
+static bool undermined(const struct evidence *evidence, struct period all_late)
 {
-	return periods_overlap(view->watched,
-			       view->witness ? view->witness->late : all_late);
+	return periods_overlap(evidence->watched,
+			       evidence->witness ? evidence->witness->late : all_late);
 }
 
-static int compare_places(const void *a, const void *b)
+static int compare_frames(const void *a, const void *b)
 {
 	const u64 *x = a, *y = b;
 
 	return (*x > *y) - (*x < *y);
 }
 
-static void choose_view(struct finding *finding, struct period all_late)
+static void choose_evidence(struct finding *finding, struct period all_late)
 {
-	struct view *view = finding->views;
+	struct evidence *evidence = finding->by_end;
 
-	if (view[1].count > view[0].count) {
-		struct view lesser = view[0];
+	if (evidence[1].count > evidence[0].count) {
+		struct evidence lesser = evidence[0];
 
-		view[0] = view[1];
-		view[1] = lesser;
+		evidence[0] = evidence[1];
+		evidence[1] = lesser;
 	}
-	if (!finding->doubt && undermined(view, all_late)) {
-		finding->doubt = view->witness && view->witness->late_why ==
+	if (!finding->doubt && undermined(evidence, all_late)) {
+		finding->doubt = evidence->witness && evidence->witness->late_why ==
 							  DOUBT_UNCOUNTED ?
 					 DOUBT_UNCOUNTED :
 					 DOUBT_LOSS;
-		view_describe(view, "%s", kinds[finding->kind].question);
+		evidence_describe(evidence, "%s", kinds[finding->kind].question);
 	}
-	if (view->nr_places)
-		qsort(view->places, view->nr_places, sizeof(u64),
-		      compare_places);
+	if (evidence->nr_frames)
+		qsort(evidence->frame_refs, evidence->nr_frames, sizeof(u64),
+		      compare_frames);
 }
 
 static int worst_first(const void *a, const void *b)
@@ -230,24 +230,24 @@ static int worst_first(const void *a, const void *b)
 		return x->doubt ? 1 : -1;
 	if (x->kind != y->kind)
 		return x->kind > y->kind ? 1 : -1;
-	if (x->views->count != y->views->count)
-		return x->views->count < y->views->count ? 1 : -1;
-	if (x->views->when.from != y->views->when.from)
-		return x->views->when.from > y->views->when.from ? 1 : -1;
+	if (x->by_end->count != y->by_end->count)
+		return x->by_end->count < y->by_end->count ? 1 : -1;
+	if (x->by_end->when.from != y->by_end->when.from)
+		return x->by_end->when.from > y->by_end->when.from ? 1 : -1;
 	return (x > y) - (x < y);
 }
 
-void findings_sort(struct findings *all, const struct vantages *vantages)
+void findings_sort(struct findings *all, const struct coverages *coverages)
 {
 	u32 count = all->table.count;
 	struct period late = { 0 };
 
-	for (unsigned int i = 0; i < vantages->count; i++)
-		period_cover(&late, vantages->at[i]->late);
+	for (unsigned int i = 0; i < coverages->count; i++)
+		period_cover(&late, coverages->at[i]->late);
 	all->sorted = xreallocarray(NULL, count + 1, sizeof(struct finding *));
 	for (u32 i = 0; i < count; i++) {
 		all->sorted[i] = table_at(&all->table, i);
-		choose_view(all->sorted[i], late);
+		choose_evidence(all->sorted[i], late);
 		all->nr_certain += !all->sorted[i]->doubt;
 	}
 	qsort(all->sorted, count, sizeof(struct finding *), worst_first);

@@ -4,7 +4,7 @@
 #define REPORT_FINDINGS_H
 
 #include "base/text.h"
-#include "report/vantage.h"
+#include "report/coverage.h"
 #include "track/knowledge.h"
 
 /* Worst first. */
@@ -36,7 +36,7 @@ enum finding_kind {
  * @what: anything else that tells this finding from others
  * @port: where it was seen
  * @inbound: the packet arrived there
- * @place: the frame that shows it, or 0
+ * @frame_ref: the frame that shows it, or 0
  * @time: when
  * @amount: of a counter: by how much it rose
  * @witness: if it rests on a packet's absence: from which capture
@@ -50,10 +50,10 @@ struct claim {
 	u64 what;
 	const struct port *port;
 	bool inbound;
-	u64 place;
+	u64 frame_ref;
 	u64 time;
 	u64 amount;
-	const struct vantage *witness;
+	const struct coverage *witness;
 	struct period watched;
 };
 
@@ -61,16 +61,16 @@ struct claim {
  * A finding as one end of the link saw it. With both ends in a capture, the end
  * that saw more speaks for both, so that nothing counts twice.
  */
-struct view {
+struct evidence {
 	char *text;
 	const struct port *port; /* NULL if several */
 	u64 count;
 	u64 amount;
 	struct period when;
-	const struct vantage *witness; /* NULL if several */
+	const struct coverage *witness; /* NULL if several */
 	struct period watched;
-	u64 *places;
-	u32 nr_places;
+	u64 *frame_refs;
+	u32 nr_frames;
 };
 
 struct finding {
@@ -79,7 +79,7 @@ struct finding {
 	enum doubt doubt;
 	struct lids lids;
 	u32 qp;
-	struct view views[2]; /* once sorted, the first is the one to show */
+	struct evidence by_end[2]; /* once sorted, the first is the one to show */
 };
 
 /* A claim that this very packet proves. */
@@ -92,17 +92,17 @@ static inline struct claim packet_claim(const struct packet_info *pi,
 		.what = what,
 		.port = pi->port,
 		.inbound = pi->inbound,
-		.place = pi->frame_ref,
+		.frame_ref = pi->frame_ref,
 		.time = pi->time,
 	};
 }
 
 struct findings {
 	const struct knowledge *knowledge;
-	struct vantages *vantages;
+	struct coverages *coverages;
 	struct table table;
 	u32 of_kind[NR_FINDING_KINDS][2];
-	u32 nr_places;
+	u32 nr_frames;
 	struct finding **sorted; /* the doubtful ones last */
 	u32 nr_certain;
 };
@@ -112,24 +112,24 @@ struct findings {
 	(host_label(&(all)->knowledge->names, lid, (claim)->time).text)
 
 void findings_init(struct findings *all, const struct knowledge *knowledge,
-		   struct vantages *vantages);
+		   struct coverages *coverages);
 void findings_free(struct findings *all);
 
-/* Returns a view if it is new and has to be described. */
-struct view *findings_add(struct findings *all, const struct claim *claim);
-__printf(2, 3) void view_describe(struct view *view, const char *format, ...);
+/* Returns evidence if it is new and has to be described. */
+struct evidence *findings_add(struct findings *all, const struct claim *claim);
+__printf(2, 3) void evidence_describe(struct evidence *evidence, const char *format, ...);
 
 /* The words are only worked out for the first of a finding's claims. */
 #define findings_note(all, claim, ...)                               \
 	({                                                           \
-		struct view *_view = findings_add(all, claim);       \
-		_view ? view_describe(_view, __VA_ARGS__) : (void)0; \
+		struct evidence *_evidence = findings_add(all, claim);       \
+		_evidence ? evidence_describe(_evidence, __VA_ARGS__) : (void)0; \
 	})
 
-void findings_sort(struct findings *all, const struct vantages *vantages);
+void findings_sort(struct findings *all, const struct coverages *coverages);
 
-/* How many of a sorted view's places, from @first on, lie in one file. */
-u32 view_same_file(const struct view *view, u32 first);
+/* How many of its frames, once sorted, from @first on, lie in one file. */
+u32 evidence_same_file(const struct evidence *evidence, u32 first);
 
 /* An ERF time as local time of day, to the millisecond. */
 void text_time(struct text *text, u64 time);

@@ -35,7 +35,7 @@ static void identify_directed(struct packet_info *pi, struct identity *identity)
 	for (u32 i = 0; i < count; i++)
 		route = stir(route, hops[i]);
 	identity->id = (u32)mad_hash(pi);
-	identity->route = stir(route, count) | 1;
+	identity->hops = stir(route, count) | 1;
 	identity->ordered = true;
 	identity->doubt = hops ? DOUBT_NONE : DOUBT_SNAP;
 }

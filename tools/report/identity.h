@@ -8,13 +8,13 @@
 /**
  * struct identity - what a packet is known by at the other end
  * @id: of what switches leave alone. The upper half is its flow's.
- * @route: where it is going, if its LIDs do not say
+ * @hops: a hash of where it is going, if its LIDs do not say
  * @ordered: packets of its flow arrive in the order in which they were seen
  * @doubt: why its arrival might not show
  */
 struct identity {
 	u64 id;
-	u32 route;
+	u32 hops;
 	bool ordered;
 	enum doubt doubt;
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report as one JSON object; Documentation/report.rst lists its members. */
 #include "base/json.h"
-#include "report/summary.h"
+#include "report/results.h"
 
 static void seconds(struct text *out, const char *key, u64 time)
 {
@@ -33,39 +33,39 @@ static void port_object(struct text *out, const char *key,
 	json_end_object(out);
 }
 
-static void frames(struct text *out, const u64 *places, u32 count)
+static void frames(struct text *out, const u64 *frame_refs, u32 count)
 {
 	json_begin_array(out, "frames");
 	for (u32 i = 0; i < count; i++)
-		json_number(out, NULL, place_frame(places[i]));
+		json_number(out, NULL, frame_ref_number(frame_refs[i]));
 	json_end_array(out);
 }
 
-static void files(struct text *out, const struct summary *summary,
-		  const struct view *view)
+static void files(struct text *out, const struct results *results,
+		  const struct evidence *evidence)
 {
 	json_begin_array(out, "files");
-	for (u32 i = 0, n; i < view->nr_places; i += n) {
-		n = view_same_file(view, i);
+	for (u32 i = 0, n; i < evidence->nr_frames; i += n) {
+		n = evidence_same_file(evidence, i);
 		json_begin_object(out, NULL);
 		json_string(out, "name",
-			    place_file(&summary->vantages, view->places[i]));
-		frames(out, view->places + i, n);
+			    frame_ref_file(&results->coverages, evidence->frame_refs[i]));
+		frames(out, evidence->frame_refs + i, n);
 		json_end_object(out);
 	}
 	json_end_array(out);
 }
 
-static void finding_object(struct text *out, const struct summary *summary,
+static void finding_object(struct text *out, const struct results *results,
 			   const struct finding *finding)
 {
-	const struct view *view = finding->views;
+	const struct evidence *evidence = finding->by_end;
 
 	json_begin_object(out, NULL);
 	json_string(out, "kind", finding_kind_name(finding->kind));
-	json_number(out, "count", view->count);
-	frames(out, view->places, view->nr_places);
-	json_string(out, "text", view->text);
+	json_number(out, "count", evidence->count);
+	frames(out, evidence->frame_refs, evidence->nr_frames);
+	json_string(out, "text", evidence->text);
 	if (finding->doubt)
 		json_string(out, "reason", doubt_name(finding->doubt));
 	if (finding->lids.source || finding->lids.dest) {
@@ -74,28 +74,28 @@ static void finding_object(struct text *out, const struct summary *summary,
 	}
 	if (finding->qp)
 		json_number(out, "qp", finding->qp);
-	if (view->amount)
-		json_number(out, "rise", view->amount);
-	if (view->port)
-		port_members(out, view->port);
-	if (finding->kind == FINDING_LOST && view->witness)
-		port_object(out, "receiver", view->witness->port);
-	seconds(out, "first", view->when.from);
-	seconds(out, "last", view->when.to);
-	files(out, summary, view);
+	if (evidence->amount)
+		json_number(out, "rise", evidence->amount);
+	if (evidence->port)
+		port_members(out, evidence->port);
+	if (finding->kind == FINDING_LOST && evidence->witness)
+		port_object(out, "receiver", evidence->witness->port);
+	seconds(out, "first", evidence->when.from);
+	seconds(out, "last", evidence->when.to);
+	files(out, results, evidence);
 	json_end_object(out);
 }
 
-static void findings_array(struct text *out, const struct summary *summary,
+static void findings_array(struct text *out, const struct results *results,
 			   const char *key, u32 from, u32 to)
 {
 	json_begin_array(out, key);
 	for (u32 i = from; i < to; i++)
-		finding_object(out, summary, summary->findings.sorted[i]);
+		finding_object(out, results, results->findings.sorted[i]);
 	json_end_array(out);
 }
 
-static void clock_object(struct text *out, const struct summary *summary,
+static void clock_object(struct text *out, const struct results *results,
 			 const struct clock *clock)
 {
 	json_begin_object(out, "clock");
@@ -104,31 +104,31 @@ static void clock_object(struct text *out, const struct summary *summary,
 	json_bool(out, "one_way", clock->one_way);
 	json_number(out, "packets", clock->packets);
 	port_object(out, "reference",
-		    summary->vantages.at[clock->reference]->port);
+		    results->coverages.at[clock->reference]->port);
 	json_end_object(out);
 }
 
-static void ports_array(struct text *out, const struct summary *summary)
+static void ports_array(struct text *out, const struct results *results)
 {
 	json_begin_array(out, "ports");
-	for (unsigned int i = 0; i < summary->vantages.count; i++) {
-		const struct vantage *vantage = summary->vantages.at[i];
+	for (unsigned int i = 0; i < results->coverages.count; i++) {
+		const struct coverage *coverage = results->coverages.at[i];
 
-		if (!vantage->announced)
+		if (!coverage->announced)
 			continue;
 		json_begin_object(out, NULL);
-		port_members(out, vantage->port);
-		json_number(out, "packets", vantage->packets);
-		loss_members(out, vantage_lost(vantage),
-			     vantage_loss_is_exact(vantage));
-		if (vantage->counts.has_unseen) {
+		port_members(out, coverage->port);
+		json_number(out, "packets", coverage->packets);
+		loss_members(out, coverage_lost(coverage),
+			     coverage_loss_is_exact(coverage));
+		if (coverage->counts.has_unseen) {
 			json_number(out, "unseen_sent",
-				    vantage->counts.unseen[0]);
+				    coverage->counts.unseen[0]);
 			json_number(out, "unseen_received",
-				    vantage->counts.unseen[1]);
+				    coverage->counts.unseen[1]);
 		}
-		json_string(out, "filter", vantage->port->filter);
-		clock_object(out, summary, &summary->clocks[i]);
+		json_string(out, "filter", coverage->port->filter);
+		clock_object(out, results, &results->clocks[i]);
 		json_end_object(out);
 	}
 	json_end_array(out);
@@ -176,14 +176,14 @@ static void mix_arrays(struct text *out, const struct traffic *traffic)
 	json_end_array(out);
 }
 
-static void traffic_object(struct text *out, const struct summary *summary)
+static void traffic_object(struct text *out, const struct results *results)
 {
-	const struct traffic *traffic = &summary->traffic;
+	const struct traffic *traffic = &results->traffic;
 
 	json_begin_object(out, "traffic");
-	json_number(out, "packets", summary_packets(summary));
-	loss_members(out, summary_lost(summary),
-		     summary_loss_is_exact(summary));
+	json_number(out, "packets", results_packets(results));
+	loss_members(out, results_lost(results),
+		     results_loss_is_exact(results));
 	seconds(out, "first", traffic->period.from);
 	seconds(out, "last", traffic->period.to);
 	seconds(out, "bin_seconds", BIT_ULL(traffic->bin_shift));
@@ -207,7 +207,7 @@ static void traffic_object(struct text *out, const struct summary *summary)
 	json_end_object(out);
 }
 
-static void latency_object(struct text *out, const struct summary *summary,
+static void latency_object(struct text *out, const struct results *results,
 			   const struct latency *latency)
 {
 	struct text class = {}, attribute = {};
@@ -222,9 +222,9 @@ static void latency_object(struct text *out, const struct summary *summary,
 	json_seconds(out, "median", latency_percentile(latency, 50));
 	json_seconds(out, "p99", latency_percentile(latency, 99));
 	json_seconds(out, "worst", latency->worst);
-	json_number(out, "worst_frame", place_frame(latency->worst_place));
+	json_number(out, "worst_frame", frame_ref_number(latency->worst_frame_ref));
 	json_string(out, "worst_file",
-		    place_file(&summary->vantages, latency->worst_place));
+		    frame_ref_file(&results->coverages, latency->worst_frame_ref));
 	json_begin_array(out, "histogram");
 	for (unsigned int i = 0; i < LATENCY_DECADES; i++)
 		json_number(out, NULL, latency->decades[i]);
@@ -232,9 +232,9 @@ static void latency_object(struct text *out, const struct summary *summary,
 	json_end_object(out);
 }
 
-static void caveats_array(struct text *out, const struct summary *summary)
+static void caveats_array(struct text *out, const struct results *results)
 {
-	u32 caveats = summary_caveats(summary);
+	u32 caveats = results_caveats(results);
 
 	json_begin_array(out, "incomplete");
 	for (unsigned int i = 0; i < NR_CAVEATS; i++)
@@ -243,22 +243,22 @@ static void caveats_array(struct text *out, const struct summary *summary)
 	json_end_array(out);
 }
 
-void summary_json(struct text *out, const struct summary *summary)
+void results_json(struct text *out, const struct results *results)
 {
-	const struct findings *findings = &summary->findings;
-	const struct latencies *latencies = &summary->latencies;
+	const struct findings *findings = &results->findings;
+	const struct latencies *latencies = &results->latencies;
 
 	json_begin_line(out);
-	findings_array(out, summary, "findings", 0, findings->nr_certain);
-	findings_array(out, summary, "cannot_tell", findings->nr_certain,
+	findings_array(out, results, "findings", 0, findings->nr_certain);
+	findings_array(out, results, "cannot_tell", findings->nr_certain,
 		       findings->table.count);
-	caveats_array(out, summary);
-	ports_array(out, summary);
-	traffic_object(out, summary);
+	caveats_array(out, results);
+	ports_array(out, results);
+	traffic_object(out, results);
 	json_begin_array(out, "latency");
 	for (u32 i = 0; i < latencies->table.count; i++) {
 		json_begin_object(out, NULL);
-		latency_object(out, summary, latencies->sorted[i]);
+		latency_object(out, results, latencies->sorted[i]);
 	}
 	json_end_array(out);
 	json_number(out, "latency_left_out", latencies->left_out);

@@ -20,7 +20,7 @@
 
 struct moment {
 	u64 time; /* 0 for never */
-	u64 place;
+	u64 frame_ref;
 	bool backlog;
 };
 
@@ -63,7 +63,7 @@ struct own_lid {
 
 struct psm {
 	struct findings *findings;
-	const struct vantages *vantages;
+	const struct coverages *coverages;
 	struct table peers;
 	struct table flows;
 	struct per_port own_lids;
@@ -78,25 +78,25 @@ static const char *when(struct text *text, struct moment moment)
 	return text_cstr(text);
 }
 
-static struct claim silence(struct vantage *vantage, struct lids lids,
+static struct claim silence(struct coverage *coverage, struct lids lids,
 			    struct moment moment)
 {
 	return (struct claim){
 		.kind = FINDING_SILENT_PEER,
 		.lids = lids,
-		.port = vantage->port,
-		.place = moment.place,
+		.port = coverage->port,
+		.frame_ref = moment.frame_ref,
 		.time = moment.time,
 	};
 }
 
 /* Why the ACK might have come, and not show as from this peer. */
-static enum doubt ack_doubt(struct psm *psm, const struct vantage *vantage,
+static enum doubt ack_doubt(struct psm *psm, const struct coverage *coverage,
 			    const struct peer *peer)
 {
-	if (!vantage->port->user && !peer->latest[true].time)
+	if (!coverage->port->user && !peer->latest[true].time)
 		return DOUBT_UNSEEN;
-	if (per_port(&psm->own_lids, vantage->port, struct own_lid)->several)
+	if (per_port(&psm->own_lids, coverage->port, struct own_lid)->several)
 		return DOUBT_AMBIGUOUS;
 	return DOUBT_NONE;
 }
@@ -105,80 +105,80 @@ static bool judge_peer(void *owner, void *entry)
 {
 	const struct peer *peer = entry;
 	struct psm *psm = owner;
-	struct vantage *vantage = psm->vantages->at[peer->entry.key.a];
+	struct coverage *coverage = psm->coverages->at[peer->entry.key.a];
 	const struct lids lids = { peer->lid, peer->entry.key.b };
 	const struct moment heard = peer->latest[true];
 	struct text text = { 0 };
 	struct claim claim;
 
 	if (peer->asked.time) {
-		claim = silence(vantage, lids, peer->asked);
-		claim.witness = vantage;
-		claim.watched = (struct period){ claim.time, vantage->last };
-		claim.doubt = ack_doubt(psm, vantage, peer) ?:
-				      vantage_answer(vantage, &claim.watched,
+		claim = silence(coverage, lids, peer->asked);
+		claim.witness = coverage;
+		claim.watched = (struct period){ claim.time, coverage->last };
+		claim.doubt = ack_doubt(psm, coverage, peer) ?:
+				      coverage_answer(coverage, &claim.watched,
 						     SILENCE);
 		findings_note(
 			psm->findings, &claim,
-			"LID %u went silent %s: nothing more came from it, and PSM2 data from LID %u is unacknowledged",
-			lids.dest, when(&text, peer->asked), lids.source);
+			"%s went silent %s: nothing more came from it, and PSM2 data from %s is unacknowledged",
+			host_of(psm->findings, &claim, lids.dest), when(&text, peer->asked), host_of(psm->findings, &claim, lids.source));
 	} else if (heard.time && peer->psm2 && !peer->parted &&
-		   (heard.backlog || vantage->last - heard.time >= SILENCE)) {
-		claim = silence(vantage, lids, heard);
+		   (heard.backlog || coverage->last - heard.time >= SILENCE)) {
+		claim = silence(coverage, lids, heard);
 		claim.doubt = DOUBT_IDLE;
 		findings_note(
 			psm->findings, &claim,
-			"why LID %u had its last PSM2 packet from LID %u %s",
-			lids.source, lids.dest, when(&text, heard));
+			"why %s had its last PSM2 packet from %s %s",
+			host_of(psm->findings, &claim, lids.source), host_of(psm->findings, &claim, lids.dest), when(&text, heard));
 	}
 	text_free(&text);
 	return true;
 }
 
 /* The probes have ceased, and something shows that they were answered. */
-static bool recovered(struct psm *psm, const struct vantage *vantage,
+static bool recovered(struct psm *psm, const struct coverage *coverage,
 		      const struct psm_flow *flow, bool inbound)
 {
 	u32 lid = inbound ? flow->lids.source : flow->lids.dest;
 	const struct peer *peer = table_find(
-		&psm->peers, (struct table_key){ vantage->port->index, lid });
+		&psm->peers, (struct table_key){ coverage->port->index, lid });
 
 	return !peer || peer->parted ||
 	       (peer->latest[!inbound].time > flow->last_probe &&
-		vantage->last - flow->last_probe > PROBE_TIME);
+		coverage->last - flow->last_probe > PROBE_TIME);
 }
 
 static bool judge_flow(void *owner, void *entry)
 {
 	const struct psm_flow *flow = entry;
 	struct psm *psm = owner;
-	struct vantage *vantage = psm->vantages->at[flow->entry.key.a >> 33];
-	struct claim claim = silence(vantage, flow->lids, flow->first_probe);
+	struct coverage *coverage = psm->coverages->at[flow->entry.key.a >> 33];
+	struct claim claim = silence(coverage, flow->lids, flow->first_probe);
 	struct text text = { 0 };
 
 	claim.inbound = flow->entry.key.a >> 32 & 1;
 	if (flow->probes < MANY_PROBES ||
 	    (flow->last_probe - claim.time < PROBE_TIME &&
 	     !flow->first_probe.backlog) ||
-	    recovered(psm, vantage, flow, claim.inbound))
+	    recovered(psm, coverage, flow, claim.inbound))
 		return true;
 	findings_note(
 		psm->findings, &claim,
-		"LID %u context %u stopped acknowledging PSM2 data %s, though LID %u asked %u times",
-		flow->lids.dest, flow->context, when(&text, flow->first_probe),
-		flow->lids.source, flow->probes);
+		"%s context %u stopped acknowledging PSM2 data %s, though %s asked %u times",
+		host_of(psm->findings, &claim, flow->lids.dest), flow->context, when(&text, flow->first_probe),
+		host_of(psm->findings, &claim, flow->lids.source), flow->probes);
 	text_free(&text);
 	return true;
 }
 
 struct psm *psm_create(struct findings *findings,
-		       const struct vantages *vantages)
+		       const struct coverages *coverages)
 {
 	struct psm *psm = xzalloc(sizeof(*psm));
 
 	*psm = (struct psm){
 		.findings = findings,
-		.vantages = vantages,
+		.coverages = coverages,
 		.peers = { sizeof(struct peer), MAX_PEERS, judge_peer, psm },
 		.flows = { sizeof(struct psm_flow), MAX_FLOWS, judge_flow,
 			   psm },
@@ -259,8 +259,8 @@ static void note(struct psm *psm, struct packet_info *pi,
 	struct claim claim = packet_claim(pi, kind, pair(1, context));
 
 	findings_note(psm->findings, &claim,
-		      "LID %u sent PSM2 %s to LID %u context %u",
-		      pi->lids.source, what, pi->lids.dest, context);
+		      "%s sent PSM2 %s to %s context %u",
+		      host_of(psm->findings, &claim, pi->lids.source), what, host_of(psm->findings, &claim, pi->lids.dest), context);
 }
 
 static void data(struct psm *psm, struct peer *peer, struct packet_info *pi)

@@ -8,7 +8,7 @@
 struct psm;
 
 struct psm *psm_create(struct findings *findings,
-		       const struct vantages *vantages);
+		       const struct coverages *coverages);
 void psm_packet(struct psm *psm, struct packet_info *pi);
 
 /* Judge the peers that have stopped, and free @psm. */

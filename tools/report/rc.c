@@ -8,18 +8,18 @@ static void judge(struct findings *findings, const struct flow *flow)
 		.lids = flow_lids(flow),
 		.qp = flow_qp(flow),
 		.inbound = flow_is_inbound(flow),
-		.place = flow->frame_ref,
+		.frame_ref = flow->frame_ref,
 		.time = flow->time,
 		.watched = { flow->time, flow->sequence.last },
 	};
-	struct vantage *vantage;
+	struct coverage *coverage;
 
 	if (!flow->frame_ref)
 		return;
-	vantage = findings->vantages->at[flow_port_index(flow)];
-	claim.port = vantage->port;
-	claim.witness = vantage;
-	claim.doubt = vantage_answer(vantage, &claim.watched, ACK_TIME);
+	coverage = findings->coverages->at[flow_port_index(flow)];
+	claim.port = coverage->port;
+	claim.witness = coverage;
+	claim.doubt = coverage_answer(coverage, &claim.watched, ACK_TIME);
 	findings_note(
 		findings, &claim,
 		"RC from %s to %s QP %#x stopped with PSN %u unacknowledged",

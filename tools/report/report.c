@@ -1,68 +1,68 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each port's packets are analysed apart, by that port's clock. Only the window
+ * Each port's packets are analysed apart, by that port's clock. Only the matcher
  * compares ports, and the findings then fold the two ends of a link into one.
  */
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "report/health.h"
+#include "report/matcher.h"
 #include "report/psm.h"
 #include "report/rc.h"
 #include "report/report.h"
 #include "report/requests.h"
-#include "report/signs.h"
-#include "report/summary.h"
-#include "report/window.h"
+#include "report/results.h"
 
 struct report {
 	struct sink sink;
 	bool json;
 	u64 frames;
-	struct summary summary;
-	struct signs signs;
+	struct results results;
+	struct health health;
 	struct psm *psm;
-	struct paths paths;
-	struct window *window;
+	struct delivery delivery;
+	struct matcher *matcher;
 };
 
-static void analyse(struct report *report, struct vantage *vantage,
+static void analyse(struct report *report, struct coverage *coverage,
 		    struct packet_info *pi)
 {
-	struct summary *summary = &report->summary;
+	struct results *results = &report->results;
 
-	traffic_packet(&summary->traffic, pi);
-	signs_packet(&report->signs, pi);
+	traffic_packet(&results->traffic, pi);
+	health_packet(&report->health, pi);
 	if (unlikely(pi->cut || pi->damaged)) {
 		/* It may be the very packet that something waits for. */
 		if (!pi->damaged && pi->packet.view.known < pi->packet.view.len)
-			vantage_gap(vantage,
+			coverage_gap(coverage,
 				    (struct period){ pi->time, pi->time },
 				    DOUBT_SNAP);
 		return;
 	}
 	if (pi->transport == TRANSPORT_RC ||
 	    pi->transport == TRANSPORT_TID_RDMA)
-		rc_packet(&summary->findings, pi);
+		rc_packet(&results->findings, pi);
 	else if (pi->transport == TRANSPORT_USER)
 		psm_packet(report->psm, pi);
 	if (pi->protocol)
-		requests_packet(&summary->findings, &summary->latencies, pi);
+		requests_packet(&results->findings, &results->latencies, pi);
 }
 
 /* All that the clocks need. The packet is the @nth of @batch. */
-static struct vantage *match(struct report *report, struct packet_info *pi,
+static struct coverage *match(struct report *report, struct packet_info *pi,
 			     const struct batch *batch, u64 nth)
 {
-	struct vantages *vantages = &report->summary.vantages;
-	struct vantage *vantage = vantage_of(vantages, pi->port);
+	struct coverages *coverages = &report->results.coverages;
+	struct coverage *coverage = coverage_of(coverages, pi->port);
 
 	report->frames++;
-	vantage_packet(vantages, vantage, pi->packet.rec, batch);
+	coverage_packet(coverages, coverage, pi->packet.rec, batch);
 	pi->frame_ref =
-		vantage->file_place |
-		place_frame(batch->frame ? batch->frame + nth : report->frames);
-	window_packet(report->window, pi);
-	return vantage;
+		coverage->file_ref |
+		frame_ref_number(batch->frame ? batch->frame + nth : report->frames);
+	matcher_packet(report->matcher, pi);
+	return coverage;
 }
 
 static void match_all(struct report *report, const struct batch *batch)
@@ -88,51 +88,51 @@ static void put_packets(struct report *report, const struct batch *batch)
 static int report_put(struct sink *sink, const struct item *item)
 {
 	struct report *report = container_of(sink, struct report, sink);
-	struct vantages *vantages = &report->summary.vantages;
-	struct vantage *vantage =
-		item->port ? vantage_of(vantages, item->port) : NULL;
+	struct coverages *coverages = &report->results.coverages;
+	struct coverage *coverage =
+		item->port ? coverage_of(coverages, item->port) : NULL;
 
 	if (item->kind == ITEM_PACKETS) {
 		put_packets(report, &item->packets);
 	} else if (item->kind == ITEM_TICK) {
-		report->summary.unread += item->unread;
-	} else if (vantage && item->kind == ITEM_PORT) {
-		vantage->port = item->port;
-		vantage->announced = true;
-	} else if (vantage && item->time) {
-		traffic_time(&report->summary.traffic, item->time);
-		signs_event(&report->signs, vantage, item,
-			    vantage_event(vantages, vantage, item));
+		report->results.unread += item->unread;
+	} else if (coverage && item->kind == ITEM_PORT) {
+		coverage->port = item->port;
+		coverage->announced = true;
+	} else if (coverage && item->time) {
+		traffic_time(&report->results.traffic, item->time);
+		health_event(&report->health, coverage, item,
+			    coverage_event(coverages, coverage, item));
 	}
 	return 0;
 }
 
 static void conclude(struct report *report)
 {
-	struct summary *summary = &report->summary;
+	struct results *results = &report->results;
 
-	window_finish(report->window);
-	summary->clocks = paths_finish(&report->paths);
-	if (summary->findings.knowledge) {
-		requests_finish(&summary->findings);
-		rc_finish(&summary->findings);
+	matcher_finish(report->matcher);
+	results->clocks = delivery_finish(&report->delivery);
+	if (results->findings.knowledge) {
+		requests_finish(&results->findings);
+		rc_finish(&results->findings);
 	}
 	psm_finish(report->psm);
-	signs_finish(&report->signs, &summary->vantages);
-	findings_sort(&summary->findings, &summary->vantages);
-	traffic_finish(&summary->traffic);
-	latencies_sort(&summary->latencies);
+	health_finish(&report->health, &results->coverages);
+	findings_sort(&results->findings, &results->coverages);
+	traffic_finish(&results->traffic);
+	latencies_sort(&results->latencies);
 }
 
 static void report_free(struct report *report)
 {
-	struct summary *summary = &report->summary;
+	struct results *results = &report->results;
 
-	free(summary->clocks);
-	latencies_free(&summary->latencies);
-	traffic_free(&summary->traffic);
-	findings_free(&summary->findings);
-	vantages_free(&summary->vantages);
+	free(results->clocks);
+	latencies_free(&results->latencies);
+	traffic_free(&results->traffic);
+	findings_free(&results->findings);
+	coverages_free(&results->coverages);
 	free(report);
 }
 
@@ -144,9 +144,9 @@ static int report_close(struct sink *sink)
 
 	conclude(report);
 	if (report->json)
-		summary_json(&out, &report->summary);
+		results_json(&out, &report->results);
 	else
-		summary_screen(&out, &report->summary);
+		results_screen(&out, &report->results);
 	status = min(text_print(&out), 0);
 	text_free(&out);
 	report_free(report);
@@ -156,18 +156,18 @@ static int report_close(struct sink *sink)
 static struct report *report_create(const struct knowledge *knowledge)
 {
 	struct report *report = xzalloc(sizeof(*report));
-	struct summary *summary = &report->summary;
-	struct findings *findings = &summary->findings;
+	struct results *results = &report->results;
+	struct findings *findings = &results->findings;
 
 	report->sink = (struct sink){ report_put, report_close };
-	vantages_init(&summary->vantages);
-	findings_init(findings, knowledge, &summary->vantages);
-	traffic_init(&summary->traffic);
-	latencies_init(&summary->latencies);
-	paths_init(&report->paths, findings, &summary->vantages);
-	report->signs.findings = findings;
-	report->psm = psm_create(findings, &summary->vantages);
-	report->window = window_create(&report->paths);
+	coverages_init(&results->coverages);
+	findings_init(findings, knowledge, &results->coverages);
+	traffic_init(&results->traffic);
+	latencies_init(&results->latencies);
+	delivery_init(&report->delivery, findings, &results->coverages);
+	report->health.findings = findings;
+	report->psm = psm_create(findings, &results->coverages);
+	report->matcher = matcher_create(&report->delivery);
 	return report;
 }
 
@@ -182,7 +182,7 @@ struct sink *report_open(const struct knowledge *knowledge, bool json)
 s64 *report_clock_offsets(struct source *source, unsigned int *count)
 {
 	struct report *report = report_create(NULL);
-	const struct summary *summary = &report->summary;
+	const struct results *results = &report->results;
 	s64 *offsets = NULL;
 	struct item item;
 	int status;
@@ -191,10 +191,10 @@ s64 *report_clock_offsets(struct source *source, unsigned int *count)
 		report_put(&report->sink, &item);
 	conclude(report);
 	if (!status) {
-		*count = summary->vantages.count;
+		*count = results->coverages.count;
 		offsets = xzalloc(*count * sizeof(*offsets));
-		for (unsigned int i = 0; i < summary->vantages.count; i++)
-			offsets[i] = summary->clocks[i].offset;
+		for (unsigned int i = 0; i < results->coverages.count; i++)
+			offsets[i] = results->clocks[i].offset;
 	}
 	report_free(report);
 	return offsets;

@@ -2,12 +2,12 @@
 #include "report/requests.h"
 
 /* Add @claim as one about @request. If it is new, begin its words in @t. */
-static struct view *note(struct findings *findings, struct claim *claim,
+static struct evidence *note(struct findings *findings, struct claim *claim,
 			 const struct protocol *protocol,
 			 struct request request, struct text *t)
 {
 	u64 words[sizeof(request) / sizeof(u64)];
-	struct view *view;
+	struct evidence *evidence;
 
 	request.argument = 0;
 	memcpy(words, &request, sizeof(words));
@@ -15,44 +15,44 @@ static struct view *note(struct findings *findings, struct claim *claim,
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		claim->what = stir2(claim->what, words[i]);
 	claim->lids = request.lids;
-	view = findings_add(findings, claim);
-	if (view)
+	evidence = findings_add(findings, claim);
+	if (evidence)
 		protocol->describe(t, &request, &findings->knowledge->names,
 				   claim->time);
-	return view;
+	return evidence;
 }
 
-static void end_words(struct view *view, struct text *t, const char *outcome)
+static void end_words(struct evidence *evidence, struct text *t, const char *outcome)
 {
-	if (view)
-		view_describe(view, "%s%s", text_cstr(t), outcome);
+	if (evidence)
+		evidence_describe(evidence, "%s%s", text_cstr(t), outcome);
 	text_free(t);
 }
 
 static void note_unanswered(struct findings *findings,
 			    const struct exchange *exchange)
 {
-	struct vantage *vantage =
-		vantage_of(findings->vantages, exchange->port);
+	struct coverage *coverage =
+		coverage_of(findings->coverages, exchange->port);
 	bool partly = exchange->state == EXCHANGE_ANSWERING;
 	struct claim claim = {
 		.kind = FINDING_UNANSWERED,
 		.what = partly,
-		.port = vantage->port,
+		.port = coverage->port,
 		.inbound = exchange->inbound,
-		.place = exchange->frame_ref,
+		.frame_ref = exchange->frame_ref,
 		.time = exchange->asked.from,
-		.witness = vantage,
+		.witness = coverage,
 		.watched = exchange->asked,
 	};
 	struct text t = {};
 
 	if (partly)
 		claim.watched.from = claim.watched.to;
-	claim.doubt = vantage_answer(vantage, &claim.watched,
+	claim.doubt = coverage_answer(coverage, &claim.watched,
 				     exchange->protocol->patience);
 	if (!claim.doubt && partly)
-		claim.doubt = vantage_doubt(vantage, exchange->asked);
+		claim.doubt = coverage_doubt(coverage, exchange->asked);
 	end_words(note(findings, &claim, exchange->protocol, exchange->request,
 		       &t),
 		  &t,
@@ -94,14 +94,14 @@ static void note_failure(struct findings *findings, struct packet_info *pi)
 	struct claim claim =
 		packet_claim(pi, kinds[message->failure], message->status);
 	struct text t = {};
-	struct view *view =
+	struct evidence *evidence =
 		note(findings, &claim, pi->protocol, message->request, &t);
 
-	if (view) {
+	if (evidence) {
 		text_char(&t, ' ');
 		pi->protocol->explain(&t, pi);
 	}
-	end_words(view, &t, "");
+	end_words(evidence, &t, "");
 }
 
 void requests_packet(struct findings *findings, struct latencies *latencies,

@@ -10,50 +10,50 @@
 #define FINDING_INDENT 25
 #define DOUBT_INDENT 9
 
-static void words_for_frames(struct screen *screen, const struct view *view)
+static void words_for_frames(struct screen *screen, const struct evidence *evidence)
 {
-	const struct vantages *vantages = &screen->summary->vantages;
+	const struct coverages *coverages = &screen->results->coverages;
 	struct text *words = &screen->words;
 	const char *file;
 	u32 count;
 
-	if (!view->nr_places)
+	if (!evidence->nr_frames)
 		return;
-	count = min(view_same_file(view, 0), SHOWN_FRAMES);
+	count = min(evidence_same_file(evidence, 0), SHOWN_FRAMES);
 	text_printf(words, "; frame%s", plural(count));
 	for (u32 i = 0; i < count; i++)
-		text_printf(words, " %llu", place_frame(view->places[i]));
-	if (count < view->count)
+		text_printf(words, " %llu", frame_ref_number(evidence->frame_refs[i]));
+	if (count < evidence->count)
 		text_str(words, " ...");
-	file = place_file(vantages, view->places[0]);
-	if (file && vantages_have_many_files(vantages))
+	file = frame_ref_file(coverages, evidence->frame_refs[0]);
+	if (file && coverages_have_many_files(coverages))
 		text_printf(words, " in %s", file);
 }
 
 static void show_finding(struct screen *screen, const struct finding *finding)
 {
-	const struct view *view = finding->views;
+	const struct evidence *evidence = finding->by_end;
 	struct text *words = &screen->words;
 
 	if (finding->doubt)
-		text_printf(screen->out, "%8llu ", view->count);
+		text_printf(screen->out, "%8llu ", evidence->count);
 	else
-		text_printf(screen->out, "%8llu %-15s ", view->count,
+		text_printf(screen->out, "%8llu %-15s ", evidence->count,
 			    finding_kind_name(finding->kind));
-	text_str(words, view->text);
-	if (view->amount)
-		text_printf(words, " by %llu", view->amount);
+	text_str(words, evidence->text);
+	if (evidence->amount)
+		text_printf(words, " by %llu", evidence->amount);
 	if (finding->kind == FINDING_STALLED && !finding->doubt) {
 		text_str(words, " at ");
-		text_time(words, view->when.from);
+		text_time(words, evidence->when.from);
 	} else if (finding->kind == FINDING_PORT_DOWN) {
 		text_str(words,
-			 view->count > 1 ? "; first seen at " : "; seen at ");
-		text_time(words, view->when.from);
+			 evidence->count > 1 ? "; first seen at " : "; seen at ");
+		text_time(words, evidence->when.from);
 	}
 	if (finding->doubt)
 		text_printf(words, ": %s", doubt_words(finding->doubt));
-	words_for_frames(screen, view);
+	words_for_frames(screen, evidence);
 	text_wrapped(screen->out,
 		     finding->doubt ? DOUBT_INDENT : FINDING_INDENT, words);
 }
@@ -84,7 +84,7 @@ static void show_list(struct screen *screen, struct finding *const *list,
 /* No finding is an all-clear only for a whole capture. */
 static void show_no_findings(struct screen *screen)
 {
-	u32 caveats = summary_caveats(screen->summary);
+	u32 caveats = results_caveats(screen->results);
 	struct text *words = &screen->words;
 	const char *lead = "cannot rule any out: ";
 
@@ -95,7 +95,7 @@ static void show_no_findings(struct screen *screen)
 		text_printf(words, "%s%s", lead, caveat_words(i));
 		if (i == CAVEAT_LOSS)
 			text_printf(words, " (%.3g%%)",
-				    summary_loss_percent(screen->summary));
+				    results_loss_percent(screen->results));
 		lead = "; ";
 	}
 	text_wrapped(screen->out, 0, words);
@@ -103,7 +103,7 @@ static void show_no_findings(struct screen *screen)
 
 static void show_findings(struct screen *screen)
 {
-	const struct findings *all = &screen->summary->findings;
+	const struct findings *all = &screen->results->findings;
 	u32 doubts = all->table.count - all->nr_certain;
 
 	if (all->nr_certain)
@@ -118,7 +118,7 @@ static void show_findings(struct screen *screen)
 
 static void show_clock(struct screen *screen, u32 index)
 {
-	const struct clock *clock = &screen->summary->clocks[index];
+	const struct clock *clock = &screen->results->clocks[index];
 	double offset = time_seconds(clock->offset);
 	struct text *words = &screen->words;
 
@@ -126,7 +126,7 @@ static void show_clock(struct screen *screen, u32 index)
 	if (clock->reference == index) {
 		text_printf(words, ": cannot tell; it shares no packet with %s",
 			    label(screen,
-				  vantages_first(&screen->summary->vantages)));
+				  coverages_first(&screen->results->coverages)));
 	} else {
 		text_printf(words, " is %.6f s %s %s",
 			    offset < 0 ? -offset : offset,
@@ -144,32 +144,32 @@ static void show_clock(struct screen *screen, u32 index)
 }
 
 /* Unknown offsets come last, and ports that share a clock do not come at all. */
-static u64 clock_rank(const struct summary *summary, u32 index)
+static u64 clock_rank(const struct results *results, u32 index)
 {
-	const struct clock *clock = &summary->clocks[index];
+	const struct clock *clock = &results->clocks[index];
 	u64 size = clock->offset < 0 ? -(u64)clock->offset : (u64)clock->offset;
 
-	if (!summary->vantages.at[index]->announced ||
-	    index == vantages_first(&summary->vantages) ||
+	if (!results->coverages.at[index]->announced ||
+	    index == coverages_first(&results->coverages) ||
 	    (clock->reference != index && !size &&
-	     port_node(summary->vantages.at[index]->port) ==
-		     port_node(summary->vantages.at[clock->reference]->port)))
+	     port_node(results->coverages.at[index]->port) ==
+		     port_node(results->coverages.at[clock->reference]->port)))
 		return 0;
 	return (size >> 20) + 1 + (clock->reference != index);
 }
 
 static void show_clocks(struct screen *screen)
 {
-	const struct summary *summary = screen->summary;
+	const struct results *results = screen->results;
 	u32 worst[SHOWN_CLOCKS + 1] = { 0 }, count = 0;
 
-	for (u32 i = 0; i < summary->vantages.count; i++) {
+	for (u32 i = 0; i < results->coverages.count; i++) {
 		u32 at = min(count, SHOWN_CLOCKS);
-		u64 rank = clock_rank(summary, i);
+		u64 rank = clock_rank(results, i);
 
 		if (!rank)
 			continue;
-		for (; at && clock_rank(summary, worst[at - 1]) < rank; at--)
+		for (; at && clock_rank(results, worst[at - 1]) < rank; at--)
 			worst[at] = worst[at - 1];
 		worst[at] = i;
 		count++;
@@ -181,9 +181,9 @@ static void show_clocks(struct screen *screen)
 	show_more(screen, count - min(count, SHOWN_CLOCKS));
 }
 
-void summary_screen(struct text *out, const struct summary *summary)
+void results_screen(struct text *out, const struct results *results)
 {
-	struct screen screen = { summary, out };
+	struct screen screen = { results, out };
 
 	show_findings(&screen);
 	show_clocks(&screen);

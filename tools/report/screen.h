@@ -4,10 +4,10 @@
 #define REPORT_SCREEN_H
 
 #include "report/columns.h"
-#include "report/summary.h"
+#include "report/results.h"
 
 struct screen {
-	const struct summary *summary;
+	const struct results *results;
 	struct text *out;
 	struct text words; /* for text_wrapped() */
 };
@@ -21,7 +21,7 @@ static inline void show_more(struct screen *screen, u32 count)
 
 static inline const char *label(const struct screen *screen, u32 port_index)
 {
-	return vantage_label(screen->summary->vantages.at[port_index]);
+	return coverage_label(screen->results->coverages.at[port_index]);
 }
 
 void show_traffic(struct screen *screen);

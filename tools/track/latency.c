@@ -42,13 +42,13 @@ static u32 decade_of(u64 ns)
 	return decade;
 }
 
-static void latency_add(struct latency *latency, u64 ns, u64 place)
+static void latency_add(struct latency *latency, u64 ns, u64 frame_ref)
 {
 	u32 step = step_of(ns);
 
 	if (!latency->count++ || ns > latency->worst) {
 		latency->worst = ns;
-		latency->worst_place = place;
+		latency->worst_frame_ref = frame_ref;
 	}
 	latency->decades[decade_of(ns)]++;
 	latency->steps[step].count++;

@@ -19,7 +19,7 @@
  * @served: timed where the request arrived, and so without the fabric
  * @count: answers
  * @worst: the slowest
- * @worst_place: its request
+ * @worst_frame_ref: its request
  * @decades: a histogram
  * @steps: a finer one, with the slowest answer of each step
  */
@@ -30,7 +30,7 @@ struct latency {
 	bool served;
 	u64 count;
 	u64 worst;
-	u64 worst_place;
+	u64 worst_frame_ref;
 	u64 decades[LATENCY_DECADES];
 	struct {
 		u64 count;

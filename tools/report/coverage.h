@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * When each port was watched, and where its capture has gaps. Whatever rests on
- * a packet's absence must first ask vantage_doubt().
+ * a packet's absence must first ask coverage_doubt().
  */
-#ifndef REPORT_VANTAGE_H
-#define REPORT_VANTAGE_H
+#ifndef REPORT_COVERAGE_H
+#define REPORT_COVERAGE_H
 
 #include "base/table.h"
 #include "stream/batch.h"
@@ -31,7 +31,7 @@ struct gap {
 };
 
 /**
- * struct vantage - one port's capture
+ * struct coverage - one port's capture
  * @port: the port
  * @announced: the stream has it. A port that only repeats another is left out.
  * @label: as in "node1 hfi1_0"
@@ -44,15 +44,15 @@ struct gap {
  * @counts_time: when they came
  * @counted: when the first did, by which time the tap was live
  * @file: where its latest packet was read
- * @file_place: that file, as a place with no frame
+ * @file_ref: that file, as a reference with no frame
  * @closed: nothing has come since final counts
- * @vouched: the latest time for which vantage_doubt() saw no doubt
+ * @vouched: the latest time for which coverage_doubt() saw no doubt
  * @late: the gaps that came to light after that
  * @late_why: the reason for the last of them
  * @nr_gaps: entries in @gaps
  * @gaps: in order, and apart. When they are too many, neighbours are joined.
  */
-struct vantage {
+struct coverage {
 	const struct port *port;
 	bool announced;
 	char *label;
@@ -65,7 +65,7 @@ struct vantage {
 	u64 counts_time;
 	u64 counted;
 	const char *file;
-	u64 file_place;
+	u64 file_ref;
 	bool closed;
 	u64 vouched;
 	struct period late;
@@ -74,64 +74,64 @@ struct vantage {
 	struct gap gaps[256];
 };
 
-struct vantages {
-	struct vantage **at; /* by port index */
+struct coverages {
+	struct coverage **at; /* by port index */
 	unsigned int count;
 	struct table files;
 };
 
-/* A place is a frame number, below the index of its file. */
-#define PLACE_FRAME_BITS 44
+/* A frame reference is a frame number, below the index of its file. */
+#define FRAME_REF_BITS 44
 
-static inline u64 place_frame(u64 place)
+static inline u64 frame_ref_number(u64 frame_ref)
 {
-	return place & (BIT_ULL(PLACE_FRAME_BITS) - 1);
+	return frame_ref & (BIT_ULL(FRAME_REF_BITS) - 1);
 }
 
 /* NULL for a live capture. */
-const char *place_file(const struct vantages *all, u64 place);
+const char *frame_ref_file(const struct coverages *all, u64 frame_ref);
 
-void vantages_init(struct vantages *all);
-void vantages_free(struct vantages *all);
-struct vantage *vantage_of(struct vantages *all, const struct port *port);
+void coverages_init(struct coverages *all);
+void coverages_free(struct coverages *all);
+struct coverage *coverage_of(struct coverages *all, const struct port *port);
 
-void vantage_packet(struct vantages *all, struct vantage *vantage,
+void coverage_packet(struct coverages *all, struct coverage *coverage,
 		    const struct record *rec, const struct batch *batch);
 
-/* Returns the event's place. */
-u64 vantage_event(struct vantages *all, struct vantage *vantage,
+/* Returns a reference to the event's frame. */
+u64 coverage_event(struct coverages *all, struct coverage *coverage,
 		  const struct item *item);
-void vantage_gap(struct vantage *vantage, struct period period, enum doubt why);
+void coverage_gap(struct coverage *coverage, struct period period, enum doubt why);
 
 /* Why a packet that crossed the port in @period might not be in the capture. */
-enum doubt vantage_doubt(struct vantage *vantage, struct period period);
+enum doubt coverage_doubt(struct coverage *coverage, struct period period);
 
 /* The same, for an answer that has been given @patience since each request. */
-enum doubt vantage_answer(struct vantage *vantage, struct period *asked,
+enum doubt coverage_answer(struct coverage *coverage, struct period *asked,
 			  u64 patience);
 
-u64 vantage_lost(const struct vantage *vantage);
+u64 coverage_lost(const struct coverage *coverage);
 
 /* Of those that the stream has: how many, and the index of the first. */
-unsigned int vantages_announced(const struct vantages *all);
-unsigned int vantages_first(const struct vantages *all);
+unsigned int coverages_announced(const struct coverages *all);
+unsigned int coverages_first(const struct coverages *all);
 
 /* Provenance may come late, so this is worked out at first use. */
-const char *vantage_label(struct vantage *vantage);
+const char *coverage_label(struct coverage *coverage);
 
-static inline bool vantage_is_filtered(const struct vantage *vantage)
+static inline bool coverage_is_filtered(const struct coverage *coverage)
 {
-	return vantage->port->filter || vantage->counts.tap.filtered;
+	return coverage->port->filter || coverage->counts.tap.filtered;
 }
 
-static inline bool vantage_loss_is_exact(const struct vantage *vantage)
+static inline bool coverage_loss_is_exact(const struct coverage *coverage)
 {
-	return counts_complete(&vantage->counts) &&
-	       !vantage->counts.tap.inexact;
+	return counts_complete(&coverage->counts) &&
+	       !coverage->counts.tap.inexact;
 }
 
 /* The first entry stands for no file. */
-static inline bool vantages_have_many_files(const struct vantages *all)
+static inline bool coverages_have_many_files(const struct coverages *all)
 {
 	return all->files.count > 2;
 }
@@ -141,4 +141,4 @@ static inline bool periods_overlap(struct period a, struct period b)
 	return a.to && b.to && a.from <= b.to && b.from <= a.to;
 }
 
-#endif /* REPORT_VANTAGE_H */
+#endif /* REPORT_COVERAGE_H */

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "report/coverage.h"
+
+/* An overrun is noticed, and timed, a little after it happened. */
+#define LOSS_SLACK (100 * ERF_MILLISECOND)
+
+#define MAX_FILES BIT(16) /* the frames of further ones have no file */
+
+struct named_file {
+	struct table_entry entry;
+	const char *name;
+};
+
+void coverages_init(struct coverages *all)
+{
+	all->files.size = sizeof(struct named_file);
+	all->files.limit = MAX_FILES;
+	table_get(&all->files, (struct table_key){ 0 });
+}
+
+void coverages_free(struct coverages *all)
+{
+	for (unsigned int i = 0; i < all->count; i++) {
+		free(all->at[i]->label);
+		free(all->at[i]);
+	}
+	free(all->at);
+	table_free(&all->files);
+}
+
+struct coverage *coverage_of(struct coverages *all, const struct port *port)
+{
+	while (unlikely(all->count <= port->index)) {
+		struct coverage *coverage = xzalloc(sizeof(*coverage));
+
+		all->at = xreallocarray(all->at, all->count + 1,
+					sizeof(struct coverage *));
+		coverage->port = port->registry->ports[all->count];
+		all->at[all->count++] = coverage;
+	}
+	return all->at[port->index];
+}
+
+const char *coverage_label(struct coverage *coverage)
+{
+	const struct port *port = coverage->port;
+
+	if (coverage->label)
+		return coverage->label;
+	if (port->namesake)
+		coverage->label = xasprintf("%s %s (%#llx)", port->host,
+					   port->name, port->guid);
+	else if (*port->name)
+		coverage->label = xasprintf("%s %s", port->host, port->name);
+	else if (port->interface)
+		coverage->label =
+			xasprintf("%s:%u", port->host, port->interface);
+	else
+		coverage->label = xstrdup(port->host);
+	return coverage->label;
+}
+
+const char *frame_ref_file(const struct coverages *all, u64 frame_ref)
+{
+	const struct named_file *file =
+		table_at(&all->files, frame_ref >> FRAME_REF_BITS);
+
+	return file->name;
+}
+
+static u64 file_ref(struct coverages *all, const char *name)
+{
+	struct named_file *file =
+		table_get(&all->files, (struct table_key){ (uintptr_t)name });
+
+	if (!file)
+		return 0;
+	file->name = name;
+	return (u64)table_index(&all->files, file) << FRAME_REF_BITS;
+}
+
+static void join_neighbours(struct coverage *coverage)
+{
+	coverage->nr_gaps /= 2;
+	for (u32 i = 0; i < coverage->nr_gaps; i++) {
+		coverage->gaps[i] = coverage->gaps[2 * i];
+		coverage->gaps[i].period.to = coverage->gaps[2 * i + 1].period.to;
+	}
+}
+
+void coverage_gap(struct coverage *coverage, struct period period, enum doubt why)
+{
+	if (period.from <= coverage->vouched) {
+		period_cover(&coverage->late, period);
+		coverage->late_why = why;
+	}
+	while (coverage->nr_gaps &&
+	       coverage->gaps[coverage->nr_gaps - 1].period.to >= period.from)
+		period_cover(&period, coverage->gaps[--coverage->nr_gaps].period);
+	if (coverage->nr_gaps == ARRAY_SIZE(coverage->gaps))
+		join_neighbours(coverage);
+	coverage->gaps[coverage->nr_gaps++] = (struct gap){ period, why };
+}
+
+static void gap_since(struct coverage *coverage, u64 from, u64 to, enum doubt why)
+{
+	coverage_gap(coverage, (struct period){ min(from, to), max(from, to) },
+		    why);
+}
+
+static void advance(struct coverage *coverage, u64 time)
+{
+	if (unlikely(coverage->closed))
+		gap_since(coverage, coverage->last, time, DOUBT_BREAK);
+	coverage->closed = false;
+	coverage->last = max(coverage->last, time);
+}
+
+void coverage_packet(struct coverages *all, struct coverage *coverage,
+		    const struct record *rec, const struct batch *batch)
+{
+	u32 hint = __be16_to_cpu(rec->erf.lctr);
+	u64 time = record_time(rec);
+
+	if (unlikely(batch->file != coverage->file)) {
+		/* A file of the series may be missing. */
+		if (coverage->packets && !batch->overlaps)
+			gap_since(coverage, coverage->last_packet, time,
+				  DOUBT_BREAK);
+		coverage->file = batch->file;
+		coverage->file_ref = file_ref(all, batch->file);
+	}
+	if (unlikely(hint)) {
+		coverage->hinted += hint;
+		gap_since(coverage, coverage->last_packet, time, DOUBT_LOSS);
+	}
+	if (unlikely(!coverage->packets++))
+		coverage->first = time;
+	coverage->last_packet = time;
+	advance(coverage, time);
+}
+
+/* Counts say when loss first and last happened, and nothing of between. */
+static void take_counts(struct coverage *coverage, const struct counts *now,
+			u64 time)
+{
+	const struct counts *before = &coverage->counts;
+	/* Such counts were made from the hints, whose places are known. */
+	bool hinted = now->unknown && counts_lost(now) <= coverage->hinted &&
+		      now->tap.last_loss == before->tap.last_loss;
+
+	if ((counts_lost(now) != counts_lost(before) && !hinted) ||
+	    now->tap.inexact != before->tap.inexact) {
+		u64 from = max(time_before(coverage->counts_time, ERF_SECOND),
+			       before->tap.last_loss);
+		u64 to = now->tap.last_loss ?: time;
+
+		from = min(max(from, now->tap.first_loss), to);
+		gap_since(coverage, time_before(from, LOSS_SLACK),
+			  time_after(to, LOSS_SLACK), DOUBT_LOSS);
+	}
+	if (now->discarded != before->discarded)
+		gap_since(coverage, coverage->last_packet, time, DOUBT_EDGE);
+	if (now->gap.to != before->gap.to || now->gap.from != before->gap.from)
+		gap_since(coverage, now->gap.from, now->gap.to, DOUBT_UNCOUNTED);
+	coverage->counts = *now;
+	coverage->counts_time = time;
+	coverage->counted = coverage->counted ?: time;
+	coverage->closed = now->final;
+}
+
+u64 coverage_event(struct coverages *all, struct coverage *coverage,
+		  const struct item *item)
+{
+	advance(coverage, item->time);
+	if (item->kind == ITEM_COUNTS)
+		take_counts(coverage, &item->counts, item->time);
+	return file_ref(all, item->file) | frame_ref_number(item->frame);
+}
+
+static const struct gap *first_gap_to_reach(const struct coverage *coverage,
+					    u64 time)
+{
+	u32 low = 0, high = coverage->nr_gaps;
+
+	while (low < high) {
+		u32 middle = (low + high) / 2;
+
+		if (coverage->gaps[middle].period.to < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < coverage->nr_gaps ? &coverage->gaps[low] : NULL;
+}
+
+/* Silence before the first packet counts only if no packet has been left out. */
+static u64 start_of(const struct coverage *coverage)
+{
+	const struct opasnc_counts *tap = &coverage->counts.tap;
+
+	if (!coverage->packets)
+		return UINT64_MAX;
+	if (coverage->closed && tap->seen[0] + tap->seen[1] == coverage->packets)
+		return min(coverage->first, coverage->counted);
+	return coverage->first;
+}
+
+enum doubt coverage_doubt(struct coverage *coverage, struct period period)
+{
+	const struct gap *gap = first_gap_to_reach(coverage, period.from);
+
+	if (period.from < start_of(coverage) || period.to > coverage->last)
+		return DOUBT_EDGE;
+	if (coverage_is_filtered(coverage))
+		return DOUBT_FILTER;
+	if (coverage->port->stripped)
+		return DOUBT_UNCOUNTED;
+	if (gap && gap->period.from <= period.to)
+		return gap->why;
+	coverage->vouched = max(coverage->vouched, period.to);
+	return DOUBT_NONE;
+}
+
+/*
+ * @asked runs from the first request to the last, and is stretched to all the
+ * time that had to be watched. Repeats need not be waited out: the end of the
+ * capture would otherwise hide whatever is retried for ever.
+ */
+enum doubt coverage_answer(struct coverage *coverage, struct period *asked,
+			  u64 patience)
+{
+	u64 wanted = min(time_after(asked->to, patience), coverage->last);
+
+	asked->to = max(time_after(asked->from, patience), wanted);
+	return coverage_doubt(coverage, *asked);
+}
+
+unsigned int coverages_announced(const struct coverages *all)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < all->count; i++)
+		count += all->at[i]->announced;
+	return count;
+}
+
+unsigned int coverages_first(const struct coverages *all)
+{
+	unsigned int i = 0;
+
+	while (i + 1 < all->count && !all->at[i]->announced)
+		i++;
+	return i;
+}
+
+u64 coverage_lost(const struct coverage *coverage)
+{
+	return max(counts_lost(&coverage->counts), coverage->hinted);
+}

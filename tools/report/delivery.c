@@ -1,0 +1,301 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A missing packet was lost only if the receiver's capture was whole for all the
+ * time in which it could have arrived. The link's delays give that time, with a
+ * second to spare. Arrivals before and after it in its flow narrow that down.
+ */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "report/delivery.h"
+
+#define MAX_FLOWS BIT(18)
+#define MAX_SUSPECTS BIT(17) /* fewer, so that tables always have room */
+#define MAX_STRAYS 1024
+
+/* The latest packet of a flow that arrived, and its suspects since. */
+struct ordered_flow {
+	struct table_entry entry;
+	u64 left;
+	u64 arrived;
+	struct suspect *first;
+	struct suspect *last;
+};
+
+/* The identity of some suspects, and when a packet with it next arrived. */
+struct wanted {
+	struct table_entry entry;
+	u64 arrived;
+	u32 suspects;
+};
+
+struct suspect {
+	struct sent sent;
+	struct wanted *wanted;
+	struct period between; /* its neighbours' arrivals; either may be 0 */
+	struct ordered_flow *flow; /* while it waits for the later one */
+	struct suspect *next;
+};
+
+static bool has_no_suspect(void *owner, void *entry)
+{
+	return !((const struct ordered_flow *)entry)->first;
+}
+
+static bool is_unwanted(void *owner, void *entry)
+{
+	return !((const struct wanted *)entry)->suspects;
+}
+
+void delivery_init(struct delivery *delivery, struct findings *findings,
+		const struct coverages *coverages)
+{
+	*delivery = (struct delivery){
+		.findings = findings,
+		.coverages = coverages,
+		.table = { sizeof(struct route), BIT(ROUTE_BITS) },
+		.flows = { sizeof(struct ordered_flow), MAX_FLOWS,
+			   has_no_suspect },
+		.wanted = { sizeof(struct wanted), MAX_FLOWS, is_unwanted },
+		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
+	};
+	port_pairs_init(&delivery->port_pairs);
+}
+
+static struct route *route_from(struct delivery *delivery, struct coverage *from,
+			      u32 hops, u64 lids)
+{
+	const struct table_key key = { pair(from->port->index, hops), lids };
+	struct route *route = table_get(&delivery->table, key);
+
+	if (route)
+		route->from = from;
+	return route;
+}
+
+struct route *route_of(struct delivery *delivery, const struct packet_info *pi,
+		     u32 hops)
+{
+	struct route *route =
+		route_from(delivery, delivery->coverages->at[pi->port->index], hops,
+			  pair(pi->lids.source, pi->lids.dest));
+
+	if (unlikely(!route) && delivery->coverages->count > 1) {
+		struct claim claim = packet_claim(pi, FINDING_LOST, 0);
+
+		claim.doubt = DOUBT_LIMIT;
+		findings_add(delivery->findings, &claim);
+	}
+	return route;
+}
+
+static bool is_directed(const struct route *route)
+{
+	return (u32)route->entry.key.a;
+}
+
+static void lead_to(struct route *route, struct coverage *to, struct port_pair *port_pair)
+{
+	route->ambiguous |= route->to && route->to != to;
+	route->to = to;
+	route->port_pair = port_pair;
+}
+
+void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
+		  struct coverage *to, u64 arrived)
+{
+	u32 from_index = route->from->port->index, to_index = to->port->index;
+	u64 lids = route->entry.key.b;
+
+	if (to == route->from)
+		return;
+	if (to != route->to) {
+		struct port_pair *port_pair =
+			port_pair_of(&delivery->port_pairs, from_index, to_index);
+		struct route *back = NULL;
+
+		/* Nothing at all may ever get through the other way. */
+		if (!is_directed(route))
+			back = route_from(delivery, to, 0, pair(lids, lids >> 32));
+		if (back)
+			lead_to(back, route->from, port_pair);
+		lead_to(route, to, port_pair);
+	}
+	if (route->port_pair)
+		delays_add(port_pair_way(route->port_pair, from_index, to_index), sent,
+			   arrived);
+}
+
+const s64 *route_delay(const struct route *route)
+{
+	const struct delays *delays;
+
+	if (!route->port_pair)
+		return NULL;
+	delays = port_pair_way(route->port_pair, route->from->port->index,
+			  route->to->port->index);
+	return delays->count ? &delays->recent : NULL;
+}
+
+static struct ordered_flow *flow_of(struct delivery *delivery,
+				    const struct sent *sent)
+{
+	const struct table_key key = { table_index(&delivery->table, sent->route),
+				       sent->id >> 32 };
+
+	return table_get(&delivery->flows, key);
+}
+
+static void release_first(struct ordered_flow *flow)
+{
+	flow->first->flow = NULL;
+	flow->first = flow->first->next;
+}
+
+void delivery_arrived(struct delivery *delivery, const struct sent *sent, u64 arrived)
+{
+	struct ordered_flow *flow = flow_of(delivery, sent);
+
+	while (flow->first && flow->first->sent.copies.to < sent->time) {
+		flow->first->between.to = arrived;
+		release_first(flow);
+	}
+	flow->left = sent->time;
+	flow->arrived = arrived;
+}
+
+static enum doubt doubt_of(const struct suspect *suspect, struct period *due)
+{
+	const struct sent *sent = &suspect->sent;
+	const struct period between = suspect->between;
+	const struct route *route = sent->route;
+	enum doubt doubt;
+
+	if (sent->doubt)
+		return sent->doubt;
+	if (!route->port_pair)
+		return DOUBT_LIMIT;
+	if (route->ambiguous)
+		return DOUBT_AMBIGUOUS;
+
+	*due = port_pair_arrival(route->port_pair, route->from->port->index,
+			    route->to->port->index, sent->copies);
+	if (sent->ordered) {
+		due->to = min(due->to, between.to ?: UINT64_MAX);
+		due->from = max(due->from, between.from);
+	}
+	if (due->from > due->to)
+		*due = (struct period){ due->to, due->from };
+	doubt = coverage_doubt(route->to, *due);
+	if (doubt)
+		return doubt;
+	if (sent->user && !(between.from && between.to))
+		return DOUBT_UNSEEN;
+	if (due->from < sent->searched.from || due->to > sent->searched.to)
+		return DOUBT_CLOCKS;
+	return DOUBT_NONE;
+}
+
+static void judge(struct delivery *delivery, const struct suspect *suspect)
+{
+	const struct route *route = suspect->sent.route;
+	const struct port *from = route->from->port, *to = route->to->port;
+	struct claim claim = {
+		.kind = FINDING_LOST,
+		.what = pair(from->index, to->index),
+		.port = from,
+		.frame_ref = suspect->sent.frame_ref,
+		.time = suspect->sent.time,
+		.witness = route->to,
+	};
+	char way[2 * sizeof(struct label) + 8] = "directed route";
+	struct evidence *evidence;
+
+	if (!is_directed(route))
+		claim.lids = (struct lids){ route->entry.key.b >> 32,
+					    route->entry.key.b };
+	claim.doubt = doubt_of(suspect, &claim.watched);
+	evidence = findings_add(delivery->findings, &claim);
+	if (!evidence)
+		return;
+	if (!is_directed(route))
+		snprintf(way, sizeof(way), "%s to %s",
+			 host_of(delivery->findings, &claim, claim.lids.source),
+			 host_of(delivery->findings, &claim, claim.lids.dest));
+	evidence_describe(evidence, "%s sent packets that %s never received (%s)",
+		      coverage_label(route->from), coverage_label(route->to), way);
+}
+
+static void judge_oldest(struct delivery *delivery)
+{
+	struct suspect *suspect =
+		&delivery->suspects[delivery->oldest++ % MAX_SUSPECTS];
+	u64 *searched = &suspect->sent.searched.to;
+
+	*searched = max(*searched, time_before(delivery->now, 1));
+	if (suspect->wanted->arrived)
+		*searched = suspect->wanted->arrived - 1;
+	suspect->wanted->suspects--;
+	if (suspect->flow)
+		release_first(suspect->flow);
+	/* Otherwise it went to a node that was not captured. */
+	if (suspect->sent.route->to)
+		judge(delivery, suspect);
+}
+
+void delivery_missing(struct delivery *delivery, const struct sent *sent)
+{
+	struct suspect *suspect;
+	struct ordered_flow *flow;
+
+	/* These two can come in floods, which would hurry other verdicts. */
+	if (!sent->route->to && sent->route->strays == MAX_STRAYS)
+		return;
+	sent->route->strays += !sent->route->to;
+	if (sent->route->to && sent->doubt) {
+		judge(delivery, &(struct suspect){ *sent });
+		return;
+	}
+	if (delivery->newest - delivery->oldest == MAX_SUSPECTS)
+		judge_oldest(delivery);
+	flow = flow_of(delivery, sent);
+	suspect = &delivery->suspects[delivery->newest++ % MAX_SUSPECTS];
+	*suspect = (struct suspect){ .sent = *sent, .flow = flow };
+	suspect->wanted =
+		table_get(&delivery->wanted, (struct table_key){ sent->id });
+	if (!suspect->wanted->suspects++)
+		suspect->wanted->arrived = 0;
+	if (flow->left <= sent->copies.from)
+		suspect->between.from = flow->arrived;
+	if (flow->first)
+		flow->last->next = suspect;
+	else
+		flow->first = suspect;
+	flow->last = suspect;
+}
+
+void delivery_arrival(struct delivery *delivery, u64 id, u64 time)
+{
+	struct wanted *wanted = NULL;
+
+	delivery->now = time;
+	if (delivery->oldest != delivery->newest)
+		wanted = table_find(&delivery->wanted, (struct table_key){ id });
+	if (wanted && !wanted->arrived)
+		wanted->arrived = time;
+}
+
+struct clock *delivery_finish(struct delivery *delivery)
+{
+	struct clock *clocks = clocks_solve(&delivery->port_pairs, delivery->coverages);
+
+	delivery->now = UINT64_MAX;
+	while (delivery->oldest != delivery->newest)
+		judge_oldest(delivery);
+	free(delivery->suspects);
+	table_free(&delivery->table);
+	table_free(&delivery->port_pairs);
+	table_free(&delivery->flows);
+	table_free(&delivery->wanted);
+	return clocks;
+}

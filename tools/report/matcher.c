@@ -1,0 +1,330 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The stream is read once, and its clocks differ, so a packet's arrival may come
+ * before its departure or after. The latest packets are kept in a ring, and each
+ * departure is looked up when it has reached the middle.
+ *
+ *	tail                    cursor                    head
+ *	 |-- for later sends -----|-- still to be looked up --|
+ */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "report/matcher.h"
+
+#define RING_SIZE BIT(21)
+#define LONE_PORT_SIZE BIT(19) /* kept in case a second port turns up */
+#define MAX_CHAIN 48
+#define LEFTOVERS BIT(16)
+#define AHEAD 16 /* how early memory is asked for */
+
+/**
+ * struct sample - a packet in the ring
+ * @id: its identity
+ * @time: when it was seen
+ * @frame_ref: its frame
+ * @older: the number of the previous sample in its bucket
+ * @index: of its route, or of its port if it is inbound
+ * @doubt: see struct identity
+ * @inbound: it arrived
+ * @backlog: at a time unknown
+ * @ordered: see struct identity
+ * @user: see struct sent
+ * @matched: it has been paired
+ * @shaky: with one of several that it could be
+ */
+struct sample {
+	u64 id;
+	u64 time;
+	u64 frame_ref;
+	u32 older;
+	u32 index : 22;
+	u32 doubt : 4;
+	u32 inbound : 1;
+	u32 backlog : 1;
+	u32 ordered : 1;
+	u32 user : 1;
+	u32 matched : 1;
+	u32 shaky : 1;
+};
+
+struct matcher {
+	struct delivery *delivery;
+	u64 tail;
+	u64 cursor;
+	u64 head;
+	u64 forgotten; /* the time of the latest packet that is not in the ring */
+	bool ended;
+	struct sample ring[RING_SIZE];
+	u32 buckets[RING_SIZE];
+	struct sample leftovers[LEFTOVERS];
+};
+
+/* The samples with the identity of one departure: retransmissions, mostly. */
+struct copies {
+	struct sample *all[MAX_CHAIN]; /* the newest first */
+	u32 count;
+	u32 sends; /* still to be looked up, with this one */
+	u32 arrivals; /* not yet paired */
+	const struct sample *next_send;
+	struct sample *arrival; /* the earliest of those */
+	struct period left;
+	bool heard; /* any of them arrived */
+	bool murky; /* too many, or not all between the same two ports */
+};
+
+struct matcher *matcher_create(struct delivery *delivery)
+{
+	struct matcher *matcher = xzalloc(sizeof(*matcher));
+
+	/* Zero is what an empty bucket holds. */
+	matcher->delivery = delivery;
+	matcher->tail = 1;
+	matcher->cursor = 1;
+	matcher->head = 1;
+	return matcher;
+}
+
+static struct sample *sample_at(struct matcher *matcher, u64 number)
+{
+	return &matcher->ring[number % RING_SIZE];
+}
+
+static u32 *bucket_of(struct matcher *matcher, u64 id)
+{
+	return &matcher->buckets[stir(0, id) % RING_SIZE];
+}
+
+static bool in_ring(const struct matcher *matcher, u32 number)
+{
+	return (u32)(number - matcher->tail) < matcher->head - matcher->tail;
+}
+
+static void crossed(struct matcher *matcher, const struct sample *send,
+		    const struct sample *arrival)
+{
+	struct delivery *delivery = matcher->delivery;
+
+	if (!arrival->backlog)
+		route_crossed(delivery, table_at(&delivery->table, send->index),
+			     send->time, delivery->coverages->at[arrival->index],
+			     arrival->time);
+}
+
+/*
+ * Clocks may be further apart than the ring is long. Of the samples that leave it
+ * unpaired, each slot keeps the one whose hash is least, and since both ends of
+ * a packet have the same hash, they meet there however long that takes.
+ */
+static void leave_over(struct matcher *matcher, const struct sample *sample)
+{
+	u64 hash = stir(1, sample->id);
+	struct sample *slot = &matcher->leftovers[hash % LEFTOVERS];
+
+	if (sample->matched || sample->shaky)
+		return;
+	if (slot->id != sample->id || !slot->time) {
+		if (!slot->time || hash < stir(1, slot->id))
+			*slot = *sample;
+		return;
+	}
+	if (!slot->shaky && slot->inbound != sample->inbound)
+		crossed(matcher, slot->inbound ? sample : slot,
+			slot->inbound ? slot : sample);
+	slot->shaky = true;
+}
+
+static void add_copy(struct copies *c, struct sample *sample, bool pending,
+		     const struct sample *send, u32 *receiver)
+{
+	c->all[c->count++] = sample;
+	if (sample->inbound) {
+		c->murky |= c->heard && *receiver != sample->index;
+		c->heard = true;
+		*receiver = sample->index;
+		c->arrivals += !sample->matched;
+		c->arrival = sample->matched ? c->arrival : sample;
+		return;
+	}
+	c->murky |= sample->index != send->index;
+	period_cover(&c->left, (struct period){ sample->time, sample->time });
+	c->sends += pending;
+	c->next_send = pending && sample != send ? sample : c->next_send;
+}
+
+static void gather(struct matcher *matcher, const struct sample *send,
+		   struct copies *c)
+{
+	u32 number = *bucket_of(matcher, send->id), receiver = 0;
+
+	memset(&c->count, 0, sizeof(*c) - offsetof(struct copies, count));
+	for (u32 steps = 0; in_ring(matcher, number); steps++) {
+		struct sample *sample = sample_at(matcher, number);
+
+		if (steps == MAX_CHAIN) {
+			c->murky = true;
+			break;
+		}
+		if (sample->id == send->id)
+			add_copy(c, sample, (s32)(number - matcher->cursor) >= 0,
+				 send, &receiver);
+		number = sample->older;
+	}
+}
+
+/* How much later than the quickest a packet would have been. */
+static s64 lateness(const struct sample *send, const struct sample *arrival,
+		    s64 delay)
+{
+	return arrival->time - send->time - delay;
+}
+
+/* With too few arrivals, the earliest goes to the copy that fits it best. */
+static bool takes_arrival(const struct copies *c, const struct sample *send,
+			  const s64 *delay)
+{
+	if (!c->arrival)
+		return false;
+	if (c->arrivals >= c->sends)
+		return true;
+	return delay && !c->arrival->backlog &&
+	       lateness(send, c->arrival, *delay) <
+		       (s64)(c->next_send->time - send->time) / 2;
+}
+
+static void pair_up(struct matcher *matcher, const struct copies *c,
+		    struct sample *send, const struct sent *sent)
+{
+	const s64 *delay = route_delay(sent->route);
+	struct sample *arrival = c->arrival;
+
+	/* One that is this late may be that of a copy which is yet to come. */
+	send->matched = true;
+	arrival->matched = !delay || arrival->backlog ||
+			   lateness(send, arrival, *delay) < (s64)ERF_SECOND;
+	if (c->count == 2)
+		crossed(matcher, send, arrival);
+	if (!send->shaky && !arrival->backlog)
+		delivery_arrived(matcher->delivery, sent, arrival->time);
+}
+
+static struct sent sent_of(struct matcher *matcher, const struct sample *send)
+{
+	u64 newest = sample_at(matcher, matcher->head - 1)->time;
+
+	return (struct sent){
+		.route = table_at(&matcher->delivery->table, send->index),
+		.id = send->id,
+		.frame_ref = send->frame_ref,
+		.time = send->time,
+		.copies = { send->time, send->time },
+		.searched = { matcher->forgotten + 1,
+			      matcher->ended ? UINT64_MAX : newest - 1 },
+		.doubt = send->doubt,
+		.ordered = send->ordered,
+		.user = send->user,
+	};
+}
+
+static void look_up(struct matcher *matcher, struct sample *send)
+{
+	struct sent sent = sent_of(matcher, send);
+	struct copies c;
+
+	gather(matcher, send, &c);
+	if (c.murky || (c.count > 1 && c.sends != c.arrivals))
+		for (u32 i = 0; i < c.count; i++) {
+			c.all[i]->shaky = true;
+			if (c.murky)
+				c.all[i]->doubt = DOUBT_AMBIGUOUS;
+		}
+
+	if (c.murky) {
+		sent.doubt = DOUBT_AMBIGUOUS;
+		if (!c.heard)
+			delivery_missing(matcher->delivery, &sent);
+	} else if (takes_arrival(&c, send, route_delay(sent.route))) {
+		pair_up(matcher, &c, send, &sent);
+	} else {
+		if (c.heard)
+			sent.copies = c.left;
+		delivery_missing(matcher->delivery, &sent);
+	}
+}
+
+static void advance_cursor(struct matcher *matcher)
+{
+	struct sample *sample = sample_at(matcher, matcher->cursor);
+	u64 soon = sample_at(matcher, matcher->cursor + AHEAD)->id;
+	u64 later = sample_at(matcher, matcher->cursor + 2 * AHEAD)->id;
+
+	__builtin_prefetch(sample_at(matcher, *bucket_of(matcher, soon)));
+	__builtin_prefetch(bucket_of(matcher, later));
+	if (!sample->inbound)
+		look_up(matcher, sample);
+	matcher->cursor++;
+}
+
+static void advance_tail(struct matcher *matcher)
+{
+	const struct sample *sample = sample_at(matcher, matcher->tail++);
+
+	matcher->forgotten = max(matcher->forgotten, sample->time);
+	leave_over(matcher, sample);
+}
+
+static bool has_one_port(const struct matcher *matcher)
+{
+	return matcher->delivery->coverages->count < 2;
+}
+
+void matcher_packet(struct matcher *matcher, struct packet_info *pi)
+{
+	u32 index = pi->port->index, *bucket;
+	struct identity identity;
+
+	if (has_one_port(matcher) && matcher->head >= LONE_PORT_SIZE) {
+		matcher->forgotten = pi->time;
+		return;
+	}
+	if (!packet_identify(pi, &identity))
+		return;
+	bucket = bucket_of(matcher, identity.id);
+	__builtin_prefetch(bucket);
+	if (!pi->inbound) {
+		struct route *route = route_of(matcher->delivery, pi, identity.hops);
+
+		if (!route)
+			return;
+		index = table_index(&matcher->delivery->table, route);
+	}
+	if (matcher->head - matcher->cursor == RING_SIZE / 2)
+		advance_cursor(matcher);
+	if (matcher->head - matcher->tail == RING_SIZE)
+		advance_tail(matcher);
+	*sample_at(matcher, matcher->head) = (struct sample){
+		.id = identity.id,
+		.time = pi->time,
+		.frame_ref = pi->frame_ref,
+		.older = *bucket,
+		.index = index,
+		.doubt = identity.doubt,
+		.inbound = pi->inbound,
+		.backlog = pi->backlog,
+		.ordered = identity.ordered,
+		.user = pi->transport == TRANSPORT_USER,
+	};
+	*bucket = matcher->head++;
+	if (pi->inbound)
+		delivery_arrival(matcher->delivery, identity.id, pi->time);
+}
+
+void matcher_finish(struct matcher *matcher)
+{
+	matcher->ended = true;
+	while (!has_one_port(matcher) && matcher->cursor != matcher->head)
+		advance_cursor(matcher);
+	while (matcher->forgotten && matcher->tail != matcher->cursor)
+		advance_tail(matcher);
+	free(matcher);
+}
