@@ -59,7 +59,8 @@ bool results_loss_is_exact(const struct results *results)
 	const struct coverages *all = &results->coverages;
 
 	for (unsigned int i = 0; i < all->count; i++)
-		if (all->at[i]->announced && !coverage_loss_is_exact(all->at[i]))
+		if (all->at[i]->announced &&
+		    !coverage_loss_is_exact(all->at[i]))
 			return false;
 	return all->count && !results->unread;
 }

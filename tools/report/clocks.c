@@ -82,7 +82,7 @@ void delays_add(struct delays *delays, u64 sent, u64 arrived)
 }
 
 struct period port_pair_arrival(struct port_pair *port_pair, u32 from, u32 to,
-			   struct period sent)
+				struct period sent)
 {
 	const struct delays *forth = port_pair_way(port_pair, from, to);
 	const struct delays *back = port_pair_way(port_pair, to, from);
@@ -103,8 +103,10 @@ struct period port_pair_arrival(struct port_pair *port_pair, u32 from, u32 to,
 
 static struct edge link_edge(const struct port_pair *port_pair)
 {
-	const struct delays *up = &port_pair->ways[0], *down = &port_pair->ways[1];
-	struct edge edge = { ONE_WAY, port_pair->entry.key.a, port_pair->entry.key.b };
+	const struct delays *up = &port_pair->ways[0],
+			    *down = &port_pair->ways[1];
+	struct edge edge = { ONE_WAY, port_pair->entry.key.a,
+			     port_pair->entry.key.b };
 	s64 most = up->floor, least = negated(down->floor);
 
 	edge.offset = up->count ? most : least;
@@ -171,8 +173,8 @@ struct clock *clocks_solve(const struct table *port_pairs,
 {
 	u32 count = coverages->count, nr_edges = 0;
 	struct clock *clocks = xzalloc((count + 1) * sizeof(*clocks));
-	struct edge *edges =
-		xreallocarray(NULL, port_pairs->count + count + 1, sizeof(*edges));
+	struct edge *edges = xreallocarray(NULL, port_pairs->count + count + 1,
+					   sizeof(*edges));
 
 	for (u32 i = 0; i < count; i++) {
 		clocks[i].reference = i;
@@ -180,7 +182,8 @@ struct clock *clocks_solve(const struct table *port_pairs,
 	}
 	for (u32 i = 0; i < port_pairs->count; i++) {
 		const struct port_pair *port_pair = table_at(port_pairs, i);
-		u64 packets = port_pair->ways[0].count + port_pair->ways[1].count;
+		u64 packets =
+			port_pair->ways[0].count + port_pair->ways[1].count;
 
 		clocks[port_pair->entry.key.a].packets += packets;
 		clocks[port_pair->entry.key.b].packets += packets;

@@ -53,7 +53,8 @@ void port_pairs_init(struct table *port_pairs);
 /* NULL if there is no room. */
 struct port_pair *port_pair_of(struct table *port_pairs, u32 from, u32 to);
 
-static inline struct delays *port_pair_way(struct port_pair *port_pair, u32 from, u32 to)
+static inline struct delays *port_pair_way(struct port_pair *port_pair,
+					   u32 from, u32 to)
 {
 	return &port_pair->ways[from > to];
 }
@@ -62,7 +63,7 @@ void delays_add(struct delays *delays, u64 sent, u64 arrived);
 
 /* When, by the clock of @to, packets sent in @sent can have arrived. */
 struct period port_pair_arrival(struct port_pair *port_pair, u32 from, u32 to,
-			   struct period sent);
+				struct period sent);
 
 /* One for each port, to be freed. */
 struct clock *clocks_solve(const struct table *port_pairs,

@@ -52,7 +52,7 @@ const char *coverage_label(struct coverage *coverage)
 		return coverage->label;
 	if (port->namesake)
 		coverage->label = xasprintf("%s %s (%#llx)", port->host,
-					   port->name, port->guid);
+					    port->name, port->guid);
 	else if (*port->name)
 		coverage->label = xasprintf("%s %s", port->host, port->name);
 	else if (port->interface)
@@ -87,11 +87,13 @@ static void join_neighbours(struct coverage *coverage)
 	coverage->nr_gaps /= 2;
 	for (u32 i = 0; i < coverage->nr_gaps; i++) {
 		coverage->gaps[i] = coverage->gaps[2 * i];
-		coverage->gaps[i].period.to = coverage->gaps[2 * i + 1].period.to;
+		coverage->gaps[i].period.to =
+			coverage->gaps[2 * i + 1].period.to;
 	}
 }
 
-void coverage_gap(struct coverage *coverage, struct period period, enum doubt why)
+void coverage_gap(struct coverage *coverage, struct period period,
+		  enum doubt why)
 {
 	if (period.from <= coverage->vouched) {
 		period_cover(&coverage->late, period);
@@ -99,16 +101,18 @@ void coverage_gap(struct coverage *coverage, struct period period, enum doubt wh
 	}
 	while (coverage->nr_gaps &&
 	       coverage->gaps[coverage->nr_gaps - 1].period.to >= period.from)
-		period_cover(&period, coverage->gaps[--coverage->nr_gaps].period);
+		period_cover(&period,
+			     coverage->gaps[--coverage->nr_gaps].period);
 	if (coverage->nr_gaps == ARRAY_SIZE(coverage->gaps))
 		join_neighbours(coverage);
 	coverage->gaps[coverage->nr_gaps++] = (struct gap){ period, why };
 }
 
-static void gap_since(struct coverage *coverage, u64 from, u64 to, enum doubt why)
+static void gap_since(struct coverage *coverage, u64 from, u64 to,
+		      enum doubt why)
 {
 	coverage_gap(coverage, (struct period){ min(from, to), max(from, to) },
-		    why);
+		     why);
 }
 
 static void advance(struct coverage *coverage, u64 time)
@@ -120,7 +124,7 @@ static void advance(struct coverage *coverage, u64 time)
 }
 
 void coverage_packet(struct coverages *all, struct coverage *coverage,
-		    const struct record *rec, const struct batch *batch)
+		     const struct record *rec, const struct batch *batch)
 {
 	u32 hint = __be16_to_cpu(rec->erf.lctr);
 	u64 time = record_time(rec);
@@ -165,7 +169,8 @@ static void take_counts(struct coverage *coverage, const struct counts *now,
 	if (now->discarded != before->discarded)
 		gap_since(coverage, coverage->last_packet, time, DOUBT_EDGE);
 	if (now->gap.to != before->gap.to || now->gap.from != before->gap.from)
-		gap_since(coverage, now->gap.from, now->gap.to, DOUBT_UNCOUNTED);
+		gap_since(coverage, now->gap.from, now->gap.to,
+			  DOUBT_UNCOUNTED);
 	coverage->counts = *now;
 	coverage->counts_time = time;
 	coverage->counted = coverage->counted ?: time;
@@ -173,7 +178,7 @@ static void take_counts(struct coverage *coverage, const struct counts *now,
 }
 
 u64 coverage_event(struct coverages *all, struct coverage *coverage,
-		  const struct item *item)
+		   const struct item *item)
 {
 	advance(coverage, item->time);
 	if (item->kind == ITEM_COUNTS)
@@ -204,7 +209,8 @@ static u64 start_of(const struct coverage *coverage)
 
 	if (!coverage->packets)
 		return UINT64_MAX;
-	if (coverage->closed && tap->seen[0] + tap->seen[1] == coverage->packets)
+	if (coverage->closed &&
+	    tap->seen[0] + tap->seen[1] == coverage->packets)
 		return min(coverage->first, coverage->counted);
 	return coverage->first;
 }
@@ -231,7 +237,7 @@ enum doubt coverage_doubt(struct coverage *coverage, struct period period)
  * capture would otherwise hide whatever is retried for ever.
  */
 enum doubt coverage_answer(struct coverage *coverage, struct period *asked,
-			  u64 patience)
+			   u64 patience)
 {
 	u64 wanted = min(time_after(asked->to, patience), coverage->last);
 

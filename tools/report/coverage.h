@@ -96,19 +96,20 @@ void coverages_free(struct coverages *all);
 struct coverage *coverage_of(struct coverages *all, const struct port *port);
 
 void coverage_packet(struct coverages *all, struct coverage *coverage,
-		    const struct record *rec, const struct batch *batch);
+		     const struct record *rec, const struct batch *batch);
 
 /* Returns a reference to the event's frame. */
 u64 coverage_event(struct coverages *all, struct coverage *coverage,
-		  const struct item *item);
-void coverage_gap(struct coverage *coverage, struct period period, enum doubt why);
+		   const struct item *item);
+void coverage_gap(struct coverage *coverage, struct period period,
+		  enum doubt why);
 
 /* Why a packet that crossed the port in @period might not be in the capture. */
 enum doubt coverage_doubt(struct coverage *coverage, struct period period);
 
 /* The same, for an answer that has been given @patience since each request. */
 enum doubt coverage_answer(struct coverage *coverage, struct period *asked,
-			  u64 patience);
+			   u64 patience);
 
 u64 coverage_lost(const struct coverage *coverage);
 

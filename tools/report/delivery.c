@@ -48,7 +48,7 @@ static bool is_unwanted(void *owner, void *entry)
 }
 
 void delivery_init(struct delivery *delivery, struct findings *findings,
-		const struct coverages *coverages)
+		   const struct coverages *coverages)
 {
 	*delivery = (struct delivery){
 		.findings = findings,
@@ -62,8 +62,8 @@ void delivery_init(struct delivery *delivery, struct findings *findings,
 	port_pairs_init(&delivery->port_pairs);
 }
 
-static struct route *route_from(struct delivery *delivery, struct coverage *from,
-			      u32 hops, u64 lids)
+static struct route *route_from(struct delivery *delivery,
+				struct coverage *from, u32 hops, u64 lids)
 {
 	const struct table_key key = { pair(from->port->index, hops), lids };
 	struct route *route = table_get(&delivery->table, key);
@@ -74,11 +74,11 @@ static struct route *route_from(struct delivery *delivery, struct coverage *from
 }
 
 struct route *route_of(struct delivery *delivery, const struct packet_info *pi,
-		     u32 hops)
+		       u32 hops)
 {
 	struct route *route =
-		route_from(delivery, delivery->coverages->at[pi->port->index], hops,
-			  pair(pi->lids.source, pi->lids.dest));
+		route_from(delivery, delivery->coverages->at[pi->port->index],
+			   hops, pair(pi->lids.source, pi->lids.dest));
 
 	if (unlikely(!route) && delivery->coverages->count > 1) {
 		struct claim claim = packet_claim(pi, FINDING_LOST, 0);
@@ -94,7 +94,8 @@ static bool is_directed(const struct route *route)
 	return (u32)route->entry.key.a;
 }
 
-static void lead_to(struct route *route, struct coverage *to, struct port_pair *port_pair)
+static void lead_to(struct route *route, struct coverage *to,
+		    struct port_pair *port_pair)
 {
 	route->ambiguous |= route->to && route->to != to;
 	route->to = to;
@@ -102,7 +103,7 @@ static void lead_to(struct route *route, struct coverage *to, struct port_pair *
 }
 
 void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
-		  struct coverage *to, u64 arrived)
+		   struct coverage *to, u64 arrived)
 {
 	u32 from_index = route->from->port->index, to_index = to->port->index;
 	u64 lids = route->entry.key.b;
@@ -110,20 +111,22 @@ void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
 	if (to == route->from)
 		return;
 	if (to != route->to) {
-		struct port_pair *port_pair =
-			port_pair_of(&delivery->port_pairs, from_index, to_index);
+		struct port_pair *port_pair = port_pair_of(
+			&delivery->port_pairs, from_index, to_index);
 		struct route *back = NULL;
 
 		/* Nothing at all may ever get through the other way. */
 		if (!is_directed(route))
-			back = route_from(delivery, to, 0, pair(lids, lids >> 32));
+			back = route_from(delivery, to, 0,
+					  pair(lids, lids >> 32));
 		if (back)
 			lead_to(back, route->from, port_pair);
 		lead_to(route, to, port_pair);
 	}
 	if (route->port_pair)
-		delays_add(port_pair_way(route->port_pair, from_index, to_index), sent,
-			   arrived);
+		delays_add(port_pair_way(route->port_pair, from_index,
+					 to_index),
+			   sent, arrived);
 }
 
 const s64 *route_delay(const struct route *route)
@@ -133,15 +136,16 @@ const s64 *route_delay(const struct route *route)
 	if (!route->port_pair)
 		return NULL;
 	delays = port_pair_way(route->port_pair, route->from->port->index,
-			  route->to->port->index);
+			       route->to->port->index);
 	return delays->count ? &delays->recent : NULL;
 }
 
 static struct ordered_flow *flow_of(struct delivery *delivery,
 				    const struct sent *sent)
 {
-	const struct table_key key = { table_index(&delivery->table, sent->route),
-				       sent->id >> 32 };
+	const struct table_key key = {
+		table_index(&delivery->table, sent->route), sent->id >> 32
+	};
 
 	return table_get(&delivery->flows, key);
 }
@@ -152,7 +156,8 @@ static void release_first(struct ordered_flow *flow)
 	flow->first = flow->first->next;
 }
 
-void delivery_arrived(struct delivery *delivery, const struct sent *sent, u64 arrived)
+void delivery_arrived(struct delivery *delivery, const struct sent *sent,
+		      u64 arrived)
 {
 	struct ordered_flow *flow = flow_of(delivery, sent);
 
@@ -179,7 +184,7 @@ static enum doubt doubt_of(const struct suspect *suspect, struct period *due)
 		return DOUBT_AMBIGUOUS;
 
 	*due = port_pair_arrival(route->port_pair, route->from->port->index,
-			    route->to->port->index, sent->copies);
+				 route->to->port->index, sent->copies);
 	if (sent->ordered) {
 		due->to = min(due->to, between.to ?: UINT64_MAX);
 		due->from = max(due->from, between.from);
@@ -222,8 +227,10 @@ static void judge(struct delivery *delivery, const struct suspect *suspect)
 		snprintf(way, sizeof(way), "%s to %s",
 			 host_of(delivery->findings, &claim, claim.lids.source),
 			 host_of(delivery->findings, &claim, claim.lids.dest));
-	evidence_describe(evidence, "%s sent packets that %s never received (%s)",
-		      coverage_label(route->from), coverage_label(route->to), way);
+	evidence_describe(evidence,
+			  "%s sent packets that %s never received (%s)",
+			  coverage_label(route->from),
+			  coverage_label(route->to), way);
 }
 
 static void judge_oldest(struct delivery *delivery)
@@ -280,14 +287,16 @@ void delivery_arrival(struct delivery *delivery, u64 id, u64 time)
 
 	delivery->now = time;
 	if (delivery->oldest != delivery->newest)
-		wanted = table_find(&delivery->wanted, (struct table_key){ id });
+		wanted =
+			table_find(&delivery->wanted, (struct table_key){ id });
 	if (wanted && !wanted->arrived)
 		wanted->arrived = time;
 }
 
 struct clock *delivery_finish(struct delivery *delivery)
 {
-	struct clock *clocks = clocks_solve(&delivery->port_pairs, delivery->coverages);
+	struct clock *clocks =
+		clocks_solve(&delivery->port_pairs, delivery->coverages);
 
 	delivery->now = UINT64_MAX;
 	while (delivery->oldest != delivery->newest)

@@ -65,21 +65,22 @@ struct delivery {
 };
 
 void delivery_init(struct delivery *delivery, struct findings *findings,
-		const struct coverages *coverages);
+		   const struct coverages *coverages);
 
 /* An outbound packet's; NULL if there is no room, which is noted. */
 struct route *route_of(struct delivery *delivery, const struct packet_info *pi,
-		     u32 hops);
+		       u32 hops);
 
 /* A packet that is like no other has been seen at both ends. */
 void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
-		  struct coverage *to, u64 arrived);
+		   struct coverage *to, u64 arrived);
 
 /* The least time that the route's packets have lately taken, or NULL. */
 const s64 *route_delay(const struct route *route);
 
 /* These two are called for packets in the order in which they left. */
-void delivery_arrived(struct delivery *delivery, const struct sent *sent, u64 arrived);
+void delivery_arrived(struct delivery *delivery, const struct sent *sent,
+		      u64 arrived);
 void delivery_missing(struct delivery *delivery, const struct sent *sent);
 
 /* Every arrival, as it comes: it may be that of a packet given up as missing. */

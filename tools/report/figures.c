@@ -108,7 +108,8 @@ void show_traffic(struct screen *screen)
 		    figure((double)span / ERF_SECOND, "s").text);
 	if (ports == 1)
 		text_printf(words, " on %s",
-			    label(screen, coverages_first(&results->coverages)));
+			    label(screen,
+				  coverages_first(&results->coverages)));
 	else if (ports)
 		text_printf(words, " on %u ports", ports);
 	if (!results_packets(results))

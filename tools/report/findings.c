@@ -108,7 +108,8 @@ u32 evidence_same_file(const struct evidence *evidence, u32 first)
 	u32 end = first + 1;
 
 	while (end < evidence->nr_frames &&
-	       !((evidence->frame_refs[end] ^ evidence->frame_refs[first]) >> FRAME_REF_BITS))
+	       !((evidence->frame_refs[end] ^ evidence->frame_refs[first]) >>
+		 FRAME_REF_BITS))
 		end++;
 	return end - first;
 }
@@ -136,15 +137,16 @@ static struct finding *own_finding(struct findings *all,
 	return finding;
 }
 
-static void add_frame(struct findings *all, struct evidence *evidence, u64 frame_ref)
+static void add_frame(struct findings *all, struct evidence *evidence,
+		      u64 frame_ref)
 {
 	u32 n = evidence->nr_frames;
 
 	if (n >= (all->nr_frames < ALL_FRAMES ? MAX_FRAMES : FEW_FRAMES))
 		return;
 	if (!(n & (n - 1)))
-		evidence->frame_refs =
-			xreallocarray(evidence->frame_refs, n ? 2 * n : 1, sizeof(u64));
+		evidence->frame_refs = xreallocarray(
+			evidence->frame_refs, n ? 2 * n : 1, sizeof(u64));
 	evidence->frame_refs[evidence->nr_frames++] = frame_ref;
 	all->nr_frames++;
 }
@@ -154,12 +156,14 @@ static void add_claim(struct findings *all, struct evidence *evidence,
 {
 	bool first = !evidence->count++;
 
-	evidence->port = first || evidence->port == claim->port ? claim->port : NULL;
+	evidence->port = first || evidence->port == claim->port ? claim->port :
+								  NULL;
 	evidence->witness = first || evidence->witness == claim->witness ?
-				claim->witness :
-				NULL;
+				    claim->witness :
+				    NULL;
 	evidence->amount += claim->amount;
-	period_cover(&evidence->when, (struct period){ claim->time, claim->time });
+	period_cover(&evidence->when,
+		     (struct period){ claim->time, claim->time });
 	period_cover(&evidence->watched, claim->watched);
 	if (frame_ref_number(claim->frame_ref))
 		add_frame(all, evidence, claim->frame_ref);
@@ -180,8 +184,8 @@ struct evidence *findings_add(struct findings *all, const struct claim *claim)
 	if (own)
 		return evidence;
 	evidence_describe(evidence, "%s",
-		      claim->doubt ? kinds[claim->kind].question :
-				     "others, too many to list");
+			  claim->doubt ? kinds[claim->kind].question :
+					 "others, too many to list");
 	return NULL;
 }
 
@@ -189,7 +193,8 @@ struct evidence *findings_add(struct findings *all, const struct claim *claim)
 static bool undermined(const struct evidence *evidence, struct period all_late)
 {
 	return periods_overlap(evidence->watched,
-			       evidence->witness ? evidence->witness->late : all_late);
+			       evidence->witness ? evidence->witness->late :
+						   all_late);
 }
 
 static int compare_frames(const void *a, const void *b)
@@ -210,11 +215,13 @@ static void choose_evidence(struct finding *finding, struct period all_late)
 		evidence[1] = lesser;
 	}
 	if (!finding->doubt && undermined(evidence, all_late)) {
-		finding->doubt = evidence->witness && evidence->witness->late_why ==
-							  DOUBT_UNCOUNTED ?
+		finding->doubt = evidence->witness &&
+						 evidence->witness->late_why ==
+							 DOUBT_UNCOUNTED ?
 					 DOUBT_UNCOUNTED :
 					 DOUBT_LOSS;
-		evidence_describe(evidence, "%s", kinds[finding->kind].question);
+		evidence_describe(evidence, "%s",
+				  kinds[finding->kind].question);
 	}
 	if (evidence->nr_frames)
 		qsort(evidence->frame_refs, evidence->nr_frames, sizeof(u64),

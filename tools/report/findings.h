@@ -117,13 +117,15 @@ void findings_free(struct findings *all);
 
 /* Returns evidence if it is new and has to be described. */
 struct evidence *findings_add(struct findings *all, const struct claim *claim);
-__printf(2, 3) void evidence_describe(struct evidence *evidence, const char *format, ...);
+__printf(2, 3) void evidence_describe(struct evidence *evidence,
+				      const char *format, ...);
 
 /* The words are only worked out for the first of a finding's claims. */
-#define findings_note(all, claim, ...)                               \
-	({                                                           \
-		struct evidence *_evidence = findings_add(all, claim);       \
-		_evidence ? evidence_describe(_evidence, __VA_ARGS__) : (void)0; \
+#define findings_note(all, claim, ...)                                  \
+	({                                                              \
+		struct evidence *_evidence = findings_add(all, claim);  \
+		_evidence ? evidence_describe(_evidence, __VA_ARGS__) : \
+			    (void)0;                                    \
 	})
 
 void findings_sort(struct findings *all, const struct coverages *coverages);

@@ -15,15 +15,15 @@ struct state_seen {
 	struct claim since;
 };
 
-static void describe_errors(struct evidence *evidence, struct coverage *coverage,
-			    struct packet_info *pi)
+static void describe_errors(struct evidence *evidence,
+			    struct coverage *coverage, struct packet_info *pi)
 {
 	struct text errors = { 0 };
 
 	summary_errors(&errors, &pi->packet);
 	evidence_describe(evidence, "%s received damaged packets: %s",
-		      coverage_label(coverage),
-		      text_cstr(&errors) + strlen(", "));
+			  coverage_label(coverage),
+			  text_cstr(&errors) + strlen(", "));
 	text_free(&errors);
 }
 
@@ -39,9 +39,9 @@ static void note_errors(struct health *health, struct packet_info *pi)
 		claim.what |= pair(rhf_type(pi->packet.view.word), 0);
 	evidence = findings_add(health->findings, &claim);
 	if (evidence)
-		describe_errors(evidence,
-				coverage_of(health->findings->coverages, pi->port),
-				pi);
+		describe_errors(
+			evidence,
+			coverage_of(health->findings->coverages, pi->port), pi);
 }
 
 void health_packet(struct health *health, struct packet_info *pi)
@@ -56,14 +56,16 @@ void health_packet(struct health *health, struct packet_info *pi)
 		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_FECN);
 		findings_note(health->findings, &claim,
 			      "packets from %s to %s were marked FECN",
-			      host_of(health->findings, &claim, pi->lids.source),
+			      host_of(health->findings, &claim,
+				      pi->lids.source),
 			      host_of(health->findings, &claim, pi->lids.dest));
 	}
 	if (unlikely(packet_field(pi, FIELD_BECN))) {
 		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_BECN);
 		findings_note(health->findings, &claim,
 			      "%s told %s to slow down, with BECN",
-			      host_of(health->findings, &claim, pi->lids.source),
+			      host_of(health->findings, &claim,
+				      pi->lids.source),
 			      host_of(health->findings, &claim, pi->lids.dest));
 	}
 }
@@ -117,7 +119,7 @@ static void note_state(struct health *health, struct coverage *coverage,
 }
 
 void health_event(struct health *health, struct coverage *coverage,
-		 const struct item *item, u64 frame_ref)
+		  const struct item *item, u64 frame_ref)
 {
 	struct claim claim = {
 		.what = stir(0, coverage->port->index),

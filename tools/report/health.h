@@ -13,7 +13,7 @@ struct health {
 
 void health_packet(struct health *health, struct packet_info *pi);
 void health_event(struct health *health, struct coverage *coverage,
-		 const struct item *item, u64 frame_ref);
+		  const struct item *item, u64 frame_ref);
 
 /* Judge the state that each port was left in, and free @health. */
 void health_finish(struct health *health, const struct coverages *coverages);

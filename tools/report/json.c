@@ -49,7 +49,8 @@ static void files(struct text *out, const struct results *results,
 		n = evidence_same_file(evidence, i);
 		json_begin_object(out, NULL);
 		json_string(out, "name",
-			    frame_ref_file(&results->coverages, evidence->frame_refs[i]));
+			    frame_ref_file(&results->coverages,
+					   evidence->frame_refs[i]));
 		frames(out, evidence->frame_refs + i, n);
 		json_end_object(out);
 	}
@@ -222,9 +223,11 @@ static void latency_object(struct text *out, const struct results *results,
 	json_seconds(out, "median", latency_percentile(latency, 50));
 	json_seconds(out, "p99", latency_percentile(latency, 99));
 	json_seconds(out, "worst", latency->worst);
-	json_number(out, "worst_frame", frame_ref_number(latency->worst_frame_ref));
+	json_number(out, "worst_frame",
+		    frame_ref_number(latency->worst_frame_ref));
 	json_string(out, "worst_file",
-		    frame_ref_file(&results->coverages, latency->worst_frame_ref));
+		    frame_ref_file(&results->coverages,
+				   latency->worst_frame_ref));
 	json_begin_array(out, "histogram");
 	for (unsigned int i = 0; i < LATENCY_DECADES; i++)
 		json_number(out, NULL, latency->decades[i]);

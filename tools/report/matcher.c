@@ -107,8 +107,9 @@ static void crossed(struct matcher *matcher, const struct sample *send,
 
 	if (!arrival->backlog)
 		route_crossed(delivery, table_at(&delivery->table, send->index),
-			     send->time, delivery->coverages->at[arrival->index],
-			     arrival->time);
+			      send->time,
+			      delivery->coverages->at[arrival->index],
+			      arrival->time);
 }
 
 /*
@@ -166,8 +167,9 @@ static void gather(struct matcher *matcher, const struct sample *send,
 			break;
 		}
 		if (sample->id == send->id)
-			add_copy(c, sample, (s32)(number - matcher->cursor) >= 0,
-				 send, &receiver);
+			add_copy(c, sample,
+				 (s32)(number - matcher->cursor) >= 0, send,
+				 &receiver);
 		number = sample->older;
 	}
 }
@@ -292,7 +294,8 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 	bucket = bucket_of(matcher, identity.id);
 	__builtin_prefetch(bucket);
 	if (!pi->inbound) {
-		struct route *route = route_of(matcher->delivery, pi, identity.hops);
+		struct route *route =
+			route_of(matcher->delivery, pi, identity.hops);
 
 		if (!route)
 			return;

@@ -117,19 +117,22 @@ static bool judge_peer(void *owner, void *entry)
 		claim.watched = (struct period){ claim.time, coverage->last };
 		claim.doubt = ack_doubt(psm, coverage, peer) ?:
 				      coverage_answer(coverage, &claim.watched,
-						     SILENCE);
+						      SILENCE);
 		findings_note(
 			psm->findings, &claim,
 			"%s went silent %s: nothing more came from it, and PSM2 data from %s is unacknowledged",
-			host_of(psm->findings, &claim, lids.dest), when(&text, peer->asked), host_of(psm->findings, &claim, lids.source));
+			host_of(psm->findings, &claim, lids.dest),
+			when(&text, peer->asked),
+			host_of(psm->findings, &claim, lids.source));
 	} else if (heard.time && peer->psm2 && !peer->parted &&
 		   (heard.backlog || coverage->last - heard.time >= SILENCE)) {
 		claim = silence(coverage, lids, heard);
 		claim.doubt = DOUBT_IDLE;
-		findings_note(
-			psm->findings, &claim,
-			"why %s had its last PSM2 packet from %s %s",
-			host_of(psm->findings, &claim, lids.source), host_of(psm->findings, &claim, lids.dest), when(&text, heard));
+		findings_note(psm->findings, &claim,
+			      "why %s had its last PSM2 packet from %s %s",
+			      host_of(psm->findings, &claim, lids.source),
+			      host_of(psm->findings, &claim, lids.dest),
+			      when(&text, heard));
 	}
 	text_free(&text);
 	return true;
@@ -165,8 +168,10 @@ static bool judge_flow(void *owner, void *entry)
 	findings_note(
 		psm->findings, &claim,
 		"%s context %u stopped acknowledging PSM2 data %s, though %s asked %u times",
-		host_of(psm->findings, &claim, flow->lids.dest), flow->context, when(&text, flow->first_probe),
-		host_of(psm->findings, &claim, flow->lids.source), flow->probes);
+		host_of(psm->findings, &claim, flow->lids.dest), flow->context,
+		when(&text, flow->first_probe),
+		host_of(psm->findings, &claim, flow->lids.source),
+		flow->probes);
 	text_free(&text);
 	return true;
 }
@@ -258,9 +263,9 @@ static void note(struct psm *psm, struct packet_info *pi,
 	u32 context = packet_field(pi, FIELD_PSM_CONTEXT);
 	struct claim claim = packet_claim(pi, kind, pair(1, context));
 
-	findings_note(psm->findings, &claim,
-		      "%s sent PSM2 %s to %s context %u",
-		      host_of(psm->findings, &claim, pi->lids.source), what, host_of(psm->findings, &claim, pi->lids.dest), context);
+	findings_note(psm->findings, &claim, "%s sent PSM2 %s to %s context %u",
+		      host_of(psm->findings, &claim, pi->lids.source), what,
+		      host_of(psm->findings, &claim, pi->lids.dest), context);
 }
 
 static void data(struct psm *psm, struct peer *peer, struct packet_info *pi)

@@ -36,8 +36,8 @@ static void analyse(struct report *report, struct coverage *coverage,
 		/* It may be the very packet that something waits for. */
 		if (!pi->damaged && pi->packet.view.known < pi->packet.view.len)
 			coverage_gap(coverage,
-				    (struct period){ pi->time, pi->time },
-				    DOUBT_SNAP);
+				     (struct period){ pi->time, pi->time },
+				     DOUBT_SNAP);
 		return;
 	}
 	if (pi->transport == TRANSPORT_RC ||
@@ -51,16 +51,16 @@ static void analyse(struct report *report, struct coverage *coverage,
 
 /* All that the clocks need. The packet is the @nth of @batch. */
 static struct coverage *match(struct report *report, struct packet_info *pi,
-			     const struct batch *batch, u64 nth)
+			      const struct batch *batch, u64 nth)
 {
 	struct coverages *coverages = &report->results.coverages;
 	struct coverage *coverage = coverage_of(coverages, pi->port);
 
 	report->frames++;
 	coverage_packet(coverages, coverage, pi->packet.rec, batch);
-	pi->frame_ref =
-		coverage->file_ref |
-		frame_ref_number(batch->frame ? batch->frame + nth : report->frames);
+	pi->frame_ref = coverage->file_ref |
+			frame_ref_number(batch->frame ? batch->frame + nth :
+							report->frames);
 	matcher_packet(report->matcher, pi);
 	return coverage;
 }
@@ -102,7 +102,7 @@ static int report_put(struct sink *sink, const struct item *item)
 	} else if (coverage && item->time) {
 		traffic_time(&report->results.traffic, item->time);
 		health_event(&report->health, coverage, item,
-			    coverage_event(coverages, coverage, item));
+			     coverage_event(coverages, coverage, item));
 	}
 	return 0;
 }

@@ -3,8 +3,8 @@
 
 /* Add @claim as one about @request. If it is new, begin its words in @t. */
 static struct evidence *note(struct findings *findings, struct claim *claim,
-			 const struct protocol *protocol,
-			 struct request request, struct text *t)
+			     const struct protocol *protocol,
+			     struct request request, struct text *t)
 {
 	u64 words[sizeof(request) / sizeof(u64)];
 	struct evidence *evidence;
@@ -22,7 +22,8 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 	return evidence;
 }
 
-static void end_words(struct evidence *evidence, struct text *t, const char *outcome)
+static void end_words(struct evidence *evidence, struct text *t,
+		      const char *outcome)
 {
 	if (evidence)
 		evidence_describe(evidence, "%s%s", text_cstr(t), outcome);
@@ -50,7 +51,7 @@ static void note_unanswered(struct findings *findings,
 	if (partly)
 		claim.watched.from = claim.watched.to;
 	claim.doubt = coverage_answer(coverage, &claim.watched,
-				     exchange->protocol->patience);
+				      exchange->protocol->patience);
 	if (!claim.doubt && partly)
 		claim.doubt = coverage_doubt(coverage, exchange->asked);
 	end_words(note(findings, &claim, exchange->protocol, exchange->request,

@@ -10,7 +10,8 @@
 #define FINDING_INDENT 25
 #define DOUBT_INDENT 9
 
-static void words_for_frames(struct screen *screen, const struct evidence *evidence)
+static void words_for_frames(struct screen *screen,
+			     const struct evidence *evidence)
 {
 	const struct coverages *coverages = &screen->results->coverages;
 	struct text *words = &screen->words;
@@ -22,7 +23,8 @@ static void words_for_frames(struct screen *screen, const struct evidence *evide
 	count = min(evidence_same_file(evidence, 0), SHOWN_FRAMES);
 	text_printf(words, "; frame%s", plural(count));
 	for (u32 i = 0; i < count; i++)
-		text_printf(words, " %llu", frame_ref_number(evidence->frame_refs[i]));
+		text_printf(words, " %llu",
+			    frame_ref_number(evidence->frame_refs[i]));
 	if (count < evidence->count)
 		text_str(words, " ...");
 	file = frame_ref_file(coverages, evidence->frame_refs[0]);
@@ -47,8 +49,8 @@ static void show_finding(struct screen *screen, const struct finding *finding)
 		text_str(words, " at ");
 		text_time(words, evidence->when.from);
 	} else if (finding->kind == FINDING_PORT_DOWN) {
-		text_str(words,
-			 evidence->count > 1 ? "; first seen at " : "; seen at ");
+		text_str(words, evidence->count > 1 ? "; first seen at " :
+						      "; seen at ");
 		text_time(words, evidence->when.from);
 	}
 	if (finding->doubt)
@@ -124,9 +126,10 @@ static void show_clock(struct screen *screen, u32 index)
 
 	text_str(words, label(screen, index));
 	if (clock->reference == index) {
-		text_printf(words, ": cannot tell; it shares no packet with %s",
-			    label(screen,
-				  coverages_first(&screen->results->coverages)));
+		text_printf(
+			words, ": cannot tell; it shares no packet with %s",
+			label(screen,
+			      coverages_first(&screen->results->coverages)));
 	} else {
 		text_printf(words, " is %.6f s %s %s",
 			    offset < 0 ? -offset : offset,
