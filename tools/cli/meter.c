@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "cli/meter.h"
 #include "cli/summary.h"
-#include "live/live.h"
-#include "source/source.h"
 
 #define PERIOD 0.45 /* seconds: every other tick */
 #define ERASE "\r\033[K"
@@ -62,9 +60,9 @@ static void add_size(struct text *t, u64 bytes)
 	text_printf(t, "%.1f %cB", size, *prefix);
 }
 
-static void add_progress(struct text *t, const struct source *source)
+static void add_progress(struct text *t, struct progress progress)
 {
-	u64 size, done = merge_progress(source, &size);
+	u64 size = progress.total, done = progress.done;
 
 	add_size(t, done);
 	text_str(t, " read");
@@ -92,6 +90,7 @@ void meter_update(struct meter *m, const struct options *o,
 {
 	double elapsed = now() - m->last_time;
 	struct text t = {};
+	struct progress progress;
 	struct counts sum;
 
 	if (elapsed < PERIOD)
@@ -102,12 +101,14 @@ void meter_update(struct meter *m, const struct options *o,
 		add_size(&t, tally->bytes);
 		text_str(&t, " written, ");
 	}
+	progress = source->progress(source);
 	if (options_live(o)) {
 		sum = summary_sum(ledger);
-		text_printf(&t, "buffer %u%% full, %llu lost",
-			    live_fill(source), counts_lost(&sum));
+		text_printf(&t, "buffer %llu%% full, %llu lost",
+			    100 * progress.done / progress.total,
+			    counts_lost(&sum));
 	} else {
-		add_progress(&t, source);
+		add_progress(&t, progress);
 	}
 	draw(m, &t);
 	text_free(&t);

@@ -261,7 +261,7 @@ void options_parse(struct options *o, int argc, char **argv)
 		return;
 
 	o->recording |= o->triggers.count || o->trigger_files.count ||
-			o->recorder.port;
+			o->trigger_port;
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		if (given[i])
 			check_scope(o, &specs[i]);

@@ -3,6 +3,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "filter/filter.h"
 #include "print/print.h"
 #include "write/write.h"
 
@@ -59,6 +60,7 @@ struct options {
 	struct recorder_config recorder;
 	struct words triggers;
 	struct words trigger_files;
+	bool trigger_port;
 	struct words on_trigger;
 	bool recording;
 

@@ -27,6 +27,7 @@ static struct source *open_live(const struct options *o,
 		.backlog = o->backlog,
 		.poll_cpu = o->poll_cpu == NO_CPU ? -1 : (int)o->poll_cpu,
 		.immediate = o->print.flush || o->on_trigger.count,
+		.early_counts = o->recording,
 		.quiet = o->quiet,
 	};
 
@@ -70,12 +71,6 @@ struct source *pipeline_source(const struct options *o,
 	return merge_open(&config);
 }
 
-static u64 start_time(const struct options *o, const struct source *source)
-{
-	return options_live(o) ? erf_time_from_ns(clock_ns(CLOCK_REALTIME)) :
-				 merge_time(source);
-}
-
 static bool is_bounded(const struct options *o, const struct filters *filters)
 {
 	return o->snaplen || o->headers || filters->narrow || o->recording ||
@@ -84,16 +79,18 @@ static bool is_bounded(const struct options *o, const struct filters *filters)
 
 static struct sink *open_files(const struct options *o,
 			       const struct filters *filters,
-			       const struct recorder_config *recorder,
+
 			       struct registry *registry,
 			       const struct source *source, struct tally *tally)
 {
+	struct recorder_config recorder = o->recorder;
 	struct files_config files = o->files;
 
-	files.start = start_time(o, source);
+	recorder.commands = o->on_trigger.at;
+	files.start = source->start;
 	files.registry = registry;
 	files.unbounded = files.live && !is_bounded(o, filters);
-	return o->recording ? recorder_open(recorder, &files, tally) :
+	return o->recording ? recorder_open(&recorder, &files, tally) :
 			      files_open(&files, tally);
 }
 
@@ -122,7 +119,7 @@ static struct sink *add_stages(const struct options *o,
 		.filter = filters->keep,
 		.count = o->count,
 		.duration = o->files.duration,
-		.start = start_time(o, source),
+		.start = source->start,
 	};
 	bool edits = edit.snaplen || edit.headers || edit.mask;
 
@@ -141,19 +138,16 @@ struct sink *pipeline_sink(const struct options *o,
 	/* Of a capture that goes into one file, the frame numbers are known. */
 	bool numbered = options_live(o) && !o->recording && !o->files.size &&
 			!o->files.period;
-	struct recorder_config recorder = o->recorder;
+	const struct trigger_config trigger = {
+		.filter = filters->trigger,
+		.port = o->trigger_port,
+		.signalled = &signal_trigger,
+		.live = options_live(o),
+	};
 	struct sink *files = NULL, *sink;
 
-	recorder.filter = filters->trigger;
-	recorder.commands = o->on_trigger.at;
-	recorder.signalled = &signal_trigger;
-	if (options_live(o)) {
-		recorder.live = source;
-		recorder.read_counts = live_counts;
-	}
 	if (o->files.pattern) {
-		files = open_files(o, filters, &recorder, registry, source,
-				   tally);
+		files = open_files(o, filters, registry, source, tally);
 		if (!files)
 			return NULL;
 	}
@@ -165,7 +159,7 @@ struct sink *pipeline_sink(const struct options *o,
 			      files;
 	sink = add_stages(o, filters, registry, source, tally, sink);
 	if (o->recording)
-		sink = trigger_open(&recorder, files, sink);
+		sink = trigger_open(&trigger, sink);
 	return registry->knowledge ? learn_open(registry->knowledge, sink) :
 				     sink;
 }

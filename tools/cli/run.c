@@ -12,7 +12,6 @@
 #include "cli/run.h"
 #include "cli/signals.h"
 #include "cli/summary.h"
-#include "live/live.h"
 #include "track/knowledge.h"
 
 struct run {
@@ -47,9 +46,9 @@ static bool drop_privileges(const char *name)
 static void show_counts(struct run *r)
 {
 	signal_counts = false;
-	for (unsigned int i = 0;
-	     options_live(r->o) && i < r->registry->nr_ports; i++)
-		live_counts(
+	for (unsigned int i = 0; r->source->counts && i < r->registry->nr_ports;
+	     i++)
+		r->source->counts(
 			r->source, r->registry->ports[i],
 			&ledger_of(&r->ledger, r->registry->ports[i])->counts);
 	summary_counts(r->o, &r->ledger, &r->tally, false);

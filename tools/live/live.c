@@ -28,6 +28,7 @@ struct live_port {
 	struct watch watch;
 	bool has_crossed;
 	u64 lost; /* when its counts were last yielded */
+	struct counts early;
 };
 
 struct live {
@@ -40,16 +41,18 @@ struct live {
 	u32 nr_ports;
 
 	int round_ms;
+	bool early_counts;
 	bool has_begun; /* the first round shows that the tap is live */
 	bool in_round;
 	bool ended;
 	bool failed;
 	volatile sig_atomic_t stopping;
 	u64 fence;
-	unsigned int fill;
+	u32 nr_filled; /* blocks in hand as the round began */
 
 	u64 state_time;
 	u64 counter_time;
+	u64 early_time;
 	s64 wall_offset;
 	struct opasnc_reason note;
 	struct item events[MAX_EVENTS];
@@ -112,8 +115,8 @@ static void read_crossed(struct live *live)
 			watch_packets(&live->ports[slot].watch);
 }
 
-int live_counts(struct source *source, const struct port *port,
-		struct counts *counts)
+static int live_counts(struct source *source, const struct port *port,
+		       struct counts *counts)
 {
 	struct live *live = live_of(source);
 	u32 slot = 0;
@@ -224,9 +227,37 @@ static int exchange(struct live *live, struct opasnc_exchange *args, bool take)
 	return -1;
 }
 
+/*
+ * A trigger's window can end in the middle of a round, and has to account for
+ * the loss in it. The port's own counters are too slow to read every time.
+ */
+static int add_early_counts(struct live *live, u64 time)
+{
+	bool all = is_due(live, &live->early_time, STATE_PERIOD);
+
+	if (all && !live->ended)
+		read_crossed(live);
+	for (u32 slot = 0; slot < live->nr_ports; slot++) {
+		struct live_port *port = &live->ports[slot];
+		struct item *event;
+		struct counts now;
+
+		if (read_counts(live, slot, &now))
+			return -1;
+		if (all)
+			port->early = now;
+		port->early.tap = now.tap;
+		event = add_event(live, ITEM_EARLY_COUNTS, port->watch.port);
+		event->counts = port->early;
+		event->time = time;
+	}
+	return 0;
+}
+
 static int begin_round(struct live *live)
 {
 	struct pollfd device = { .fd = live->capture.fd, .events = POLLIN };
+	u64 last_fence = live->fence;
 	struct opasnc_exchange args;
 
 	if (live->blocks.nr_done && exchange(live, &args, false))
@@ -242,11 +273,11 @@ static int begin_round(struct live *live)
 
 	for (u32 i = 0; i < args.nr_take; i++)
 		blocks_add(&live->blocks, &live->taken[i]);
-	live->fill = 100 * live->blocks.nr_held / live->blocks.nr_blocks;
+	live->nr_filled = live->blocks.nr_held;
 	live->fence = args.fence;
 	live->ended = args.ended;
 	live->in_round = true;
-	return 0;
+	return live->early_counts ? add_early_counts(live, last_fence) : 0;
 }
 
 static int live_next(struct source *source, struct item *item)
@@ -262,6 +293,8 @@ static int live_next(struct source *source, struct item *item)
 			return live->failed ? -1 : 0;
 		if (!live->in_round && begin_round(live))
 			return -1;
+		if (live->nr_events)
+			break;
 		/* A slow sink must not keep the whole ring from the module. */
 		if (blocks->nr_done > blocks->nr_blocks / 16 &&
 		    exchange(live, &args, false))
@@ -275,13 +308,21 @@ static int live_next(struct source *source, struct item *item)
 			return -1;
 	}
 	*item = live->events[live->next_event++];
-	item->time = live->fence;
+	if (item->kind != ITEM_EARLY_COUNTS)
+		item->time = live->fence;
 	return 1;
 }
 
 static void live_stop(struct source *source)
 {
 	live_of(source)->stopping = 1;
+}
+
+static struct progress live_progress(const struct source *source)
+{
+	const struct live *live = live_of(source);
+
+	return (struct progress){ live->nr_filled, live->blocks.nr_blocks };
 }
 
 static void live_close(struct source *source)
@@ -330,7 +371,9 @@ struct source *live_open(const struct live_config *config)
 	blocks_init(&live->blocks, live->capture.ring, args->block_size,
 		    args->nr_blocks);
 
-	live->source = (struct source){ live_next, live_stop, live_close };
+	live->source = (struct source){ live_next, live_stop, live_close,
+					live_progress, live_counts };
+	live->early_counts = config->early_counts;
 	live->registry = config->registry;
 	live->round_ms = config->immediate ? IMMEDIATE_ROUND_MS : ROUND_MS;
 	live->wall_offset = args->clock_offset;
@@ -338,10 +381,6 @@ struct source *live_open(const struct live_config *config)
 	while (live->nr_ports < args->nr_adapters)
 		add_port(live, config);
 	look_at_states(live);
+	live->source.start = erf_time_from_ns(clock_ns(CLOCK_REALTIME));
 	return &live->source;
-}
-
-unsigned int live_fill(const struct source *source)
-{
-	return live_of(source)->fill;
 }

@@ -23,6 +23,7 @@
  * @backlog: begin with what those queues still hold
  * @poll_cpu: a CPU to spin on while reading them, or -1
  * @immediate: hand over each packet within milliseconds
+ * @early_counts: yield ITEM_EARLY_COUNTS ahead of the packets
  * @quiet: print nothing but errors
  */
 struct live_config {
@@ -39,6 +40,7 @@ struct live_config {
 	bool backlog;
 	int poll_cpu;
 	bool immediate;
+	bool early_counts;
 	bool quiet;
 };
 
@@ -47,13 +49,6 @@ struct live_config {
  * needed any more. A signal makes the source yield a tick at once.
  */
 struct source *live_open(const struct live_config *config);
-
-/* The counts of one of the capture's ports, as of now. */
-int live_counts(struct source *source, const struct port *port,
-		struct counts *counts);
-
-/* How much of the ring was in use at the last look, in percent. */
-unsigned int live_fill(const struct source *source);
 
 /* Call @fn for each adapter, module or no module. Returns how many, or -1. */
 int live_list(void (*fn)(const char *name, const char *description));

@@ -223,6 +223,24 @@ static void merge_stop(struct source *source)
 	container_of(source, struct merge, source)->stopped = true;
 }
 
+static struct progress merge_progress(const struct source *source)
+{
+	const struct merge *m = container_of(source, struct merge, source);
+	struct progress progress = {};
+	bool known = true;
+
+	for (size_t i = 0; i < m->nr_cursors; i++) {
+		const struct input *in = &m->cursors[i].file.in;
+
+		progress.done += in->fetched;
+		progress.total += in->size;
+		known &= in->regular;
+	}
+	if (!known)
+		progress.total = 0;
+	return progress;
+}
+
 static void merge_close(struct source *source)
 {
 	struct merge *m = container_of(source, struct merge, source);
@@ -342,38 +360,14 @@ struct source *merge_open(const struct merge_config *config)
 	int count = paths_expand(config, &paths);
 	bool good;
 
-	m->source = (struct source){ merge_next, merge_stop, merge_close };
+	m->source = (struct source){ merge_next, merge_stop, merge_close,
+				     merge_progress };
 	m->config = *config;
 	good = count > 0 && add_files(m, paths, count);
 	free(paths);
+	m->source.start = m->nr_heap ? m->heap->time : 0;
 	if (good)
 		return &m->source;
 	merge_close(&m->source);
 	return NULL;
-}
-
-u64 merge_time(const struct source *source)
-{
-	const struct merge *m = container_of(source, struct merge, source);
-
-	return m->nr_heap ? m->heap->time : 0;
-}
-
-u64 merge_progress(const struct source *source, u64 *size)
-{
-	const struct merge *m = container_of(source, struct merge, source);
-	bool known = true;
-	u64 done = 0;
-
-	*size = 0;
-	for (size_t i = 0; i < m->nr_cursors; i++) {
-		const struct input *in = &m->cursors[i].file.in;
-
-		done += in->fetched;
-		*size += in->size;
-		known &= in->regular;
-	}
-	if (!known)
-		*size = 0;
-	return done;
 }

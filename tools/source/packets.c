@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/types.h>
+
 #include "base/alloc.h"
 #include "source/foreign.h"
 #include "source/packets.h"
+#include "stream/batch.h"
 
 static void set_batch(struct file *f, const u8 *data, const struct record *last,
 		      u64 count, struct item *item)
@@ -93,6 +96,7 @@ void packets_copy(struct file *f, struct unit *unit, size_t size,
 	struct container *c = &f->container;
 	const struct record *last;
 	u8 *to, *data = f->in.data;
+	const u8 *end = f->in.end, *full;
 	struct foreign rec;
 	u64 count = 0;
 
@@ -101,11 +105,11 @@ void packets_copy(struct file *f, struct unit *unit, size_t size,
 		f->copies = xreallocarray(f->copies, f->capacity, 1);
 	}
 	to = f->copies;
+	full = to + f->capacity - FOREIGN_GROWTH;
 	last = record_at(to);
-	while (size <= (size_t)(f->in.end - data) &&
-	       unit->kind == UNIT_RECORD && foreign_parse(unit, &rec) &&
-	       foreign_is_packet(&rec) &&
-	       size + FOREIGN_GROWTH <= f->capacity - (to - f->copies)) {
+	while (size <= (size_t)(end - data) && unit->kind == UNIT_RECORD &&
+	       foreign_parse(unit, &rec) && foreign_is_packet(&rec) &&
+	       (ssize_t)size <= full - to) {
 		const struct origin *origin =
 			origin_get(&f->origins, rec.key, unit->interface);
 
@@ -116,9 +120,9 @@ void packets_copy(struct file *f, struct unit *unit, size_t size,
 		count_packet(origin->share, last);
 		count++;
 		data += size;
-		if (f->in.end - data < CONTAINER_PEEK)
+		if (end - data < CONTAINER_PEEK)
 			break;
-		size = c->parse(c, data, f->in.end - data, unit);
+		size = c->parse(c, data, end - data, unit);
 	}
 	f->in.data = data;
 	set_batch(f, f->copies, last, count, item);

@@ -27,10 +27,4 @@ struct merge_config {
 /* The items of all the files, by time. On return each is known to be a capture. */
 struct source *merge_open(const struct merge_config *config);
 
-/* The time of the item that comes next, or 0. */
-u64 merge_time(const struct source *source);
-
-/* Bytes read so far, and in @size, of how many; 0 if that is not known. */
-u64 merge_progress(const struct source *source, u64 *size);
-
 #endif /* SOURCE_SOURCE_H */

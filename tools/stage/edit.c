@@ -72,12 +72,13 @@ static int edit_put(struct sink *sink, const struct item *item)
 {
 	struct edit *e = container_of(sink, struct edit, sink);
 	struct batch_limit limit = BATCH_ALL;
-	struct item rest = *item, head;
+	struct item rest, head;
 	int status = 0;
 
 	if (item->kind != ITEM_PACKETS)
 		return e->next->put(e->next, item);
 
+	rest = *item;
 	limit.bytes = sizeof(e->buffer);
 	while (batch_take(&rest, &limit, &head))
 		status = put_copy(e, &head) ?: status;

@@ -161,7 +161,8 @@ static int select_put(struct sink *sink, const struct item *item)
 
 	if (item->kind == ITEM_COUNTS)
 		put_counts(s, *item);
-	else if (item->kind == ITEM_PORT || !s->status)
+	else if (!s->status || item->kind == ITEM_PORT ||
+		 item->kind == ITEM_TRIGGER_END)
 		pass(s, item);
 	return s->status;
 }

@@ -3,6 +3,8 @@
 #ifndef STAGE_STAGE_H
 #define STAGE_STAGE_H
 
+#include <signal.h>
+
 #include "filter/filter.h"
 #include "stream/stream.h"
 #include "stream/tally.h"
@@ -11,6 +13,24 @@ struct knowledge;
 
 /* Feed @knowledge, and tell the later stages what is known of each packet. */
 struct sink *learn_open(struct knowledge *knowledge, struct sink *next);
+
+/**
+ * struct trigger_config - what fires the flight recorder
+ * @filter: a packet that matches, or NULL
+ * @port: a port that goes down or counts a fault
+ * @signalled: this being set; it is then cleared
+ * @live: the source yields ticks
+ */
+struct trigger_config {
+	const struct filter *filter;
+	bool port;
+	volatile sig_atomic_t *signalled;
+	bool live;
+};
+
+/* Puts each such item between an ITEM_TRIGGER and an ITEM_TRIGGER_END. */
+struct sink *trigger_open(const struct trigger_config *config,
+			  struct sink *next);
 
 /**
  * struct select_config - which packets to pass on

@@ -17,8 +17,11 @@ static int tee_put(struct sink *sink, const struct item *item)
 {
 	struct tee *tee = container_of(sink, struct tee, sink);
 	int status = tee->first->put(tee->first, item);
-	struct item copy = *item;
+	struct item copy;
 
+	if (item_is_for_recorder(item))
+		return status;
+	copy = *item;
 	if (tee->tally && copy.kind == ITEM_PACKETS && !status)
 		copy.packets.frame = tee->tally->frame - copy.packets.count + 1;
 	/* The file outlives a closed pipe. A failure shows when it is closed. */

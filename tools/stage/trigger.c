@@ -5,18 +5,17 @@
  */
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "stage/stage.h"
 #include "stream/batch.h"
 #include "stream/counters.h"
 #include "stream/per_port.h"
-#include "write/recorder.h"
 
 struct trigger {
 	struct sink sink;
 	struct sink *next;
-	struct sink *recorder;
-	struct recorder_config config;
+	struct trigger_config config;
 	struct per_port states; /* each port's last logical state, as a u8 */
+	struct item mark; /* kept, since a filter may match every packet */
 	int status;
 };
 
@@ -25,50 +24,48 @@ static void pass(struct trigger *t, const struct item *item)
 	t->status = status_worse(t->status, t->next->put(t->next, item));
 }
 
-/* Pass on @item, as the trigger if the recorder is ready for one. */
 static void fire(struct trigger *t, const struct item *item, const char *cause)
 {
-	const struct item tick = { .kind = ITEM_TICK, .time = item->time };
-	bool armed = !t->status && recorder_armed(t->recorder, item->time);
-
-	/* The capture's time may be up. */
-	if (armed)
-		pass(t, &tick);
-	if (!armed || t->status) {
-		pass(t, item);
-		return;
-	}
+	t->mark.kind = ITEM_TRIGGER;
+	t->mark.time = item->time;
+	t->mark.trigger.cause = cause;
 	/*
 	 * Only a signal fires on a tick. It may be another recorder's command
 	 * that sent it, and ours would send it back.
 	 */
-	recorder_fire(t->recorder, item->time, cause, item->kind != ITEM_TICK);
+	t->mark.trigger.run_commands = item->kind != ITEM_TICK;
+	pass(t, &t->mark);
 	pass(t, item);
-	t->status = recorder_follow(t->recorder) ?: t->status;
+	t->mark.kind = ITEM_TRIGGER_END;
+	pass(t, &t->mark);
 }
 
 static void put_packets(struct trigger *t, const struct item *item)
 {
-	struct batch_limit limit = BATCH_ALL;
 	const struct batch *batch = &item->packets;
-	struct item rest = *item, head;
+	const struct record *rec = batch_first(batch), *end = batch_end(batch);
+	struct item part;
+	u64 nth = 0;
 
-	limit.count = 0;
-	for (const struct record *rec = batch_first(batch);
-	     rec != batch_end(batch); rec = record_next(rec)) {
-		if (likely(!filter_match(t->config.filter, rec, batch->info))) {
-			limit.count++;
-			continue;
+	while (rec != end) {
+		const struct record *first = rec, *last = NULL;
+		u64 count = 0;
+
+		for (; rec != end &&
+		       !filter_match(t->config.filter, rec, batch->info);
+		     rec = record_next(rec), count++)
+			last = rec;
+		if (last) {
+			batch_part(batch, first, last, nth, count, &part);
+			pass(t, &part);
+			nth += count;
 		}
-		if (batch_take(&rest, &limit, &head))
-			pass(t, &head);
-		limit.count = 1;
-		batch_take(&rest, &limit, &head);
-		fire(t, &head, "a packet");
-		limit.count = 0;
+		if (rec != end) {
+			batch_part(batch, rec, rec, nth++, 1, &part);
+			fire(t, &part, "a packet");
+			rec = record_next(rec);
+		}
 	}
-	if (rest.packets.count)
-		pass(t, &rest);
 }
 
 /* A port that bounces between two looks is found in Init, never in Down. */
@@ -92,17 +89,14 @@ static bool is_fault(struct trigger *t, const struct item *item)
 
 static void fire_on_port(struct trigger *t, const struct item *item)
 {
-	struct text cause = {};
+	const char *name = item->port->name;
+	char *cause =
+		item->kind == ITEM_COUNTER ?
+			xasprintf("%s rising on %s", item->counter.name, name) :
+			xasprintf("the link going down on %s", name);
 
-	if (item->kind == ITEM_COUNTER) {
-		text_escaped(&cause, item->counter.name, SIZE_MAX);
-		text_str(&cause, " rising on ");
-	} else {
-		text_str(&cause, "the link going down on ");
-	}
-	text_escaped(&cause, item->port->name, sizeof(item->port->name));
-	fire(t, item, text_cstr(&cause));
-	text_free(&cause);
+	fire(t, item, cause);
+	free(cause);
 }
 
 static int trigger_put(struct sink *sink, const struct item *item)
@@ -140,14 +134,13 @@ static int trigger_close(struct sink *sink)
 	return status;
 }
 
-struct sink *trigger_open(const struct recorder_config *config,
-			  struct sink *recorder, struct sink *next)
+struct sink *trigger_open(const struct trigger_config *config,
+			  struct sink *next)
 {
 	struct trigger *t = xzalloc(sizeof(*t));
 
 	t->sink = (struct sink){ trigger_put, trigger_close };
 	t->next = next;
-	t->recorder = recorder;
 	t->config = *config;
 	return &t->sink;
 }

@@ -69,6 +69,11 @@ enum item_kind {
 	ITEM_COUNTER, /* an error, discard or transmit-wait counter rose */
 	ITEM_NOTE, /* such as a step of the wall clock */
 	ITEM_TICK, /* live, a few times a second: nothing older will follow */
+
+	/* These are for the flight recorder alone, and are never saved. */
+	ITEM_TRIGGER, /* what follows, if a filter lets it, is a trigger */
+	ITEM_TRIGGER_END, /* and that was all of it */
+	ITEM_EARLY_COUNTS, /* live: they cover packets that are yet to come */
 };
 
 /*
@@ -91,8 +96,24 @@ struct item {
 			u64 rise;
 		} counter;
 		const char *note;
+		struct {
+			const char *cause;
+			bool run_commands;
+		} trigger;
 		u32 unread; /* in the last tick: files that ended badly */
 	};
+};
+
+static inline bool item_is_for_recorder(const struct item *item)
+{
+	return item->kind == ITEM_TRIGGER || item->kind == ITEM_TRIGGER_END ||
+	       item->kind == ITEM_EARLY_COUNTS;
+}
+
+/* How much of how much: of the files' bytes are read, or of the ring is in use. */
+struct progress {
+	u64 done;
+	u64 total; /* 0 if that is not known */
 };
 
 /*
@@ -105,6 +126,11 @@ struct source {
 	/* End soon: what is in hand still comes. Safe in a signal handler. */
 	void (*stop)(struct source *source);
 	void (*close)(struct source *source);
+	struct progress (*progress)(const struct source *source);
+	/* A port's counts as of now: 0 or -1. NULL unless the source is live. */
+	int (*counts)(struct source *source, const struct port *port,
+		      struct counts *counts);
+	u64 start; /* when the stream begins, or 0 if it is empty */
 };
 
 struct sink {

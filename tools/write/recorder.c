@@ -11,7 +11,6 @@
 #include "write/command.h"
 #include "write/file_names.h"
 #include "write/past.h"
-#include "write/recorder.h"
 
 /* By default a run keeps this many of its first files, and of its latest. */
 #define KEEP_AT_EACH_END 10
@@ -23,10 +22,12 @@
  * @files: where
  * @shared: what its writers share
  * @history: the past
+ * @latest: live: each port's struct counts, however early they came
  * @time: of the latest item
  * @writer: the open window's file, or NULL
  * @name: the last file's name
  * @fired: the time of its trigger
+ * @firing: that trigger's ITEM_TRIGGER_END is yet to come
  * @limit: what the window still takes
  * @series: the files, unless there is a single one
  * @nr_files: how many there have been
@@ -40,10 +41,12 @@ struct recorder {
 	struct files_config files;
 	struct writer_config shared;
 	struct history history;
+	struct per_port latest;
 	u64 time;
 	struct writer *writer;
 	const char *name;
 	u64 fired;
+	bool firing;
 	struct batch_limit limit;
 	struct series series;
 	u64 nr_files;
@@ -77,9 +80,8 @@ static void put_latest_counts(struct recorder *r, u64 end)
 
 	while ((standing = ledger_next(&r->history.before, standing))) {
 		item.port = standing->port;
-		if (r->config.read_counts(r->config.live, item.port,
-					  &item.counts) ||
-		    item.counts.tap.first_loss > end)
+		item.counts = *per_port(&r->latest, item.port, struct counts);
+		if (item.counts.tap.first_loss > end)
 			continue;
 		keep_loss_only(&item.counts);
 		item.counts.final = true;
@@ -91,7 +93,7 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 {
 	int status;
 
-	if (r->config.live)
+	if (r->files.live)
 		put_latest_counts(r, end);
 	status = writer_close(r->writer, whole);
 	r->writer = NULL;
@@ -106,13 +108,10 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 	set_status(r, 1);
 }
 
-bool recorder_armed(struct sink *sink, u64 time)
+static void close_if_over(struct recorder *r, u64 time)
 {
-	struct recorder *r = recorder_of(sink);
-
 	if (r->writer && time > r->limit.until)
 		close_window(r, r->limit.until, true);
-	return !r->writer && !r->status;
 }
 
 static void put_note(struct recorder *r, u64 time, char *text)
@@ -128,12 +127,12 @@ static void put_note(struct recorder *r, u64 time, char *text)
 	free(text);
 }
 
-void recorder_fire(struct sink *sink, u64 time, const char *cause,
-		   bool announce)
+/* Open a window, and write the history into it. */
+static void fire(struct recorder *r, u64 time, const char *cause,
+		 bool run_commands)
 {
-	struct recorder *r = recorder_of(sink);
 	const struct extent *before = &r->config.before;
-	const char *const *command = announce ? r->config.commands : NULL;
+	const char *const *command = run_commands ? r->config.commands : NULL;
 	struct past past;
 
 	if (!r->config.single)
@@ -162,9 +161,9 @@ void recorder_fire(struct sink *sink, u64 time, const char *cause,
 	r->since = 0;
 }
 
-int recorder_follow(struct sink *sink)
+/* The trigger itself is in the file, so --after begins to count. */
+static void follow_trigger(struct recorder *r)
 {
-	struct recorder *r = recorder_of(sink);
 	const struct extent *after = &r->config.after;
 
 	r->limit.bytes = r->config.after_bytes ?: UINT64_MAX;
@@ -175,7 +174,6 @@ int recorder_follow(struct sink *sink)
 		r->limit.until = time_after(r->fired, after->time);
 	if (r->writer && !r->limit.count)
 		close_window(r, r->fired, true);
-	return r->status;
 }
 
 /* The packet at @time is too late for the window, or too much. */
@@ -191,9 +189,12 @@ static void close_before(struct recorder *r, u64 time)
 	close_window(r, min(time, r->limit.until), true);
 }
 
-static void put_packets(struct recorder *r, struct item rest)
+static void put_packets(struct recorder *r, const struct item *item)
 {
-	struct item head;
+	struct item rest, head;
+
+	memcpy(&rest, item, offsetof(struct item, packets));
+	rest.packets = item->packets;
 
 	if (r->writer && batch_take(&rest, &r->limit, &head)) {
 		set_status(r, writer_put(r->writer, &head));
@@ -208,31 +209,58 @@ static void put_packets(struct recorder *r, struct item rest)
 	r->since += rest.packets.count;
 }
 
-static void put_event(struct recorder *r, struct item *item)
+static noinline void put_event(struct recorder *r, const struct item *event)
 {
+	struct item item = *event;
+
 	/* Counts tell of what went before, so they go in even if it is over. */
-	if (item->kind == ITEM_COUNTS)
-		keep_loss_only(&item->counts);
-	else
-		recorder_armed(&r->sink, item->time);
+	if (item.kind == ITEM_COUNTS) {
+		keep_loss_only(&item.counts);
+		*per_port(&r->latest, item.port, struct counts) = item.counts;
+	} else {
+		close_if_over(r, item.time);
+	}
 	if (r->writer)
-		set_status(r, writer_put(r->writer, item));
-	if (item->kind == ITEM_TICK)
+		set_status(r, writer_put(r->writer, &item));
+	if (item.kind == ITEM_TICK)
 		command_reap(&r->shared.commands);
+	history_add(&r->history, &item);
+	r->time = item.time;
+}
+
+static void put_trigger(struct recorder *r, const struct item *item)
+{
+	close_if_over(r, item->time);
+	r->firing = !r->writer && !r->status;
+	if (r->firing)
+		fire(r, item->time, item->trigger.cause,
+		     item->trigger.run_commands);
 }
 
 static int recorder_put(struct sink *sink, const struct item *item)
 {
 	struct recorder *r = recorder_of(sink);
-	struct item copy = *item;
 
-	if (item->kind == ITEM_PACKETS)
-		put_packets(r, copy);
-	else
-		put_event(r, &copy);
-	history_add(&r->history, &copy);
-	r->time = item->kind == ITEM_PACKETS ? item->packets.last_time :
-					       item->time;
+	switch (item->kind) {
+	case ITEM_PACKETS:
+		put_packets(r, item);
+		history_add(&r->history, item);
+		r->time = item->packets.last_time;
+		break;
+	case ITEM_TRIGGER:
+		put_trigger(r, item);
+		break;
+	case ITEM_TRIGGER_END:
+		if (r->firing)
+			follow_trigger(r);
+		r->firing = false;
+		break;
+	case ITEM_EARLY_COUNTS:
+		*per_port(&r->latest, item->port, struct counts) = item->counts;
+		break;
+	default:
+		put_event(r, item);
+	}
 	return r->status;
 }
 
@@ -243,7 +271,7 @@ static int recorder_close(struct sink *sink)
 	bool good;
 
 	if (r->config.single && !r->nr_files)
-		recorder_fire(sink, r->time, NULL, false);
+		fire(r, r->time, NULL, false);
 	if (r->writer)
 		close_window(r, r->time, false);
 	if (!r->nr_files)
@@ -251,6 +279,7 @@ static int recorder_close(struct sink *sink)
 	tally->saved -= min(tally->saved, r->repeated);
 	good = writers_finish(&r->shared) && r->status >= 0;
 
+	free(r->latest.slots);
 	history_destroy(&r->history);
 	series_close(&r->series);
 	free(r);

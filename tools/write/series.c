@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"

@@ -3,9 +3,6 @@
 #ifndef WRITE_WRITE_H
 #define WRITE_WRITE_H
 
-#include <signal.h>
-
-#include "filter/filter.h"
 #include "stream/stream.h"
 #include "stream/tally.h"
 
@@ -60,11 +57,6 @@ struct extent {
  * @after_bytes: but no more than this, or 0
  * @triggers: stop after this many files, or 0
  * @commands: shell commands to run when it fires, up to a NULL; or NULL
- * @filter: fire on a packet that matches, or NULL
- * @port: fire when a port goes down or counts a fault
- * @signalled: fire when this is set, and clear it
- * @live: a live source, or NULL
- * @read_counts: gets its counts as of now
  * @single: write one file, with no number, and at the end if nothing fired
  */
 struct recorder_config {
@@ -74,21 +66,12 @@ struct recorder_config {
 	u64 after_bytes;
 	u64 triggers;
 	const char *const *commands;
-	const struct filter *filter;
-	bool port;
-	volatile sig_atomic_t *signalled;
-	struct source *live;
-	int (*read_counts)(struct source *live, const struct port *port,
-			   struct counts *counts);
 	bool single;
 };
 
+/* It fires on an ITEM_TRIGGER, unless it is still writing what followed the last. */
 struct sink *recorder_open(const struct recorder_config *config,
 			   const struct files_config *files,
 			   struct tally *tally);
-
-/* A stage that fires @recorder, which lies somewhere behind @next. */
-struct sink *trigger_open(const struct recorder_config *config,
-			  struct sink *recorder, struct sink *next);
 
 #endif /* WRITE_WRITE_H */
