@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opasnc-capture: tcpdump for Omni-Path. */
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 #include <opasnc/version.h>
 
+#include "base/log.h"
 #include "cli/faces.h"
 #include "cli/run.h"
 #include "live/live.h"
@@ -22,7 +22,7 @@ static int list_adapters(void)
 	int count = live_list(print_adapter);
 
 	if (!count)
-		warnx("there is no Omni-Path adapter; is hfi1 loaded?");
+		log_msg("there is no Omni-Path adapter; is hfi1 loaded?");
 	return count > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -83,7 +83,9 @@ int main(int argc, char **argv)
 	status = act(&o);
 	options_free(&o);
 	strings_free(&made);
-	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !status)
-		err(EXIT_FAILURE, "standard output");
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE && !status) {
+		log_errno("standard output");
+		return EXIT_FAILURE;
+	}
 	return status;
 }

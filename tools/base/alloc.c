@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 
+/* Not through log_msg(), which allocates. */
+void out_of_memory(void)
+{
+	fputs("opasnc-capture: out of memory\n", stderr);
+	exit(EXIT_FAILURE);
+}
+
 static void *checked(void *memory)
 {
 	if (!memory)
-		errx(1, "out of memory");
+		out_of_memory();
 	return memory;
 }
 

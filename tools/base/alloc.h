@@ -6,6 +6,8 @@
 #include <stdarg.h>
 #include <opasnc/base.h>
 
+__noreturn void out_of_memory(void);
+
 void *xzalloc(size_t size);
 void *xreallocarray(void *old, size_t count, size_t size);
 char *xstrdup(const char *text);

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
-#include <err.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "base/text.h"
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -184,6 +184,6 @@ int text_print(struct text *t)
 	clearerr(stdout);
 	if (errno == EPIPE)
 		return 1;
-	warn("standard output");
+	log_errno("standard output");
 	return -1;
 }

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Wireshark's interface to outside capture programs. */
-#include <err.h>
 #include <fcntl.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <opasnc/version.h>
 
+#include "base/log.h"
 #include "cli/faces.h"
 #include "format/pcap_format.h"
 #include "live/live.h"
@@ -100,8 +100,10 @@ static void open_fifo(const char *path)
 	if (!path)
 		usage_error("--capture needs --fifo");
 	fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	if (fd < 0 || dup2(fd, STDOUT_FILENO) < 0)
-		err(EXIT_FAILURE, "%s", path);
+	if (fd < 0 || dup2(fd, STDOUT_FILENO) < 0) {
+		log_errno("%s", path);
+		exit(EXIT_FAILURE);
+	}
 	close(fd);
 }
 

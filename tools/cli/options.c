@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <getopt.h>
 #include <limits.h>
@@ -7,6 +6,8 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
+#include "base/text.h"
 #include "cli/faces.h"
 #include "cli/value.h"
 
@@ -63,7 +64,11 @@ void words_add(struct words *words, const char *word)
 
 static __noreturn void exit_with_hint(void)
 {
-	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	struct text name = {};
+
+	text_escaped(&name, program_invocation_short_name, SIZE_MAX);
+	fprintf(stderr, "Try '%s --help'.\n", text_cstr(&name));
+	text_free(&name);
 	exit(EXIT_USAGE);
 }
 
@@ -72,7 +77,7 @@ void usage_error(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	vwarnx(format, args);
+	log_vmsg(format, args);
 	va_end(args);
 	exit(EXIT_USAGE);
 }
@@ -238,8 +243,7 @@ void options_parse(struct options *o, int argc, char **argv)
 	set_defaults(o);
 	getopt_tables(letters, longs);
 	optind = 0;
-	opterr = true;
-	while ((key = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
+	while ((key = log_getopt(argc, argv, letters, longs)) != -1) {
 		const char *expected;
 		size_t i = 0;
 

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Moves items from the source to the sinks, until either has had enough. */
-#include <err.h>
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/stop.h"
 #include "cli/meter.h"
 #include "cli/pipeline.h"
@@ -31,7 +31,7 @@ static bool drop_privileges(const char *name)
 	const struct passwd *user = getpwnam(name);
 
 	if (!user) {
-		warnx("-Z: there is no user '%s'", name);
+		log_msg("-Z: there is no user '%s'", name);
 		return false;
 	}
 	if (geteuid() == user->pw_uid && getuid() == user->pw_uid)
@@ -39,7 +39,7 @@ static bool drop_privileges(const char *name)
 	if (!initgroups(name, user->pw_gid) && !setgid(user->pw_gid) &&
 	    !setuid(user->pw_uid))
 		return true;
-	warn("cannot become %s", name);
+	log_errno("cannot become %s", name);
 	return false;
 }
 
@@ -105,11 +105,11 @@ static bool run_pipeline(struct run *r)
 
 	good = pump(r);
 	if (stop_level && !options_live(o))
-		warnx("stopped before the end of the input");
+		log_msg("stopped before the end of the input");
 	good &= r->sink->close(r->sink) >= 0;
 	signals_release();
 	if (good && signal_cut_stdout && (options_print(o) || o->report)) {
-		warnx("standard output: " STOP_GAVE_UP);
+		log_msg("standard output: " STOP_GAVE_UP);
 		good = false;
 	}
 	if (o->count_only)

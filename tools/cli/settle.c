@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How options bear on each other. */
-#include <err.h>
 #include <stdlib.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "cli/options.h"
 #include "format/format.h"
 #include "write/command.h"
@@ -65,7 +65,7 @@ static void settle_recorder(struct options *o)
 			max(recorder->after_bytes, recorder->memory);
 	if (o->on_trigger.count && !o->triggers.count &&
 	    !o->trigger_files.count && !o->trigger_port)
-		warnx("SIGUSR2 does not run --on-trigger, and there is no other trigger");
+		log_msg("SIGUSR2 does not run --on-trigger, and there is no other trigger");
 }
 
 static void settle_rotation(const struct options *o)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-
+#include "base/log.h"
 #include "base/text.h"
 #include "cli/summary.h"
 #include "stream/counts.h"
@@ -16,9 +15,10 @@ void summary_listening(const struct options *o, const struct registry *registry)
 	struct text t = {};
 
 	text_str(&t, "listening on");
-	for (unsigned int i = 0; i < registry->nr_ports; i++)
-		text_printf(&t, "%s %s", i ? " and" : "",
-			    registry->ports[i]->name);
+	for (unsigned int i = 0; i < registry->nr_ports; i++) {
+		text_str(&t, i ? " and " : " ");
+		text_escaped(&t, registry->ports[i]->name, PORT_NAME_LEN);
+	}
 	text_str(&t, " (Omni-Path), ");
 	if (o->headers)
 		text_str(&t, "headers and management packets, ");
@@ -164,6 +164,6 @@ void summary_counts(const struct options *o, const struct ledger *ledger,
 
 void summary_mask(void)
 {
-	warnx("all but headers and known management data is zeroed, and so are their keys");
-	warnx("node and host names, GUIDs, LIDs, P_Keys, IP addresses and MPI tags remain");
+	log_msg("all but headers and known management data is zeroed, and so are their keys");
+	log_msg("node and host names, GUIDs, LIDs, P_Keys, IP addresses and MPI tags remain");
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "cli/faces.h"
 #include "cli/value.h"
 
@@ -125,8 +126,8 @@ void vendor_translate(int argc, char **argv, struct words *args,
 	};
 	int flag, verbose = 0;
 
-	while ((flag = getopt_long(argc, argv, "+o:d:f:t:l:a:p:s:m:vh", help,
-				   NULL)) != -1) {
+	while ((flag = log_getopt(argc, argv, "+o:d:f:t:l:a:p:s:m:vh", help)) !=
+	       -1) {
 		if (flag == 'v')
 			verbose++;
 		else

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a filter from a file, whichever editor saved it. */
-#include <err.h>
 #include <iconv.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "filter/compiler.h"
 #include "filter/rules.h"
 
@@ -19,9 +19,9 @@ static int read_whole(const char *path, struct text *t)
 		t->len = fread(text_room(t, MAX_FILE + 1), 1, MAX_FILE + 1,
 			       file);
 	if (!file || ferror(file))
-		warn("%s", path);
+		log_errno("%s", path);
 	else if (t->len > MAX_FILE)
-		warnx("%s: too long for a filter: the limit is 1 MiB", path);
+		log_msg("%s: too long for a filter: the limit is 1 MiB", path);
 	else
 		status = 0;
 	if (file)
@@ -106,7 +106,7 @@ static void report(const char *path, const char *text,
 
 	for (size_t i = 0; i < error->offset; i++)
 		line += text[i] == '\n';
-	warnx("%s:%u: %s", path, line, error->message);
+	log_msg("%s:%u: %s", path, line, error->message);
 	filter_point_at(text, error->offset);
 }
 
@@ -141,9 +141,9 @@ static char *interpret(const char *path, char *text, bool trigger)
 	if (!expression)
 		report(path, text, &error);
 	else if (!*expression || !strcmp(expression, "none"))
-		warnx("%s holds no test, so %s packet %s", path,
-		      *expression ? "no" : "every",
-		      trigger ? "fires the trigger" : "passes");
+		log_msg("%s holds no test, so %s packet %s", path,
+			*expression ? "no" : "every",
+			trigger ? "fires the trigger" : "passes");
 	return expression;
 }
 
@@ -157,7 +157,8 @@ char *filter_read_file(const char *path, bool trigger)
 		if (strlen(text_cstr(&t)) == t.len)
 			expression = interpret(path, t.data, trigger);
 		else
-			warnx("%s: not a filter: it is not a text file", path);
+			log_msg("%s: not a filter: it is not a text file",
+				path);
 	}
 	text_free(&t);
 	return expression;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Compiling a filter, and showing the program or the mistake. */
 #include <ctype.h>
-#include <err.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "filter/compiler.h"
 
 /* How much of a long line is shown on each side of a mistake. */
@@ -102,7 +102,7 @@ void filter_point_at(const char *text, size_t offset)
 
 void filter_report(const char *text, const struct filter_error *error)
 {
-	warnx("filter: %s", error->message);
+	log_msg("filter: %s", error->message);
 	filter_point_at(text, error->offset);
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/file.h>
@@ -7,6 +6,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/stop.h"
 #include "format/output.h"
 #include "format/uncache.h"
@@ -88,8 +88,8 @@ static size_t recover(struct output *out, const u8 *data, size_t done,
 	if (errno == EPIPE || errno == ECONNRESET) {
 		hang_up(out);
 	} else {
-		warnx("%s: %s", out->name,
-		      errno == EINTR ? STOP_GAVE_UP : strerror(errno));
+		log_msg("%s: %s", out->name,
+			errno == EINTR ? STOP_GAVE_UP : strerror(errno));
 		out->status = -1;
 	}
 	whole = whole_records(out, out->buffer, min(done, out->used), packets);
@@ -97,7 +97,7 @@ static size_t recover(struct output *out, const u8 *data, size_t done,
 		whole += whole_records(out, data, done - out->used, packets);
 	if (out->regular && whole < done &&
 	    ftruncate(out->fd, lseek(out->fd, 0, SEEK_CUR) - (done - whole)))
-		warn("%s: cannot remove a partial record", out->name);
+		log_errno("%s: cannot remove a partial record", out->name);
 	return whole;
 }
 
@@ -181,7 +181,7 @@ int output_close(struct output *out)
 		flock(out->fd, LOCK_UN);
 	}
 	if (close(out->fd) && !out->status) {
-		warn("%s", out->name);
+		log_errno("%s", out->name);
 		out->status = -1;
 	}
 	return out->status;

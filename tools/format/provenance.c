@@ -150,5 +150,7 @@ const char *provenance_description(const struct port *port,
 		to += sprintf(to, ", driver %s", port->driver);
 	if (port->firmware[0])
 		to += sprintf(to, ", firmware %s", port->firmware);
+	if (port->masked)
+		to += sprintf(to, ", masked: keys and data are zeroed");
 	return to == text ? text : text + strlen(", ");
 }

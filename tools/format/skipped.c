@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
-
+#include "base/log.h"
 #include "base/text.h"
 #include "format/skipped.h"
 
@@ -67,15 +66,15 @@ void skipped_report(const struct skipped *skipped, const char *file)
 		u64 count = skipped->by_type[type];
 
 		if (count)
-			warnx("%s: skipped %llu record%s of ERF type %zu (%s), not Omni-Path",
-			      file, count, plural(count), type,
-			      type_names[type] ?: "unknown");
+			log_msg("%s: skipped %llu record%s of ERF type %zu (%s), not Omni-Path",
+				file, count, plural(count), type,
+				type_names[type] ?: "unknown");
 	}
 	if (skipped->foreign)
-		warnx("%s: skipped %llu packet%s of a link type other than ERF (%s)",
-		      file, skipped->foreign, plural(skipped->foreign),
-		      linktype_name(skipped->linktype));
+		log_msg("%s: skipped %llu packet%s of a link type other than ERF (%s)",
+			file, skipped->foreign, plural(skipped->foreign),
+			linktype_name(skipped->linktype));
 	if (skipped->too_short)
-		warnx("%s: skipped %llu record%s too short for the ERF and SnC headers",
-		      file, skipped->too_short, plural(skipped->too_short));
+		log_msg("%s: skipped %llu record%s too short for the ERF and SnC headers",
+			file, skipped->too_short, plural(skipped->too_short));
 }

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 #include <opasnc/version.h>
 
+#include "base/log.h"
 #include "live/adapter.h"
 
 #define CLASS "/sys/class/infiniband/"
@@ -149,7 +149,7 @@ int adapters_list(struct adapters *all)
 	/* Without the RDMA core there is no adapter, and no need to load it. */
 	if (access(CLASS, F_OK) || !rdma_request(NULL, device_message, all))
 		return 0;
-	warn("cannot list the RDMA devices");
+	log_errno("cannot list the RDMA devices");
 	return -1;
 }
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -7,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "live/capture.h"
 #include "live/layout.h"
 
@@ -17,7 +17,7 @@ static int no_such_adapter(const struct adapters *all, const char *name)
 	char known[ARRAY_SIZE(all->at) * sizeof(*all->at)], *end = known;
 
 	if (!all->count) {
-		warnx("there is no Omni-Path adapter; is the hfi1 driver loaded?");
+		log_msg("there is no Omni-Path adapter; is the hfi1 driver loaded?");
 		return -1;
 	}
 	for (unsigned int i = 0; i < all->count; i++) {
@@ -29,7 +29,7 @@ static int no_such_adapter(const struct adapters *all, const char *name)
 			end += sprintf(end, " (%s)", adapter->alias);
 		end += sprintf(end, ", ");
 	}
-	warnx("%s: no such adapter; choose %sor any", name, known);
+	log_msg("%s: no such adapter; choose %sor any", name, known);
 	return -1;
 }
 
@@ -42,8 +42,8 @@ static int choose(struct capture *capture, const struct adapter *adapter,
 		if (capture->adapters[i].index == adapter->index)
 			return 0;
 	if (slot == OPASNC_MAX_ADAPTERS) {
-		warnx("a capture takes at most %d adapters",
-		      OPASNC_MAX_ADAPTERS);
+		log_msg("a capture takes at most %d adapters",
+			OPASNC_MAX_ADAPTERS);
 		return -1;
 	}
 	capture->adapters[slot] = *adapter;
@@ -98,8 +98,8 @@ static int find_ids(struct capture *capture, struct module *module)
 	for (u32 i = 0; i < capture->args.nr_adapters; i++) {
 		if (capture->args.adapters[i])
 			continue;
-		warnx("%s: the module does not know this adapter; load it again",
-		      capture->names[i]);
+		log_msg("%s: the module does not know this adapter; load it again",
+			capture->names[i]);
 		return -1;
 	}
 	return 0;
@@ -126,14 +126,14 @@ static int open_device(struct capture *capture)
 	if (capture->fd >= 0)
 		return 0;
 	if (errno != ENOENT) {
-		warn(DEVICE);
+		log_errno(DEVICE);
 		return -1;
 	}
 	read_line("/sys/class/misc/" OPASNC_DEVICE "/dev", number,
 		  sizeof(number));
-	warnx("the module is loaded, but there is no " DEVICE
-	      " (character device %s): pass it into the container, or make it with mknod",
-	      number);
+	log_msg("the module is loaded, but there is no " DEVICE
+		" (character device %s): pass it into the container, or make it with mknod",
+		number);
 	return -1;
 }
 
@@ -153,8 +153,8 @@ static int start_module(struct capture *capture,
 	    config->poll_cpu >= 0)
 		return ret;
 	if (!config->quiet)
-		warnx("cannot capture what MPI jobs receive: %s",
-		      capture_reason(capture, &reason));
+		log_msg("cannot capture what MPI jobs receive: %s",
+			capture_reason(capture, &reason));
 	capture->args.flags &= ~OPASNC_F_USER;
 	return ioctl(capture->fd, OPASNC_IOC_START, &capture->args);
 }
@@ -166,15 +166,16 @@ static int start(struct capture *capture, const struct live_config *config)
 	if (start_module(capture, config)) {
 		const char *cause = strerror(errno);
 
-		warnx("cannot capture: %s",
-		      *capture_reason(capture, &reason) ? reason.text : cause);
+		log_msg("cannot capture: %s",
+			*capture_reason(capture, &reason) ? reason.text :
+							    cause);
 		return -1;
 	}
 	capture->ring = mmap(NULL, ring_size(capture), PROT_READ, MAP_SHARED,
 			     capture->fd, 0);
 	if (capture->ring != MAP_FAILED)
 		return 0;
-	warn("cannot map the buffer");
+	log_errno("cannot map the buffer");
 	return -1;
 }
 

@@ -2,10 +2,10 @@
 /* The offsets of members of hfi1's structures, from its BTF. */
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
-#include <err.h>
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "live/layout.h"
 
 #define MODULE_BTF "/sys/kernel/btf/hfi1"
@@ -100,12 +100,12 @@ static int layout_read(const char *file, u32 *offsets)
 	btf = file || base ? btf__parse_split(path, base) : NULL;
 	missing = btf ? describe(btf, offsets) : NULL;
 	if (missing) {
-		warnx("%s: it describes no %s.%s", path, missing->type,
-		      missing->path);
+		log_msg("%s: it describes no %s.%s", path, missing->type,
+			missing->path);
 		ret = -1;
 	} else if (!btf && file) {
-		warnx("%s: %s", file,
-		      access(file, R_OK) ? strerror(errno) : NOT_BTF);
+		log_msg("%s: %s", file,
+			access(file, R_OK) ? strerror(errno) : NOT_BTF);
 		ret = -1;
 	} else if (!btf) {
 		ret = 1;
@@ -157,11 +157,11 @@ int layout_supply(struct module *module, const char *file)
 
 	if (memcmp(offsets, now.offsets, OPASNC_OFF_USER * sizeof(*offsets)) !=
 	    0) {
-		warnx("this hfi1's structures have moved, and the module cannot be told: %s",
-		      module->refusal);
+		log_msg("this hfi1's structures have moved, and the module cannot be told: %s",
+			module->refusal);
 		return -1;
 	}
 	if (file)
-		warnx("%s is not used: %s", file, module->refusal);
+		log_msg("%s is not used: %s", file, module->refusal);
 	return 0;
 }

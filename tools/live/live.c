@@ -4,13 +4,13 @@
  * yield the packets that are older than the fence, then the events, at the
  * fence's time.
  */
-#include <err.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "live/blocks.h"
 #include "live/capture.h"
 #include "live/watch.h"
@@ -91,7 +91,7 @@ static int read_counts(const struct live *live, u32 slot, struct counts *counts)
 	struct opasnc_get_counts args = { .slot = slot };
 
 	if (ioctl(live->capture.fd, OPASNC_IOC_COUNTS, &args)) {
-		warn("cannot read the counts");
+		log_errno("cannot read the counts");
 		return -1;
 	}
 	*counts = (struct counts){
@@ -195,7 +195,7 @@ static int end_round(struct live *live)
 	if (!live->ended && look_at_counts(live))
 		return -1;
 	if (live->ended && *capture_reason(&live->capture, &live->note)) {
-		warnx("the capture ended: %s", live->note.text);
+		log_msg("the capture ended: %s", live->note.text);
 		live->failed = true;
 		add_note(live);
 	} else {
@@ -223,7 +223,7 @@ static int exchange(struct live *live, struct opasnc_exchange *args, bool take)
 	live->blocks.nr_done = 0;
 	if (!ioctl(live->capture.fd, OPASNC_IOC_EXCHANGE, args))
 		return 0;
-	warn("cannot read the buffer");
+	log_errno("cannot read the buffer");
 	return -1;
 }
 

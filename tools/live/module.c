@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <libkmod.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "live/module.h"
 
 #define MODULE "opasnc_tap"
@@ -32,18 +32,18 @@ static int module_load(void)
 	kmod_unref(kmod);
 
 	if (ret == -ENOENT)
-		warnx("the module is not loaded: run \"insmod " MODULE
-		      ".ko\", or install it for this kernel");
+		log_msg("the module is not loaded: run \"insmod " MODULE
+			".ko\", or install it for this kernel");
 	else if (ret == -EKEYREJECTED || ret == -ENOKEY)
-		warnx("the kernel refused " MODULE
-		      " for its signature: see \"Secure Boot\" in the manual's install page");
+		log_msg("the kernel refused " MODULE
+			" for its signature: see \"Secure Boot\" in the manual's install page");
 	else if (ret == -EPERM && !geteuid())
-		warnx("the kernel refused " MODULE
-		      ", as a locked-down one does without a trusted signature: see \"Secure Boot\" in the manual's install page");
+		log_msg("the kernel refused " MODULE
+			", as a locked-down one does without a trusted signature: see \"Secure Boot\" in the manual's install page");
 	else if (ret)
-		warnx("cannot load " MODULE ": %s; run \"modprobe " MODULE
-		      "\" as root, and see dmesg",
-		      strerror(-ret));
+		log_msg("cannot load " MODULE ": %s; run \"modprobe " MODULE
+			"\" as root, and see dmesg",
+			strerror(-ret));
 	return ret;
 }
 
@@ -71,7 +71,7 @@ int module_connect(struct module *module)
 	if (ret >= 0)
 		return 0;
 report:
-	warnx("cannot reach " MODULE ": %s", nl_geterror(ret));
+	log_msg("cannot reach " MODULE ": %s", nl_geterror(ret));
 disconnect:
 	module_disconnect(module);
 	return -1;
@@ -143,9 +143,9 @@ int module_get(struct module *module, enum opasnc_cmd cmd, module_reply_fn *fn,
 	int ret = module_request(module, cmd, NULL, &reply);
 
 	if (ret == -NLE_PERM)
-		warnx(NEEDS_PRIVILEGE);
+		log_msg(NEEDS_PRIVILEGE);
 	else if (ret)
-		warnx(MODULE ": %s", module->refusal);
+		log_msg(MODULE ": %s", module->refusal);
 	return ret ? -1 : 0;
 }
 

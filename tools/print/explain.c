@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --explain: a number from a log, in words. */
-#include <err.h>
 #include <strings.h>
 
+#include "base/log.h"
 #include "base/spelling.h"
 #include "decode/query.h"
 #include "decode/summary.h"
@@ -167,11 +167,10 @@ static const struct number_kind *find_kind(const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		if (!strcasecmp(name, kinds[i].name))
 			return &kinds[i];
-	text_escaped(&t, name, 64);
-	text_str(&t, "\"; the kinds are");
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		text_printf(&t, "%s %s", i ? "," : "", kinds[i].name);
-	warnx("--explain: unknown kind \"%s", text_cstr(&t));
+	log_msg("--explain: unknown kind \"%.64s\"; the kinds are%s", name,
+		text_cstr(&t));
 	text_free(&t);
 	return NULL;
 }
@@ -190,8 +189,8 @@ int decode_explain(const char *name, const char *value)
 	}
 	if (!spelling_number(value, &number) ||
 	    number >> 1 >> (kind->bits - 1)) {
-		warnx("--explain %s takes a decimal or 0x number of up to %u bits",
-		      kind->name, kind->bits);
+		log_msg("--explain %s takes a decimal or 0x number of up to %u bits",
+			kind->name, kind->bits);
 		return 2;
 	}
 	text_printf(&t, "%s %#llx: ", kind->name, number);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "format/meta.h"
 #include "source/file.h"
 #include "source/foreign.h"
@@ -32,12 +32,12 @@ int file_open(struct file *f, const char *path, size_t share,
 	f->origins.registry = config->registry;
 	f->origins.merged = share > 1;
 	if (input_open(&f->in, path, share, config->registry)) {
-		warn("%s", f->name);
+		log_errno("%s", f->name);
 		return -1;
 	}
 	if (config->trial && !(named && f->in.regular)) {
-		warnx("%s: --align reads its input twice; save it in a file",
-		      f->name);
+		log_msg("%s: --align reads its input twice; save it in a file",
+			f->name);
 		return -1;
 	}
 	return 0;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any number of files as one stream, in order of time. */
-#include <err.h>
 #include <search.h>
 #include <signal.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "source/overlap.h"
 #include "source/paths.h"
 #include "stream/batch.h"
@@ -37,6 +37,7 @@ struct place {
  * @overlap: what has been passed on
  * @unread: how many files have ended badly
  * @told: that has been passed on
+ * @told_masked: the user knows that a file is masked
  * @stopped: no more is wanted
  */
 struct merge {
@@ -54,6 +55,7 @@ struct merge {
 	struct overlap overlap;
 	u32 unread;
 	bool told;
+	bool told_masked;
 	volatile sig_atomic_t stopped;
 };
 
@@ -102,12 +104,12 @@ static void retire(struct merge *m, struct file *f)
 	if (!m->config.trial) {
 		skipped_report(&f->skipped, f->name);
 		if (f->failure)
-			warnx("%s: %s", f->name, f->failure);
+			log_msg("%s: %s", f->name, f->failure);
 		m->unread += !!f->failure;
 	} else if (f->mixed) {
 		/* Shifted apart, its packets would no longer be in order. */
-		warnx("%s holds several nodes; give --align the files that it was merged from",
-		      f->name);
+		log_msg("%s holds several nodes; give --align the files that it was merged from",
+			f->name);
 		m->unread++;
 	}
 	input_close(&f->in);
@@ -185,6 +187,11 @@ static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 
 static bool take_event(struct merge *m, struct cursor *c, struct item *item)
 {
+	if (c->file.origins.masked && !m->told_masked && !m->config.trial) {
+		log_msg("%s was written with --mask: its keys and data read as zero",
+			c->file.name);
+		m->told_masked = true;
+	}
 	*item = c->item;
 	m->spent = true;
 	return c->ended || !item->port ||
@@ -293,8 +300,8 @@ static int add_file(struct merge *m, const struct path *path, size_t share)
 		return !f->failure || !skipped_any(&f->skipped);
 	}
 	if (!path->listed || !m->config.trial)
-		warnx("%s: %s%s", f->name, f->failure,
-		      path->listed ? "; skipped" : "");
+		log_msg("%s: %s%s", f->name, f->failure,
+			path->listed ? "; skipped" : "");
 	input_close(&f->in);
 	return path->listed ? 0 : -1;
 }
@@ -349,7 +356,7 @@ static bool add_files(struct merge *m, const struct path *paths, size_t count)
 	}
 	order_files(m);
 	if (!any)
-		warnx("there is no capture to read");
+		log_msg("there is no capture to read");
 	return any;
 }
 

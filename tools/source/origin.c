@@ -93,6 +93,7 @@ struct origin *origin_describe(struct origins *origins,
 	struct port from = *described, *port;
 	struct erf_host host;
 
+	origins->masked |= from.masked;
 	from.host_id &= HOST_ID_MASK;
 	from.interface &= ERF_FLAG_INTERFACE;
 	from.filter = from.filter ?

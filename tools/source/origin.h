@@ -57,6 +57,7 @@ struct origin {
  * @registry: the ports of all files
  * @known: the same by name, for tdestroy() with free()
  * @mixed: a port that stands for several whose records look alike, or NULL
+ * @masked: its provenance says so of a port
  * @ports: a list of what the file has of each port
  * @count: how many origins there are
  * @tree: all of them, by key
@@ -68,6 +69,7 @@ struct origins {
 	struct registry *registry;
 	void **known;
 	struct port *mixed;
+	bool masked;
 	struct file_port *ports;
 	size_t count;
 	void *tree;

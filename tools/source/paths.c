@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
-#include <err.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "source/paths.h"
 
 static void add(const struct merge_config *config, struct path **paths,
@@ -29,7 +29,7 @@ static int add_folder(const struct merge_config *config, struct path **paths,
 	int before = *count;
 
 	if (found < 0) {
-		warn("%s", folder);
+		log_errno("%s", folder);
 		return -1;
 	}
 	for (int i = 0; i < found; i++) {
@@ -40,14 +40,14 @@ static int add_folder(const struct merge_config *config, struct path **paths,
 		if (stat(name, &st) || S_ISREG(st.st_mode))
 			add(config, paths, count, name, true);
 		else if (S_ISDIR(st.st_mode) && !config->trial)
-			warnx("%s: a folder; skipped", name);
+			log_msg("%s: a folder; skipped", name);
 		free(name);
 		free(entries[i]);
 	}
 	free(entries);
 	if (*count > before)
 		return 0;
-	warnx("%s: there is no file in this folder", folder);
+	log_msg("%s: there is no file in this folder", folder);
 	return -1;
 }
 

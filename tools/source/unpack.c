@@ -4,7 +4,6 @@
  * damage would pass for packets; that is left to zlib.
  */
 #include <archive.h>
-#include <err.h>
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -167,12 +166,12 @@ void unpack_start(struct input *in)
 	in->end = in->data;
 	if (!compression->support) {
 		if (inflateInit2(&u->stream, 16 + MAX_WBITS) != Z_OK)
-			errx(1, "out of memory");
+			out_of_memory();
 		return;
 	}
 	u->archive = archive_read_new();
 	if (!u->archive)
-		errx(1, "out of memory");
+		out_of_memory();
 	archive_read_support_format_raw(u->archive);
 	archive_read_support_format_empty(u->archive);
 	/* A warning means that it would run a program to do the work. */

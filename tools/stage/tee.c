@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "stage/stage.h"
 
 struct tee {
@@ -27,7 +27,7 @@ static int tee_put(struct sink *sink, const struct item *item)
 	/* The file outlives a closed pipe. A failure shows when it is closed. */
 	if (!tee->second_ended && tee->second->put(tee->second, &copy)) {
 		tee->second_ended = true;
-		warnx("printing has ended, but the file goes on");
+		log_msg("printing has ended, but the file goes on");
 	}
 	return status;
 }

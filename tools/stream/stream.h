@@ -117,7 +117,7 @@ struct progress {
 };
 
 /*
- * Whoever meets an error reports it with warnx() or warn(), and returns -1 or
+ * Whoever meets an error reports it with log_msg() or log_errno(), and returns -1 or
  * NULL. Those above it only pass it on.
  */
 struct source {

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <paths.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "base/stop.h"
 #include "write/command.h"
 
@@ -29,7 +29,7 @@ static bool collect(struct commands *c, struct child *child, int flags)
 	if (!pid || (pid < 0 && errno == EINTR))
 		return false;
 	if (status) {
-		warnx("%s failed on %s", child->command, child->file);
+		log_msg("%s failed on %s", child->command, child->file);
 		c->failed = true;
 	}
 	forget(c, child);
@@ -42,12 +42,12 @@ static void wait_for(struct commands *c, struct child *child)
 	if (collect(c, child, WNOHANG))
 		return;
 	if (stop_level == STOP_ASKED)
-		warnx("waiting for %s on %s; a second signal ends the wait",
-		      child->command, child->file);
+		log_msg("waiting for %s on %s; a second signal ends the wait",
+			child->command, child->file);
 	while (stop_level != STOP_NOW)
 		if (collect(c, child, 0))
 			return;
-	warnx("%s is left running on %s", child->command, child->file);
+	log_msg("%s is left running on %s", child->command, child->file);
 	forget(c, child);
 }
 
@@ -109,8 +109,8 @@ static void start(struct commands *c, const char *command, const char *file,
 
 	/* A slow compressor holds the capture up; a hung shell command may not. */
 	if (oldest && (in_shell || stop_level == STOP_NOW)) {
-		warnx("%s is not run on %s, as %d commands are still running",
-		      command, file, MAX_CHILDREN);
+		log_msg("%s is not run on %s, as %d commands are still running",
+			command, file, MAX_CHILDREN);
 		c->failed = true;
 		return;
 	}
@@ -118,7 +118,7 @@ static void start(struct commands *c, const char *command, const char *file,
 		wait_for(c, oldest);
 	errno = spawn(&pid, argv);
 	if (errno) {
-		warn("cannot run %s", command);
+		log_errno("cannot run %s", command);
 		c->failed = true;
 		return;
 	}
@@ -175,6 +175,6 @@ bool command_exists(const char *command)
 	}
 	free(path);
 	if (!found)
-		warnx("-z: there is no program '%.*s'", len, command);
+		log_msg("-z: there is no program '%.*s'", len, command);
 	return found;
 }

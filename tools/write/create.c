@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "write/create.h"
 
 #define WRITE_FLAGS (O_WRONLY | O_CLOEXEC | O_NOCTTY)
@@ -113,8 +113,8 @@ int create_file(const struct files_config *files, const char *path,
 		problem = check_open(files, fd, &st);
 	if (!problem)
 		return fd;
-	warnx("cannot write %s: %s; choose another file with -w",
-	      named ? path : "standard output", problem);
+	log_msg("cannot write %s: %s; choose another file with -w",
+		named ? path : "standard output", problem);
 	if (fd >= 0)
 		close(fd);
 	return -1;
@@ -139,6 +139,6 @@ bool remove_file(const struct files_config *files, const char *path)
 		return false;
 	if (!unlink(path))
 		return true;
-	warn("cannot remove %s", path);
+	log_errno("cannot remove %s", path);
 	return false;
 }

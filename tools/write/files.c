@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sink behind -w: one file, or one after another by size and time. */
-#include <err.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "format/format.h"
 #include "stream/batch.h"
 #include "write/command.h"
@@ -45,16 +45,16 @@ static bool feeds_itself(const struct files_config *files, const char *path)
 	if (!files->unbounded)
 		return false;
 	if (!named && space_ssh_over_ipoib()) {
-		warnx("ssh runs over IPoIB, so the capture could feed on its own output");
-		warnx("give the filter 'not ipoib', or --headers, -s or -c");
+		log_msg("ssh runs over IPoIB, so the capture could feed on its own output");
+		log_msg("give the filter 'not ipoib', or --headers, -s or -c");
 		return true;
 	}
 	name = space_network(named ? path : "/dev/fd/1");
 	if (!name)
 		return false;
-	warnx("%s is on %s, so the capture could feed on its own output", path,
-	      name);
-	warnx("write to a local disk, or give --headers, -s, a filter, -c, or -C with -W");
+	log_msg("%s is on %s, so the capture could feed on its own output",
+		path, name);
+	log_msg("write to a local disk, or give --headers, -s, a filter, -c, or -C with -W");
 	return true;
 }
 
@@ -189,9 +189,9 @@ bool files_check(const struct files_config *config)
 {
 	if (config->size || config->keep || !names_repeat(config))
 		return true;
-	warnx("with -G, %s would overwrite its own earlier file",
-	      config->pattern);
-	warnx("put %%Y%%m%%d-%%H%%M%%S in the name, or ask for a ring with -W");
+	log_msg("with -G, %s would overwrite its own earlier file",
+		config->pattern);
+	log_msg("put %%Y%%m%%d-%%H%%M%%S in the name, or ask for a ring with -W");
 	return false;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <sys/mman.h>
 
+#include "base/log.h"
 #include "stream/batch.h"
 #include "write/history.h"
 #include "write/space.h"
@@ -29,8 +29,8 @@ int history_init(struct history *h, u64 bytes, struct registry *registry)
 		.registry = registry,
 	};
 	if (bytes > space_memory()) {
-		warnx("this node has no %llu MiB free for the history; give a smaller --memory",
-		      bytes >> 20);
+		log_msg("this node has no %llu MiB free for the history; give a smaller --memory",
+			bytes >> 20);
 		return -1;
 	}
 	h->blocks = mmap(NULL, h->nr_blocks * BLOCK_SIZE,
@@ -38,7 +38,7 @@ int history_init(struct history *h, u64 bytes, struct registry *registry)
 			 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 	if (h->blocks != MAP_FAILED)
 		return 0;
-	warn("cannot have %llu MiB of history", bytes >> 20);
+	log_errno("cannot have %llu MiB of history", bytes >> 20);
 	return -1;
 }
 

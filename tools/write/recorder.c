@@ -3,9 +3,9 @@
  * The flight recorder. Everything goes into its history; while a window is
  * open, into a file as well. So the windows of two triggers may overlap.
  */
-#include <err.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "format/format.h"
 #include "stream/batch.h"
 #include "write/command.h"
@@ -103,8 +103,8 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 	if (r->nr_files != r->config.triggers)
 		return;
 	if (!r->config.single && !r->status)
-		warnx("stopping after %llu file%s, as --triggers asks",
-		      r->nr_files, r->nr_files == 1 ? "" : "s");
+		log_msg("stopping after %llu file%s, as --triggers asks",
+			r->nr_files, r->nr_files == 1 ? "" : "s");
 	set_status(r, 1);
 }
 
@@ -122,7 +122,7 @@ static void put_note(struct recorder *r, u64 time, char *text)
 
 	if (!text)
 		return;
-	warnx("%s: %s", r->name, text);
+	log_msg("%s: %s", r->name, text);
 	writer_put(r->writer, &item);
 	free(text);
 }
@@ -275,7 +275,7 @@ static int recorder_close(struct sink *sink)
 	if (r->writer)
 		close_window(r, r->time, false);
 	if (!r->nr_files)
-		warnx("the trigger never fired, so no file was written");
+		log_msg("the trigger never fired, so no file was written");
 	tally->saved -= min(tally->saved, r->repeated);
 	good = writers_finish(&r->shared) && r->status >= 0;
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "write/command.h"
 #include "write/create.h"
 #include "write/file_names.h"
@@ -53,8 +53,8 @@ static void remove_oldest(struct series *s, struct file_queue *queue,
 		char *path = names_form(file->name, i);
 
 		if (remove_file(s->files, path) && (earlier || s->verbose))
-			warnx("removed %s%s, %s", path,
-			      earlier ? " of an earlier run" : "", why);
+			log_msg("removed %s%s, %s", path,
+				earlier ? " of an earlier run" : "", why);
 		free(path);
 	}
 	forget_name(s, file->name);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <errno.h>
 #include <ifaddrs.h>
 #include <libgen.h>
@@ -15,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/log.h"
 #include "write/space.h"
 
 #define RESERVE_MIN (16ULL << 10) /* for the closing counts */
@@ -90,8 +90,8 @@ bool space_writable(const char *path, bool replace)
 	else
 		writable = !access(dirname(copy), W_OK | X_OK);
 	if (!writable)
-		warnx("cannot write %s: %s; choose another file with -w", path,
-		      strerror(errno));
+		log_msg("cannot write %s: %s; choose another file with -w",
+			path, strerror(errno));
 	free(copy);
 	return writable;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <err.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "format/format.h"
 #include "format/uncache.h"
 #include "stream/batch.h"
@@ -63,8 +63,8 @@ static bool make_room(struct writer *w, u64 size)
 	w->limit = out->written + max(size, min(room / 2, ROOM_MAX));
 	w->full = room < size;
 	if (w->full)
-		warnx("%s: stopping, as there is almost no space left in %s",
-		      out->name, w->config->space.short_of);
+		log_msg("%s: stopping, as there is almost no space left in %s",
+			out->name, w->config->space.short_of);
 	return !w->full;
 }
 

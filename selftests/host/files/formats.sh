@@ -127,12 +127,19 @@ write('in', [numbered(0), record(mad_packet(sa(GET, 0x35, bytes(500))))])"
 }
 
 masked() {
+	local file
+
 	opasnc -r "$SAMPLE" -w a.pcapng --mask 2>err
 	grep 'host names.*GUIDs' err
 	same "$(grep -c secret a.pcapng)" 0
 	same "$(numbers a.pcapng)" 0-999
 	opasnc -r "$SAMPLE" -w b.erf --mask 'pkey != 0x5ec'
 	same "$(grep -c 0x5ec b.erf)" 0
+	same "$(opasnc -r a.pcapng -r b.erf --align 2>&1 | grep -c 'with --mask')" 1
+	same "$(opasnc -r "$SAMPLE" 2>&1 | grep -c 'with --mask')" 0
+	for file in a.pcapng b.erf; do
+		has masked tshark -r "$file" -T fields -e frame.interface_description
+	done
 }
 
 # Files that a release wrote, and what they hold. Add to them; change none.

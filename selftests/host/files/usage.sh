@@ -83,6 +83,35 @@ manual() {
 	same "$(cat missing)" ""
 }
 
+# escaped STATUS ARG...: $odd is among them, and is shown escaped, once.
+escaped() {
+	local status=0
+
+	opasnc "${@:2}" >/dev/null 2>err || status=$?
+	same "$status" "$1"
+	grep -F 'a\x1b[2J\x0a\\b' err
+	same "$(tr -d '\n -~' <err)" ""
+}
+
+outside_text() {
+	local odd=$'a\e[2J\n\\b'
+
+	escaped 1 -r "$odd"
+	escaped 1 -r "$SAMPLE" -w "$odd/x"
+	escaped 1 -r "$SAMPLE" -F "$odd"
+	escaped 1 -r "$SAMPLE" -Z "$odd"
+	escaped 2 -r "$SAMPLE" -c "$odd"
+	escaped 2 "--$odd"
+	escaped 2 --explain "$odd"
+	escaped 0 -r "$SAMPLE" -w "$odd" --trigger 'inbound or outbound' --triggers 1
+	mkdir folder
+	cp "$SAMPLE" folder
+	echo notes >"folder/$odd"
+	escaped 0 -r folder
+	ln -s "$OPASNC" opapacketcapture
+	OPASNC=./opapacketcapture escaped 2 "--$odd"
+}
+
 extcap() {
 	local call=(opasnc --extcap-interface hfi1_0)
 
@@ -106,6 +135,7 @@ try "options that do not go together are refused" bad_company
 try "an option given twice is combined, or refused" twice
 try "operands, -F and -Q all have to match" expression
 try "counting, reporting and printing beside -w" beside_writing
+try "text from outside is escaped on standard error" outside_text
 try "the manual has every option" manual
 try "extcap: Wireshark's questions" extcap
 try "extcap: a capture that fails still opens the FIFO" extcap_fails
