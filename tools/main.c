@@ -8,7 +8,7 @@
 #include <opasnc/version.h>
 
 #include "base/log.h"
-#include "cli/faces.h"
+#include "cli/frontends.h"
 #include "cli/run.h"
 #include "live/live.h"
 

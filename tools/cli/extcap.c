@@ -7,7 +7,7 @@
 #include <opasnc/version.h>
 
 #include "base/log.h"
-#include "cli/faces.h"
+#include "cli/frontends.h"
 #include "format/pcap_format.h"
 #include "live/live.h"
 

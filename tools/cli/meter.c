@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/meter.h"
-#include "cli/summary.h"
 
 #define PERIOD 0.45 /* seconds: every other tick */
 #define ERASE "\r\033[K"
@@ -103,7 +102,7 @@ void meter_update(struct meter *m, const struct options *o,
 	}
 	progress = source->progress(source);
 	if (options_live(o)) {
-		sum = summary_sum(ledger);
+		sum = ledger_sum(ledger);
 		text_printf(&t, "buffer %llu%% full, %llu lost",
 			    100 * progress.done / progress.total,
 			    counts_lost(&sum));

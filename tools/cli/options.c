@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/faces.h"
+#include "cli/frontends.h"
 #include "cli/value.h"
 
 #define LONG_ONLY 256 /* and up: getopt's value for an option with no letter */
@@ -273,7 +273,7 @@ void options_parse(struct options *o, int argc, char **argv)
 		    specs[i].offset == offsetof(struct options, recorder.after))
 			o->recorder.after_bytes = 0;
 	}
-	options_settle(o);
+	options_resolve(o);
 }
 
 void options_free(struct options *o)

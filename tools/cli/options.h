@@ -64,7 +64,7 @@ struct options {
 	struct words on_trigger;
 	bool recording;
 
-	/* Set by the other two faces of the program. */
+	/* Set by the other two command lines; see frontends.h. */
 	bool quiet;
 	bool vendor;
 };
@@ -75,7 +75,7 @@ struct options {
 void options_parse(struct options *o, int argc, char **argv);
 
 /* Refuse what does not go together, and work out what follows from the rest. */
-void options_settle(struct options *o);
+void options_resolve(struct options *o);
 
 void options_help(void);
 void options_free(struct options *o);

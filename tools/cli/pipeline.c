@@ -41,7 +41,7 @@ static s64 *find_offsets(struct merge_config config, unsigned int *count)
 	struct source *source;
 	s64 *offsets;
 
-	config.trial = true;
+	config.first_pass = true;
 	source = merge_open(&config);
 	if (!source)
 		return NULL;

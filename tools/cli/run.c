@@ -8,10 +8,10 @@
 #include "base/log.h"
 #include "base/stop.h"
 #include "cli/meter.h"
+#include "cli/notices.h"
 #include "cli/pipeline.h"
 #include "cli/run.h"
 #include "cli/signals.h"
-#include "cli/summary.h"
 #include "track/knowledge.h"
 
 struct run {
@@ -51,7 +51,7 @@ static void show_counts(struct run *r)
 		r->source->counts(
 			r->source, r->registry->ports[i],
 			&ledger_of(&r->ledger, r->registry->ports[i])->counts);
-	summary_counts(r->o, &r->ledger, &r->tally, false);
+	notice_counts(r->o, &r->ledger, &r->tally, false);
 }
 
 /* A live source is drained even when no more is wanted, to get its counts. */
@@ -100,7 +100,7 @@ static bool run_pipeline(struct run *r)
 		return false;
 	signals_catch(r->source, o->vendor);
 	if (options_live(o) && !o->quiet)
-		summary_listening(o, r->registry);
+		notice_listening(o, r->registry);
 	r->metered = meter_open(&r->meter, o);
 
 	good = pump(r);
@@ -115,9 +115,9 @@ static bool run_pipeline(struct run *r)
 	if (o->count_only)
 		printf("%llu\n", r->tally.delivered);
 	if (wants_summary(r) && o->mask)
-		summary_mask();
+		notice_mask();
 	if (wants_summary(r))
-		summary_counts(o, &r->ledger, &r->tally, true);
+		notice_counts(o, &r->ledger, &r->tally, true);
 	return good;
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/log.h"
-#include "cli/faces.h"
+#include "cli/frontends.h"
 #include "cli/value.h"
 
 #define VENDOR_NAME "opapacketcapture"

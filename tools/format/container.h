@@ -12,7 +12,7 @@ enum unit_kind {
 	UNIT_RECORD, /* @data is an ERF record, perhaps cut */
 	UNIT_INTERFACE, /* @data is its comment, and @name its name */
 	UNIT_COMMENT, /* @data is the comment of a statistics block */
-	UNIT_FOREIGN, /* a packet of the link type @interface */
+	UNIT_NOT_ERF, /* a packet of the link type @interface */
 	UNIT_FRAME, /* something else that Wireshark gives a number */
 	UNIT_SECTION, /* pcapng's interfaces begin anew */
 	UNIT_OTHER,
@@ -39,7 +39,7 @@ struct unit {
 	u64 time;
 };
 
-struct link;
+struct interface;
 
 /**
  * struct container - the state of one file's framing
@@ -49,9 +49,9 @@ struct link;
  * @native: it is ERF, and nothing more
  * @swapped: its numbers are in the other byte order
  * @joined: mergecap wrote this section
- * @links: the interfaces of this pcapng section
- * @nr_links: how many
- * @first_link: how many the earlier sections had
+ * @interfaces: the interfaces of this pcapng section
+ * @nr_interfaces: how many
+ * @first_interface: how many the earlier sections had
  * @problem: room for the words of a UNIT_DAMAGED
  */
 struct container {
@@ -60,9 +60,9 @@ struct container {
 	bool native;
 	bool swapped;
 	bool joined;
-	struct link *links;
-	u32 nr_links;
-	u32 first_link;
+	struct interface *interfaces;
+	u32 nr_interfaces;
+	u32 first_interface;
 	char problem[80];
 };
 
@@ -75,6 +75,16 @@ void container_close(struct container *c);
 bool container_is_surely_erf(const u8 *data, size_t len);
 bool container_is_text(const u8 *data, size_t len);
 
+/* Each format's reader: how its files begin, and its @parse. */
+bool erf_recognise(const u8 *data);
+size_t erf_parse(struct container *c, const u8 *data, size_t left,
+		 struct unit *unit);
+bool pcap_recognise(struct container *c, const u8 *data);
+size_t pcap_parse_head(struct container *c, const u8 *data, size_t left,
+		       struct unit *unit);
+size_t pcap_parse(struct container *c, const u8 *data, size_t left,
+		  struct unit *unit);
+bool pcapng_recognise(const u8 *data);
 size_t pcapng_parse(struct container *c, const u8 *data, size_t left,
 		    struct unit *unit);
 

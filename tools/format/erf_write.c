@@ -50,7 +50,7 @@ static void put_record(struct encoder *enc, const struct record *rec)
 }
 
 static void erf_event(struct encoder *enc, const struct item *item,
-		      bool standing)
+		      bool initial)
 {
 	u8 buffer[META_RECORD_MAX];
 	struct record *rec = provenance_record(item, buffer);
@@ -90,7 +90,7 @@ static size_t erf_measure(const u8 *data, bool *packet)
 	return record_size(record_at(data));
 }
 
-const struct format format_erf = {
+const struct file_format format_erf = {
 	.name = "erf",
 	.event = erf_event,
 	.packets = erf_packets,

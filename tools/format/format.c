@@ -3,9 +3,9 @@
 
 #include "format/format.h"
 
-const struct format *format_named(const char *name)
+const struct file_format *format_named(const char *name)
 {
-	static const struct format *const formats[] = {
+	static const struct file_format *const formats[] = {
 		&format_erf,
 		&format_pcap,
 		&format_pcapng,
@@ -18,7 +18,7 @@ const struct format *format_named(const char *name)
 	return NULL;
 }
 
-const struct format *format_of_path(const char *path)
+const struct file_format *format_of_path(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 

@@ -30,32 +30,32 @@ struct encoder {
 };
 
 /**
- * struct format - how to write one
+ * struct file_format - how to write one
  * @name: also its extension
  * @overhead: the most that it adds to a packet's record
  * @begin: write the file's header, or NULL
- * @event: write a port or an event. A @standing one is no news: it tells how
+ * @event: write a port or an event. An @initial one is no news: it tells how
  *	things were when the file began.
  * @packets: write a batch
  * @end: finish the file, or NULL
  * @measure: see struct output
  */
-struct format {
+struct file_format {
 	const char *name;
 	u32 overhead;
 	void (*begin)(struct encoder *enc);
 	void (*event)(struct encoder *enc, const struct item *item,
-		      bool standing);
+		      bool initial);
 	void (*packets)(struct encoder *enc, const struct batch *batch);
 	void (*end)(struct encoder *enc);
 	size_t (*measure)(const u8 *data, bool *packet);
 };
 
-extern const struct format format_erf, format_pcap, format_pcapng;
+extern const struct file_format format_erf, format_pcap, format_pcapng;
 
 /* NULL if there is no such format. */
-const struct format *format_named(const char *name);
-const struct format *format_of_path(const char *path);
+const struct file_format *format_named(const char *name);
+const struct file_format *format_of_path(const char *path);
 
 /* An ERF provenance record for a port or an event, in @buffer. */
 struct record *provenance_record(const struct item *item,

@@ -37,7 +37,7 @@ static inline void put_record(struct output *out, const struct record *rec)
 }
 
 static void pcap_event(struct encoder *enc, const struct item *item,
-		       bool standing)
+		       bool initial)
 {
 	u8 buffer[META_RECORD_MAX];
 
@@ -63,7 +63,7 @@ static size_t pcap_measure(const u8 *data, bool *packet)
 	return sizeof(*head) + head->caplen;
 }
 
-const struct format format_pcap = {
+const struct file_format format_pcap = {
 	.name = "pcap",
 	.overhead = sizeof(struct pcap_packet),
 	.begin = pcap_begin,

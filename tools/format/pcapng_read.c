@@ -12,7 +12,7 @@
 #define BLOCK_MAX (16 << 20)
 #define RESOLUTION_BINARY 0x80
 
-struct link {
+struct interface {
 	u16 linktype;
 	u64 per_second;
 	u64 unit_ns; /* 0 if that is no whole number */
@@ -43,7 +43,7 @@ static struct bytes find_option(const struct container *c, struct bytes body,
 	return (struct bytes){ body.data, 0 };
 }
 
-static void set_clock(const struct container *c, struct link *link,
+static void set_clock(const struct container *c, struct interface *iface,
 		      struct bytes body)
 {
 	const size_t skip = sizeof(struct pcapng_interface);
@@ -51,18 +51,18 @@ static void set_clock(const struct container *c, struct link *link,
 	u8 resolution = option.len ? *option.data : 6;
 	u64 offset = 0;
 
-	link->per_second = 1;
+	iface->per_second = 1;
 	for (u8 i = resolution & ~RESOLUTION_BINARY;
-	     i && link->per_second <= UINT64_MAX / 10; i--)
-		link->per_second *= resolution & RESOLUTION_BINARY ? 2 : 10;
-	link->unit_ns = NSEC_PER_SEC % link->per_second ?
-				0 :
-				NSEC_PER_SEC / link->per_second;
+	     i && iface->per_second <= UINT64_MAX / 10; i--)
+		iface->per_second *= resolution & RESOLUTION_BINARY ? 2 : 10;
+	iface->unit_ns = NSEC_PER_SEC % iface->per_second ?
+				 0 :
+				 NSEC_PER_SEC / iface->per_second;
 
 	option = find_option(c, body, skip, PCAPNG_IF_TIME_OFFSET);
 	if (option.len == sizeof(offset))
 		memcpy(&offset, option.data, sizeof(offset));
-	link->offset = c->swapped ? __builtin_bswap64(offset) : offset;
+	iface->offset = c->swapped ? __builtin_bswap64(offset) : offset;
 }
 
 static bool parse_interface(struct container *c, struct bytes body,
@@ -70,14 +70,15 @@ static bool parse_interface(struct container *c, struct bytes body,
 {
 	const struct pcapng_interface *head = (const void *)body.data;
 	struct bytes comment, name;
-	struct link *link;
+	struct interface *iface;
 
 	if (body.len < sizeof(*head))
 		return false;
-	c->links = xreallocarray(c->links, c->nr_links + 1, sizeof(*link));
-	link = &c->links[c->nr_links];
-	link->linktype = container_u16(c, head->linktype);
-	set_clock(c, link, body);
+	c->interfaces = xreallocarray(c->interfaces, c->nr_interfaces + 1,
+				      sizeof(*iface));
+	iface = &c->interfaces[c->nr_interfaces];
+	iface->linktype = container_u16(c, head->linktype);
+	set_clock(c, iface, body);
 
 	comment = find_option(c, body, sizeof(*head), PCAPNG_COMMENT);
 	name = find_option(c, body, sizeof(*head), PCAPNG_IF_NAME);
@@ -87,21 +88,22 @@ static bool parse_interface(struct container *c, struct bytes body,
 		.len = comment.len,
 		.name = (const char *)name.data,
 		.name_len = name.len,
-		.interface = c->first_link + c->nr_links + 1,
+		.interface = c->first_interface + c->nr_interfaces + 1,
 	};
 	return true;
 }
 
-static inline u64 stamp_ns(const struct container *c, const struct link *link,
+static inline u64 stamp_ns(const struct container *c,
+			   const struct interface *iface,
 			   const struct pcapng_stamp *stamp)
 {
 	u64 ticks = (u64)container_u32(c, stamp->time_high) << 32 |
 		    container_u32(c, stamp->time_low);
-	u64 ns = ticks * link->unit_ns;
+	u64 ns = ticks * iface->unit_ns;
 
-	if (unlikely(!link->unit_ns))
-		ns = (__uint128_t)ticks * NSEC_PER_SEC / link->per_second;
-	return ns + (u64)link->offset * NSEC_PER_SEC;
+	if (unlikely(!iface->unit_ns))
+		ns = (__uint128_t)ticks * NSEC_PER_SEC / iface->per_second;
+	return ns + (u64)iface->offset * NSEC_PER_SEC;
 }
 
 static bool parse_statistics(struct container *c, struct bytes body,
@@ -114,15 +116,16 @@ static bool parse_statistics(struct container *c, struct bytes body,
 	if (body.len < sizeof(*stamp))
 		return false;
 	id = container_u32(c, stamp->interface);
-	if (id >= c->nr_links)
+	if (id >= c->nr_interfaces)
 		return false;
 	comment = find_option(c, body, sizeof(*stamp), PCAPNG_COMMENT);
 	*unit = (struct unit){
 		.kind = UNIT_COMMENT,
 		.data = comment.data,
 		.len = comment.len,
-		.interface = c->first_link + id + 1,
-		.time = erf_time_from_ns(stamp_ns(c, &c->links[id], stamp)),
+		.interface = c->first_interface + id + 1,
+		.time = erf_time_from_ns(
+			stamp_ns(c, &c->interfaces[id], stamp)),
 	};
 	return true;
 }
@@ -130,28 +133,29 @@ static bool parse_statistics(struct container *c, struct bytes body,
 static inline bool set_packet(const struct container *c, u32 id,
 			      const void *data, u32 len, struct unit *unit)
 {
-	if (unlikely(id >= c->nr_links))
+	if (unlikely(id >= c->nr_interfaces))
 		return false;
 	unit_record(unit, data, len);
-	unit->interface = c->first_link + id + 1;
-	if (unlikely(c->links[id].linktype != LINKTYPE_ERF)) {
-		unit->kind = UNIT_FOREIGN;
-		unit->interface = c->links[id].linktype;
+	unit->interface = c->first_interface + id + 1;
+	if (unlikely(c->interfaces[id].linktype != LINKTYPE_ERF)) {
+		unit->kind = UNIT_NOT_ERF;
+		unit->interface = c->interfaces[id].linktype;
 	}
 	return true;
 }
 
 /* Wireshark goes by the block's time, and editcap -t shifts only that. */
-static inline void set_time(const struct container *c, const struct link *link,
+static inline void set_time(const struct container *c,
+			    const struct interface *iface,
 			    const struct pcapng_stamp *stamp, struct unit *unit)
 {
 	const struct erf_header *erf = (const void *)unit->data;
-	u64 ns = stamp_ns(c, link, stamp), own;
+	u64 ns = stamp_ns(c, iface, stamp), own;
 
 	if (unlikely(unit->len < sizeof(*erf)))
 		return;
 	own = erf_time_to_ns(le64toh(erf->time));
-	if (unlikely(max(ns, own) - min(ns, own) > (link->unit_ns ?: 1)))
+	if (unlikely(max(ns, own) - min(ns, own) > (iface->unit_ns ?: 1)))
 		unit->time = erf_time_from_ns(ns);
 }
 
@@ -170,7 +174,7 @@ static inline bool parse_packet(const struct container *c, u32 type,
 	if (unlikely(len > body.len - sizeof(*head)) ||
 	    !set_packet(c, id, head + 1, len, unit))
 		return false;
-	set_time(c, &c->links[id], &head->stamp, unit);
+	set_time(c, &c->interfaces[id], &head->stamp, unit);
 	return true;
 }
 
@@ -246,4 +250,14 @@ size_t pcapng_parse(struct container *c, const u8 *data, size_t left,
 		    !parse_block(c, container_u32(c, block->type), body, unit)))
 		return unit_damaged(unit, "a block contradicts itself");
 	return size;
+}
+
+bool pcapng_recognise(const u8 *data)
+{
+	const struct pcapng_block *block = (const void *)data;
+	const struct pcapng_section *section = (const void *)(block + 1);
+
+	return block->type == PCAPNG_SECTION &&
+	       (section->magic == PCAPNG_MAGIC ||
+		section->magic == __builtin_bswap32(PCAPNG_MAGIC));
 }

@@ -165,17 +165,17 @@ static bool must_survive(const struct counts *counts)
 }
 
 static void pcapng_event(struct encoder *enc, const struct item *item,
-			 bool standing)
+			 bool initial)
 {
 	u8 buffer[META_RECORD_MAX];
 	bool counts = item->kind == ITEM_COUNTS;
-	bool record = counts ? must_survive(&item->counts) : !standing;
+	bool record = counts ? must_survive(&item->counts) : !initial;
 
 	if (item->kind == ITEM_PORT) {
 		put_interface(enc, item);
 		return;
 	}
-	if (counts || standing)
+	if (counts || initial)
 		put_statistics(enc, item, !record);
 	if (record) {
 		put_record(enc, item->port->registry,
@@ -208,7 +208,7 @@ static size_t pcapng_measure(const u8 *data, bool *packet)
 	return block->size;
 }
 
-const struct format format_pcapng = {
+const struct file_format format_pcapng = {
 	.name = "pcapng",
 	.overhead = PACKET_OVERHEAD,
 	.begin = pcapng_begin,

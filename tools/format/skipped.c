@@ -57,7 +57,7 @@ bool skipped_any(const struct skipped *skipped)
 	for (size_t type = 0; type < ARRAY_SIZE(skipped->by_type); type++)
 		if (skipped->by_type[type] && type != ERF_TYPE_PAD)
 			return true;
-	return skipped->foreign || skipped->too_short;
+	return skipped->not_erf || skipped->too_short;
 }
 
 void skipped_report(const struct skipped *skipped, const char *file)
@@ -70,9 +70,9 @@ void skipped_report(const struct skipped *skipped, const char *file)
 				file, count, plural(count), type,
 				type_names[type] ?: "unknown");
 	}
-	if (skipped->foreign)
+	if (skipped->not_erf)
 		log_msg("%s: skipped %llu packet%s of a link type other than ERF (%s)",
-			file, skipped->foreign, plural(skipped->foreign),
+			file, skipped->not_erf, plural(skipped->not_erf),
 			linktype_name(skipped->linktype));
 	if (skipped->too_short)
 		log_msg("%s: skipped %llu record%s too short for the ERF and SnC headers",

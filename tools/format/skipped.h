@@ -9,13 +9,13 @@
  * struct skipped - how many of each kind
  * @by_type: ERF records, by type without ERF_MORE
  * @too_short: those that end inside their own headers
- * @foreign: packets of other link types
+ * @not_erf: packets of other link types
  * @linktype: that of the last of them
  */
 struct skipped {
 	u64 by_type[ERF_MORE];
 	u64 too_short;
-	u64 foreign;
+	u64 not_erf;
 	u16 linktype;
 };
 

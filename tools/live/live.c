@@ -13,7 +13,7 @@
 #include "base/log.h"
 #include "live/blocks.h"
 #include "live/capture.h"
-#include "live/watch.h"
+#include "live/monitor.h"
 
 #define ROUND_MS 250
 #define IMMEDIATE_ROUND_MS 20
@@ -22,10 +22,10 @@
 #define COUNTER_PERIOD (ERF_SECOND * 9 / 10)
 #define CLOCK_SLACK_NS 1000000
 
-#define MAX_EVENTS (OPASNC_MAX_ADAPTERS * (WATCH_MAX_ITEMS + 1) + 2)
+#define MAX_EVENTS (OPASNC_MAX_ADAPTERS * (MONITOR_MAX_ITEMS + 1) + 2)
 
 struct live_port {
-	struct watch watch;
+	struct monitor monitor;
 	bool has_crossed;
 	u64 lost; /* when its counts were last yielded */
 	struct counts early;
@@ -76,7 +76,7 @@ static struct item *add_event(struct live *live, enum item_kind kind,
 
 static void add_note(struct live *live)
 {
-	add_event(live, ITEM_NOTE, live->ports->watch.port)->note =
+	add_event(live, ITEM_NOTE, live->ports->monitor.port)->note =
 		live->note.text;
 }
 
@@ -96,15 +96,15 @@ static int read_counts(const struct live *live, u32 slot, struct counts *counts)
 	}
 	*counts = (struct counts){
 		.tap = args.counts,
-		.dropped = port->watch.dropped,
+		.dropped = port->monitor.dropped,
 		.has_unseen = port->has_crossed,
 		.final = live->ended,
 	};
 	args.counts.seen[SNC_INBOUND] += counts->dropped - args.counts.backlog;
 	for (int way = 0; way < 2 && port->has_crossed; way++)
 		counts->unseen[way] =
-			port->watch.crossed[way] -
-			min(port->watch.crossed[way], args.counts.seen[way]);
+			port->monitor.crossed[way] -
+			min(port->monitor.crossed[way], args.counts.seen[way]);
 	return 0;
 }
 
@@ -112,7 +112,7 @@ static void read_crossed(struct live *live)
 {
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
 		live->ports[slot].has_crossed =
-			watch_packets(&live->ports[slot].watch);
+			monitor_packets(&live->ports[slot].monitor);
 }
 
 static int live_counts(struct source *source, const struct port *port,
@@ -122,7 +122,7 @@ static int live_counts(struct source *source, const struct port *port,
 	u32 slot = 0;
 
 	while (slot < live->nr_ports &&
-	       live->ports[slot].watch.port->index != port->index)
+	       live->ports[slot].monitor.port->index != port->index)
 		slot++;
 	if (!live->ended)
 		read_crossed(live);
@@ -139,8 +139,8 @@ static int look_at_counts(struct live *live)
 			return -1;
 		if (!live->has_begun || now.final ||
 		    counts_lost(&now) != port->lost)
-			add_event(live, ITEM_COUNTS, port->watch.port)->counts =
-				now;
+			add_event(live, ITEM_COUNTS, port->monitor.port)
+				->counts = now;
 		port->lost = counts_lost(&now);
 	}
 	return 0;
@@ -149,8 +149,9 @@ static int look_at_counts(struct live *live)
 static void look_at_states(struct live *live)
 {
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
-		live->nr_events += watch_state(&live->ports[slot].watch,
-					       &live->events[live->nr_events]);
+		live->nr_events +=
+			monitor_state(&live->ports[slot].monitor,
+				      &live->events[live->nr_events]);
 }
 
 static void look_at_counters(struct live *live)
@@ -158,8 +159,9 @@ static void look_at_counters(struct live *live)
 	if (!live->ended)
 		read_crossed(live);
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
-		live->nr_events += watch_errors(&live->ports[slot].watch,
-						&live->events[live->nr_events]);
+		live->nr_events +=
+			monitor_errors(&live->ports[slot].monitor,
+				       &live->events[live->nr_events]);
 }
 
 /* Only a step moves the wall clock against the monotonic one. */
@@ -247,7 +249,7 @@ static int add_early_counts(struct live *live, u64 time)
 		if (all)
 			port->early = now;
 		port->early.tap = now.tap;
-		event = add_event(live, ITEM_EARLY_COUNTS, port->watch.port);
+		event = add_event(live, ITEM_EARLY_COUNTS, port->monitor.port);
 		event->counts = port->early;
 		event->time = time;
 	}
@@ -330,7 +332,7 @@ static void live_close(struct source *source)
 	struct live *live = live_of(source);
 
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
-		watch_close(&live->ports[slot].watch);
+		monitor_close(&live->ports[slot].monitor);
 	blocks_destroy(&live->blocks);
 	capture_close(&live->capture);
 	free(live->taken);
@@ -341,12 +343,12 @@ static void add_port(struct live *live, const struct live_config *config)
 {
 	const struct capture *capture = &live->capture;
 	u32 slot = live->nr_ports++;
-	struct watch *watch = &live->ports[slot].watch;
+	struct monitor *monitor = &live->ports[slot].monitor;
 	struct port *port = port_get(config->registry, capture->args.host_id,
 				     erf_slot_source(slot),
 				     erf_slot_interface(slot));
 
-	watch_open(watch, &capture->adapters[slot], port);
+	monitor_open(monitor, &capture->adapters[slot], port);
 	adapter_describe(&capture->adapters[slot], port);
 	memcpy(port->name, capture->names[slot], sizeof(port->name));
 	port->snaplen = config->snaplen ? round_up(config->snaplen, 8) : 0;

@@ -13,15 +13,15 @@
 #define MAX_ORIGINS (8 * MAX_PORTS) /* four to a source id, and pcapng's */
 
 /* What came of looking at a unit. */
-enum step {
-	STEP_FAILED = -1,
-	STEP_END,
-	STEP_ITEM, /* an item, and the unit has to be looked at again */
-	STEP_USED_ITEM,
-	STEP_USED,
+enum outcome {
+	GOT_FAILURE = -1,
+	GOT_END,
+	GOT_ITEM, /* an item, and the unit has to be looked at again */
+	GOT_LAST_ITEM, /* an item, and the unit is used up */
+	GOT_NOTHING, /* no item, so go on */
 };
 
-int file_open(struct file *f, const char *path, size_t share,
+int file_open(struct file *f, const char *path, size_t nr_files,
 	      const struct merge_config *config)
 {
 	bool named = strcmp(path, "-");
@@ -30,12 +30,12 @@ int file_open(struct file *f, const char *path, size_t share,
 	f->name = named ? path : "standard input";
 	f->origins.path = named ? path : "stdin";
 	f->origins.registry = config->registry;
-	f->origins.merged = share > 1;
-	if (input_open(&f->in, path, share, config->registry)) {
+	f->origins.merged = nr_files > 1;
+	if (input_open(&f->in, path, nr_files, config->registry)) {
 		log_errno("%s", f->name);
 		return -1;
 	}
-	if (config->trial && !(named && f->in.regular)) {
+	if (config->first_pass && !(named && f->in.regular)) {
 		log_msg("%s: --align reads its input twice; save it in a file",
 			f->name);
 		return -1;
@@ -53,35 +53,35 @@ void file_close(struct file *f)
 	free(f->text);
 }
 
-static enum step fail(struct file *f, const char *why)
+static enum outcome fail(struct file *f, const char *why)
 {
 	if (input_offset(&f->in))
 		f->failure = xasprintf("%s, at byte %llu, after frame %llu",
 				       why, input_offset(&f->in), f->frames);
 	else
 		f->failure = xstrdup(why);
-	return STEP_FAILED;
+	return GOT_FAILURE;
 }
 
-static enum step refill(struct file *f, size_t size, struct item *item)
+static enum outcome refill(struct file *f, size_t size, struct item *item)
 {
 	switch (input_need(&f->in, size)) {
 	case INPUT_READY:
-		return STEP_USED;
+		return GOT_NOTHING;
 	case INPUT_IDLE:
 		*item = (struct item){ .kind = ITEM_TICK, .time = f->time };
-		return STEP_ITEM;
+		return GOT_ITEM;
 	default:
 		if (f->in.problem || input_left(&f->in))
 			return fail(f,
 				    f->in.problem ?: "the file is cut short");
-		return STEP_END;
+		return GOT_END;
 	}
 }
 
 /* A port is announced with its first item, and at that item's time. */
-static enum step announce(struct file *f, const struct unit *unit,
-			  struct origin *origin, struct item *item)
+static enum outcome announce(struct file *f, const struct unit *unit,
+			     struct origin *origin, struct item *item)
 {
 	const struct merge_config *config = f->config;
 	const struct port *port = origin->port;
@@ -89,13 +89,13 @@ static enum step announce(struct file *f, const struct unit *unit,
 	if (port->index < config->nr_offsets)
 		origin->offset = config->offsets[port->index];
 	f->first_port = f->first_port ?: port;
-	f->mixed |= port_node(port) != port_node(f->first_port);
+	f->several_nodes |= port_node(port) != port_node(f->first_port);
 
 	f->current = origins_port(&f->origins, port);
 	f->current->filter = origin->filter;
 	f->current->resumed = origin->ended;
 	f->current->joined |= f->container.joined;
-	origin->share = f->current;
+	origin->in_file = f->current;
 	origin->ended = false;
 	origin->pending -= !!origin->pending;
 	origin->announced = !origin->pending;
@@ -108,7 +108,7 @@ static enum step announce(struct file *f, const struct unit *unit,
 		.time = unit_time(unit, origin),
 		.port = port,
 	};
-	return STEP_ITEM;
+	return GOT_ITEM;
 }
 
 static bool parse_comment(struct file *f, const void *data, size_t len,
@@ -140,15 +140,15 @@ static void take_counts(struct origin *origin, struct counts *counts)
 	origin->untouched &= origin->announced;
 }
 
-static enum step take_event(struct file *f, const struct unit *unit,
-			    struct origin *origin, struct item *item)
+static enum outcome take_event(struct file *f, const struct unit *unit,
+			       struct origin *origin, struct item *item)
 {
 	if (!origin->port)
 		origin = origin_resolve(&f->origins, origin);
 	f->packet_next = false;
 	if (!origin->announced && (!origin->ended || item->kind == ITEM_COUNTS))
 		return announce(f, unit, origin, item);
-	f->current = origin->share;
+	f->current = origin->in_file;
 	item->port = origin->port;
 	item->time = unit_time(unit, origin);
 	item->file = f->origins.path;
@@ -156,11 +156,12 @@ static enum step take_event(struct file *f, const struct unit *unit,
 		item->frame = f->frames + 1;
 	if (item->kind == ITEM_COUNTS)
 		take_counts(origin, &item->counts);
-	return STEP_USED_ITEM;
+	return GOT_LAST_ITEM;
 }
 
-static enum step take_provenance(struct file *f, const struct unit *unit,
-				 const struct foreign *rec, struct item *item)
+static enum outcome take_provenance(struct file *f, const struct unit *unit,
+				    const struct foreign *rec,
+				    struct item *item)
 {
 	struct opasnc_span comment;
 	struct port port;
@@ -168,7 +169,7 @@ static enum step take_provenance(struct file *f, const struct unit *unit,
 	if (!origin_read_tags(&f->origins, rec->key, rec->data, rec->len,
 			      &comment) ||
 	    !parse_comment(f, comment.data, comment.len, item, &port))
-		return STEP_USED;
+		return GOT_NOTHING;
 	if (item->kind != ITEM_PORT)
 		return take_event(f, unit,
 				  origin_get(&f->origins, rec->key,
@@ -176,24 +177,24 @@ static enum step take_provenance(struct file *f, const struct unit *unit,
 				  item);
 	origin_describe(&f->origins, &port, unit->interface,
 			__le64_to_cpu(rec->erf->time) ?: 1);
-	return STEP_USED;
+	return GOT_NOTHING;
 }
 
-static enum step take_record(struct file *f, struct unit *unit, size_t size,
-			     struct item *item)
+static enum outcome take_record(struct file *f, struct unit *unit, size_t size,
+				struct item *item)
 {
 	struct origin *origin;
 	struct foreign rec;
 
 	if (!foreign_parse(unit, &rec)) {
 		f->skipped.too_short++;
-		return STEP_USED;
+		return GOT_NOTHING;
 	}
 	if (rec.type == ERF_TYPE_META)
 		return take_provenance(f, unit, &rec, item);
 	if (!foreign_is_packet(&rec)) {
 		f->skipped.by_type[rec.type]++;
-		return STEP_USED;
+		return GOT_NOTHING;
 	}
 	origin = origin_get(&f->origins, rec.key, unit->interface);
 	if (!origin->port)
@@ -202,33 +203,33 @@ static enum step take_record(struct file *f, struct unit *unit, size_t size,
 	if (!origin->announced)
 		return announce(f, unit, origin, item);
 	packets_copy(f, unit, size, item);
-	return STEP_ITEM;
+	return GOT_ITEM;
 }
 
 /* The comment on a pcapng interface, or on its statistics. */
-static enum step take_comment(struct file *f, const struct unit *unit,
-			      struct item *item)
+static enum outcome take_comment(struct file *f, const struct unit *unit,
+				 struct item *item)
 {
-	struct origin *link =
-		origin_get(&f->origins, origin_link_key(unit->interface), 0);
+	struct origin *iface = origin_get(
+		&f->origins, origin_interface_key(unit->interface), 0);
 	struct port port;
 	bool ours = parse_comment(f, unit->data, unit->len, item, &port);
 
 	if (unit->kind == UNIT_COMMENT)
-		return ours && item->kind != ITEM_PORT && link->described ?
-			       take_event(f, unit, link->described, item) :
-			       STEP_USED;
+		return ours && item->kind != ITEM_PORT && iface->described ?
+			       take_event(f, unit, iface->described, item) :
+			       GOT_NOTHING;
 	if (ours && item->kind == ITEM_PORT)
-		link->described =
+		iface->described =
 			origin_describe(&f->origins, &port, unit->interface, 0);
 	else
-		origin_name_link(&f->origins, unit->interface, unit->name,
-				 unit->name_len);
-	return STEP_USED;
+		origin_name_interface(&f->origins, unit->interface, unit->name,
+				      unit->name_len);
+	return GOT_NOTHING;
 }
 
-static enum step take_unit(struct file *f, struct unit *unit, size_t size,
-			   struct item *item)
+static enum outcome take_unit(struct file *f, struct unit *unit, size_t size,
+			      struct item *item)
 {
 	switch (unit->kind) {
 	case UNIT_RECORD:
@@ -236,32 +237,32 @@ static enum step take_unit(struct file *f, struct unit *unit, size_t size,
 	case UNIT_INTERFACE:
 	case UNIT_COMMENT:
 		return take_comment(f, unit, item);
-	case UNIT_FOREIGN:
-		f->skipped.foreign++;
+	case UNIT_NOT_ERF:
+		f->skipped.not_erf++;
 		f->skipped.linktype = unit->interface;
-		return STEP_USED;
+		return GOT_NOTHING;
 	case UNIT_DAMAGED:
 		return fail(f, unit->name);
 	default:
-		return STEP_USED;
+		return GOT_NOTHING;
 	}
 }
 
-static enum step step(struct file *f, struct item *item)
+static enum outcome read_unit(struct file *f, struct item *item)
 {
 	struct container *c = &f->container;
 	const char *problem;
 	struct unit unit;
-	enum step result;
+	enum outcome result;
 	size_t size;
 
 	if (f->config->registry->nr_ports > MAX_PORTS ||
 	    f->origins.count > MAX_ORIGINS)
 		return fail(f, "too many ports: the limit is 65536");
-	if (c->nr_links > MAX_PORTS)
+	if (c->nr_interfaces > MAX_PORTS)
 		return fail(f, "too many interfaces: the limit is 65536");
 	if (c->native && packets_in_place(f, item))
-		return STEP_ITEM;
+		return GOT_ITEM;
 	if (input_left(&f->in) < CONTAINER_PEEK)
 		return refill(f, CONTAINER_PEEK, item);
 	problem = c->parse ? NULL : container_open(c, f->in.data);
@@ -272,10 +273,10 @@ static enum step step(struct file *f, struct item *item)
 		return refill(f, size, item);
 
 	result = take_unit(f, &unit, size, item);
-	if (result >= STEP_USED_ITEM) {
+	if (result >= GOT_LAST_ITEM) {
 		f->in.data += size;
 		f->frames += unit.kind == UNIT_RECORD ||
-			     unit.kind == UNIT_FOREIGN ||
+			     unit.kind == UNIT_NOT_ERF ||
 			     unit.kind == UNIT_FRAME;
 		container_advance(c, &unit);
 	}
@@ -284,12 +285,12 @@ static enum step step(struct file *f, struct item *item)
 
 int file_next(struct file *f, struct item *item)
 {
-	enum step result;
+	enum outcome result;
 
 	do
-		result = step(f, item);
-	while (result == STEP_USED);
-	if (result <= STEP_END)
+		result = read_unit(f, item);
+	while (result == GOT_NOTHING);
+	if (result <= GOT_END)
 		return result;
 	f->time = item->kind == ITEM_PACKETS ? item->packets.last_time :
 					       item->time;

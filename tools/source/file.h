@@ -20,7 +20,7 @@
  * @frames: how many have been read
  * @time: of the last item
  * @first_port: NULL until it has had one
- * @mixed: it has had ports of several hosts
+ * @several_nodes: it has had ports of several hosts
  * @failure: why it ended early, to be freed
  * @copies: packets that had to be changed
  * @capacity: of @copies
@@ -28,10 +28,10 @@
  * @current: what it has of the port of the last event
  * @packet_next: that was an ITEM_PORT, and a packet follows
  * @has_packets: any has been found
- * @number: its place among the files, which settles who goes first in a tie
+ * @number: its place among the files, which decides who goes first in a tie
  * @overlaps: it has things in common with another, or with itself
  * @held: how many of its ports have been held back
- * @judged: its next packet is already known to be new
+ * @next_is_new: its next packet is already known to be new
  */
 struct file {
 	const struct merge_config *config;
@@ -43,7 +43,7 @@ struct file {
 	u64 frames;
 	u64 time;
 	const struct port *first_port;
-	bool mixed;
+	bool several_nodes;
 	char *failure;
 	u8 *copies;
 	size_t capacity;
@@ -54,11 +54,11 @@ struct file {
 	u32 number;
 	bool overlaps;
 	u32 held;
-	bool judged;
+	bool next_is_new;
 };
 
-/* @path must outlive the stream. @share files are read together. */
-int file_open(struct file *f, const char *path, size_t share,
+/* @path must outlive the stream. @nr_files files are read together. */
+int file_open(struct file *f, const char *path, size_t nr_files,
 	      const struct merge_config *config);
 
 /*

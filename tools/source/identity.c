@@ -67,13 +67,13 @@ static struct port *claim(struct registry *registry, const struct port *from)
 {
 	struct port *port = port_get(registry, from->host_id, from->source,
 				     from->interface);
-	u64 step = (port_host_id(from->name) ^ from->guid) * GOLDEN_RATIO_64;
+	u64 stride = (port_host_id(from->name) ^ from->guid) * GOLDEN_RATIO_64;
 
 	if (is_another(port, from) && strcmp(port->name, from->name) != 0)
 		port = port_get(registry, port->host_id,
 				port->source % UINT8_MAX + 1, port->interface);
 	while (is_another(port, from)) {
-		u64 host_id = port->host_id + (step >> 16 | 1);
+		u64 host_id = port->host_id + (stride >> 16 | 1);
 		u64 node = strcmp(port->name, from->name) ? from->host_id : 0;
 
 		port = port_get(registry, host_id & HOST_ID_MASK, from->source,

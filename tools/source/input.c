@@ -22,7 +22,7 @@ static void release(struct input *in)
 	in->fd = -1;
 }
 
-int input_open(struct input *in, const char *path, size_t share,
+int input_open(struct input *in, const char *path, size_t nr_files,
 	       struct registry *registry)
 {
 	bool named = strcmp(path, "-");
@@ -36,9 +36,10 @@ int input_open(struct input *in, const char *path, size_t share,
 	registry_add_file(registry, &st);
 	in->regular = S_ISREG(st.st_mode);
 	in->size = in->regular ? st.st_size : 0;
-	in->borrow = named && in->regular && share > MAX_OPEN;
+	in->reopen = named && in->regular && nr_files > MAX_OPEN;
 
-	in->capacity = min(max(BUFFERS_TOTAL / share, BUFFER_MIN), BUFFER_MAX);
+	in->capacity =
+		min(max(BUFFERS_TOTAL / nr_files, BUFFER_MIN), BUFFER_MAX);
 	in->buffer = xreallocarray(NULL, in->capacity, 1);
 	in->data = in->buffer;
 	in->end = in->buffer;
@@ -67,11 +68,11 @@ size_t input_fetch(struct input *in, u8 *to, size_t size)
 	if (in->fd < 0)
 		in->fd = open(in->path, O_RDONLY | O_CLOEXEC);
 	if (in->fd >= 0)
-		len = in->borrow ? pread(in->fd, to, size, in->fetched) :
+		len = in->reopen ? pread(in->fd, to, size, in->fetched) :
 				   read(in->fd, to, size);
 	if (len <= 0)
 		input_finish(in, len ? strerror(errno) : NULL);
-	if (in->borrow)
+	if (in->reopen)
 		release(in);
 	len = max(len, 0);
 	in->fetched += len;

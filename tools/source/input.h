@@ -11,7 +11,7 @@
  * struct input - buffered reading
  * @path: where to open it again
  * @fd: -1 while it is closed
- * @borrow: keep it closed between reads, since there are many
+ * @reopen: keep it closed between reads, since there are many
  * @idle: a pipe had nothing to give at the last try
  * @ended: there is no more to read
  * @problem: why, if that is not the end of a good file
@@ -29,7 +29,7 @@
 struct input {
 	const char *path;
 	int fd;
-	bool borrow;
+	bool reopen;
 	bool idle;
 	bool ended;
 	const char *problem;
@@ -47,8 +47,8 @@ struct input {
 
 enum input_result { INPUT_END, INPUT_READY, INPUT_IDLE };
 
-/* @share: how many inputs are open at once. */
-int input_open(struct input *in, const char *path, size_t share,
+/* @nr_files: how many inputs are open at once. */
+int input_open(struct input *in, const char *path, size_t nr_files,
 	       struct registry *registry);
 void input_close(struct input *in);
 

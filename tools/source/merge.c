@@ -16,14 +16,14 @@ struct cursor {
 	bool ended; /* and @item has the counts that this leaves */
 };
 
-struct place {
+struct heap_entry {
 	u64 time;
 	struct cursor *cursor;
 };
 
 /**
  * struct merge - the source
- * @source: its face
+ * @source: its operations
  * @config: what to read
  * @cursors: all the files
  * @nr_cursors: how many
@@ -45,7 +45,7 @@ struct merge {
 	struct merge_config config;
 	struct cursor *cursors;
 	size_t nr_cursors;
-	struct place *heap;
+	struct heap_entry *heap;
 	size_t nr_heap;
 	bool spent;
 	u64 *starts;
@@ -64,7 +64,8 @@ static inline bool wins_tie(const struct cursor *a, const struct cursor *b)
 	return a->file.number < b->file.number;
 }
 
-static inline bool precedes(const struct place *a, const struct place *b)
+static inline bool precedes(const struct heap_entry *a,
+			    const struct heap_entry *b)
 {
 	return a->time < b->time ||
 	       (a->time == b->time && wins_tie(a->cursor, b->cursor));
@@ -72,7 +73,7 @@ static inline bool precedes(const struct place *a, const struct place *b)
 
 static void sift_down(struct merge *m, size_t at)
 {
-	struct place *heap = m->heap, moved = heap[at];
+	struct heap_entry *heap = m->heap, moved = heap[at];
 	size_t child;
 
 	while ((child = 2 * at + 1) < m->nr_heap) {
@@ -86,7 +87,7 @@ static void sift_down(struct merge *m, size_t at)
 	heap[at] = moved;
 }
 
-static void judge_file(struct file *f)
+static void check_file(struct file *f)
 {
 	if (f->failure)
 		return;
@@ -98,15 +99,15 @@ static void judge_file(struct file *f)
 }
 
 /* A damaged file ends by itself: the others still have their packets to give. */
-static void retire(struct merge *m, struct file *f)
+static void end_file(struct merge *m, struct file *f)
 {
-	judge_file(f);
-	if (!m->config.trial) {
+	check_file(f);
+	if (!m->config.first_pass) {
 		skipped_report(&f->skipped, f->name);
 		if (f->failure)
 			log_msg("%s: %s", f->name, f->failure);
 		m->unread += !!f->failure;
-	} else if (f->mixed) {
+	} else if (f->several_nodes) {
 		/* Shifted apart, its packets would no longer be in order. */
 		log_msg("%s holds several nodes; give --align the files that it was merged from",
 			f->name);
@@ -120,7 +121,7 @@ static bool refill(struct merge *m, struct cursor *c)
 	if (likely(!c->ended)) {
 		if (likely(file_next(&c->file, &c->item) > 0))
 			return true;
-		retire(m, &c->file);
+		end_file(m, &c->file);
 		c->ended = true;
 	}
 	return overlap_end_of_file(&m->overlap, &c->file, &c->item);
@@ -167,13 +168,13 @@ static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 	bool close, any = true;
 
 	for (size_t i = 1; i < m->nr_heap && i <= 2; i++) {
-		const struct place *other = &m->heap[i];
+		const struct heap_entry *other = &m->heap[i];
 
 		limit.until = min(limit.until,
 				  other->time - wins_tie(other->cursor, c));
 	}
 	close = is_near_start(m, c->item.time, &limit.until);
-	if (unlikely(close || m->overlap.watchers ||
+	if (unlikely(close || m->overlap.compare_all ||
 		     c->file.container.joined)) {
 		c->item.packets.overlaps = c->file.overlaps;
 		any = overlap_packets(&m->overlap, &c->file, &c->item,
@@ -187,7 +188,8 @@ static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 
 static bool take_event(struct merge *m, struct cursor *c, struct item *item)
 {
-	if (c->file.origins.masked && !m->told_masked && !m->config.trial) {
+	if (c->file.origins.masked && !m->told_masked &&
+	    !m->config.first_pass) {
 		log_msg("%s was written with --mask: its keys and data read as zero",
 			c->file.name);
 		m->told_masked = true;
@@ -275,13 +277,14 @@ static bool is_something_else(const struct file *f)
 }
 
 /* Returns 1 if it is a capture, 0 if it may be passed over, or -1. */
-static int add_file(struct merge *m, const struct path *path, size_t share)
+static int add_file(struct merge *m, const struct input_path *path,
+		    size_t nr_files)
 {
 	struct cursor *c = &m->cursors[m->nr_cursors++];
 	struct file *f = &c->file;
 	int status;
 
-	if (file_open(f, path->name, share, &m->config))
+	if (file_open(f, path->name, nr_files, &m->config))
 		return -1;
 	f->in.stopped = &m->stopped;
 	f->origins.known = &m->known;
@@ -290,16 +293,16 @@ static int add_file(struct merge *m, const struct path *path, size_t share)
 	while (status > 0 && c->item.kind == ITEM_TICK);
 
 	if (status > 0) {
-		m->heap[m->nr_heap++] = (struct place){ c->item.time, c };
+		m->heap[m->nr_heap++] = (struct heap_entry){ c->item.time, c };
 		return 1;
 	}
 	if (status == 0 || input_offset(&f->in) ||
 	    (path->listed && !is_something_else(f))) {
-		retire(m, f);
+		end_file(m, f);
 		/* Before any output is replaced, if there is nothing else. */
 		return !f->failure || !skipped_any(&f->skipped);
 	}
-	if (!path->listed || !m->config.trial)
+	if (!path->listed || !m->config.first_pass)
 		log_msg("%s: %s%s", f->name, f->failure,
 			path->listed ? "; skipped" : "");
 	input_close(&f->in);
@@ -313,7 +316,7 @@ static bool is_nameless(const struct cursor *c)
 
 static int compare_starts(const void *a, const void *b)
 {
-	const struct place *x = a, *y = b;
+	const struct heap_entry *x = a, *y = b;
 
 	if (x->time != y->time)
 		return x->time > y->time ? 1 : -1;
@@ -341,7 +344,8 @@ static void order_files(struct merge *m)
 		sift_down(m, i);
 }
 
-static bool add_files(struct merge *m, const struct path *paths, size_t count)
+static bool add_files(struct merge *m, const struct input_path *paths,
+		      size_t count)
 {
 	bool any = false;
 
@@ -363,7 +367,7 @@ static bool add_files(struct merge *m, const struct path *paths, size_t count)
 struct source *merge_open(const struct merge_config *config)
 {
 	struct merge *m = xzalloc(sizeof(*m));
-	struct path *paths;
+	struct input_path *paths;
 	int count = paths_expand(config, &paths);
 	bool good;
 

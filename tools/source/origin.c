@@ -42,13 +42,13 @@ struct file_port *origins_port(struct origins *origins, const struct port *port)
 {
 	struct origin *holder = origin_get(origins, KEY_PORT | port->index, 0);
 
-	if (unlikely(!holder->share)) {
-		holder->share = xzalloc(sizeof(*holder->share));
-		holder->share->port = port;
-		holder->share->next = origins->ports;
-		origins->ports = holder->share;
+	if (unlikely(!holder->in_file)) {
+		holder->in_file = xzalloc(sizeof(*holder->in_file));
+		holder->in_file->port = port;
+		holder->in_file->next = origins->ports;
+		origins->ports = holder->in_file;
 	}
-	return holder->share;
+	return holder->in_file;
 }
 
 struct file_port *origins_take_port(struct origins *origins)
@@ -107,8 +107,8 @@ struct origin *origin_describe(struct origins *origins,
 	any->described = any->described ?: origin;
 
 	if (origin->nr_open && origin->port != port &&
-	    (!origin->share ||
-	     time_after(time, ERF_MILLISECOND) >= origin->share->last))
+	    (!origin->in_file ||
+	     time_after(time, ERF_MILLISECOND) >= origin->in_file->last))
 		port = mix_ports(origins, origin, &from);
 	else if (origin->port != port)
 		origin->nr_open = 0;
@@ -135,11 +135,11 @@ static const char *short_name(const char *name, const char *host)
 struct origin *origin_resolve(struct origins *origins, struct origin *origin)
 {
 	u32 interface = origin->interface;
-	const struct origin *link =
-		origin_get(origins, origin_link_key(interface), 0);
+	const struct origin *iface =
+		origin_get(origins, origin_interface_key(interface), 0);
 	const struct origin *any = origin_search(origins, origin->key, 0);
 	const char *host = any->host ?: basename(origins->path);
-	const char *name = short_name(any->name ?: link->name ?: "", host);
+	const char *name = short_name(any->name ?: iface->name ?: "", host);
 	bool bare = origin->key & origin_bare_key(0, 0);
 	struct port from = {
 		.host_id = origin->key & HOST_ID_MASK,
@@ -219,10 +219,10 @@ bool origin_read_tags(struct origins *origins, u64 key, const u8 *tags,
 	return false;
 }
 
-void origin_name_link(struct origins *origins, u32 interface, const char *name,
-		      size_t len)
+void origin_name_interface(struct origins *origins, u32 interface,
+			   const char *name, size_t len)
 {
-	origin_get(origins, origin_link_key(interface), 0)->name =
+	origin_get(origins, origin_interface_key(interface), 0)->name =
 		intern_bytes(origins, name, len);
 }
 
@@ -231,8 +231,8 @@ static void origin_free(void *node)
 	struct origin *origin = node;
 
 	if (origin->key >> 61 == KEY_PORT >> 61) {
-		free(origin->share->parts);
-		free(origin->share);
+		free(origin->in_file->parts);
+		free(origin->in_file);
 	}
 	free(origin);
 }

@@ -12,7 +12,7 @@
  * @key: how they name their port
  * @interface: the pcapng interface that they come through, or 0
  * @port: that port, once it is known
- * @share: what the file has of it
+ * @in_file: what the file has of it
  * @host: what another program's provenance calls its host, or NULL
  * @name: what that calls the port, or NULL
  * @described: the origin that our provenance gives to a pcapng interface; or,
@@ -33,7 +33,7 @@ struct origin {
 	u64 key;
 	u32 interface;
 	struct port *port;
-	struct file_port *share;
+	struct file_port *in_file;
 	const char *host;
 	const char *name;
 	struct origin *described;
@@ -87,7 +87,7 @@ static inline u64 origin_bare_key(u32 interface, u8 flags)
 }
 
 /* The key of a pcapng interface itself. */
-static inline u64 origin_link_key(u32 interface)
+static inline u64 origin_interface_key(u32 interface)
 {
 	return BIT_ULL(62) | interface;
 }
@@ -131,8 +131,8 @@ bool origin_read_tags(struct origins *origins, u64 key, const u8 *tags,
 		      size_t len, struct opasnc_span *comment);
 
 /* Take in another program's name for a pcapng interface. */
-void origin_name_link(struct origins *origins, u32 interface, const char *name,
-		      size_t len);
+void origin_name_interface(struct origins *origins, u32 interface,
+			   const char *name, size_t len);
 
 void origins_free(struct origins *origins);
 

@@ -14,9 +14,9 @@ static bool is_announced(struct overlap *o, const struct port *port)
 	return ledger_of(&o->ledger, port)->port;
 }
 
-static void watch(struct overlap *o, struct file *f)
+static void mark_overlapping(struct overlap *o, struct file *f)
 {
-	o->watchers += !f->overlaps;
+	o->compare_all += !f->overlaps;
 	f->overlaps = true;
 }
 
@@ -43,12 +43,12 @@ static bool take_port(struct overlap *o, struct file *f, struct item *item)
 
 	account_begin(a, f->current, item->time);
 	if (a->nr_open > 1 || f->current->rewound)
-		watch(o, f);
+		mark_overlapping(o, f);
 	if (is_announced(o, item->port))
 		return false;
 	if (!o->several || !item->port->nameless || !f->packet_next)
 		return pass(o, item);
-	o->watchers++;
+	o->compare_all++;
 	f->held++;
 	return false;
 }
@@ -56,14 +56,14 @@ static bool take_port(struct overlap *o, struct file *f, struct item *item)
 static bool release_port(struct overlap *o, struct file *f,
 			 const struct port *port, u64 time, struct item *item)
 {
-	o->watchers -= !!f->held;
+	o->compare_all -= !!f->held;
 	f->held -= !!f->held;
 	*item = (struct item){ .kind = ITEM_PORT, .time = time, .port = port };
 	return pass(o, item);
 }
 
 static bool is_repeat(struct overlap *o, const struct file *f,
-		      const struct file_port *fp, struct copy *copy)
+		      const struct file_port *fp, struct fingerprint *copy)
 {
 	if (fp->rewound &&
 	    account_covers(account_of(o, fp->port), copy->time, fp->filter))
@@ -76,7 +76,7 @@ static bool is_repeat(struct overlap *o, const struct file *f,
 static bool is_new_event(struct overlap *o, struct file *f,
 			 const struct item *item)
 {
-	struct copy copy = {
+	struct fingerprint copy = {
 		.time = item->time,
 		.port = item->port,
 		.slack = SAME_TIME,
@@ -151,7 +151,7 @@ static bool is_new_packet(struct overlap *o, struct file *f,
 {
 	const struct port *port = port_of(f->origins.registry, rec);
 	struct account *a = account_of(o, port);
-	struct copy copy = {
+	struct fingerprint copy = {
 		.digest = digest_packet(rec),
 		.time = record_time(rec),
 		.port = port,
@@ -167,7 +167,7 @@ static bool is_new_packet(struct overlap *o, struct file *f,
 	a->packets--;
 	a->overlapped = true;
 	if (o->several)
-		watch(o, f);
+		mark_overlapping(o, f);
 	return false;
 }
 
@@ -207,16 +207,17 @@ bool overlap_packets(struct overlap *o, struct file *f, struct item *rest,
 
 		if (held && count)
 			break;
-		if (f->judged) {
-			f->judged = false;
+		if (f->next_is_new) {
+			f->next_is_new = false;
 			continue;
 		}
-		if (!close && !o->watchers && stands_alone(rec, before, batch))
+		if (!close && !o->compare_all &&
+		    stands_alone(rec, before, batch))
 			continue;
 		repeat = !is_new_packet(o, f, rec);
 		if (repeat)
 			break;
-		f->judged = held;
+		f->next_is_new = held;
 		if (held)
 			return release_port(o, f,
 					    port_of(f->origins.registry, rec),
@@ -231,7 +232,7 @@ bool overlap_end_of_file(struct overlap *o, struct file *f, struct item *item)
 {
 	struct file_port *fp;
 
-	o->watchers -= f->overlaps + f->held;
+	o->compare_all -= f->overlaps + f->held;
 	f->overlaps = false;
 	f->held = 0;
 	while ((fp = origins_take_port(&f->origins)))
@@ -243,7 +244,7 @@ bool overlap_end_of_file(struct overlap *o, struct file *f, struct item *item)
 
 bool overlap_stopped(struct overlap *o, u64 time, struct item *item)
 {
-	const struct standing *s = NULL;
+	const struct ledger_entry *s = NULL;
 
 	while ((s = ledger_next(&o->ledger, s))) {
 		struct account *a = account_of(o, s->port);

@@ -11,7 +11,7 @@
  * struct overlap - all the files
  * @several: there is more than one
  * @nameless: one begins with a nameless port, and may be another's copy
- * @watchers: how many reasons there are to look at every packet
+ * @compare_all: how many reasons there are to compare every packet
  * @ledger: what has been passed on of each port
  * @accounts: each port's struct account
  * @repeats: the latest packets and events
@@ -19,7 +19,7 @@
 struct overlap {
 	bool several;
 	bool nameless;
-	size_t watchers;
+	size_t compare_all;
 	struct ledger ledger;
 	struct per_port accounts;
 	struct repeats repeats;

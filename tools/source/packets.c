@@ -20,13 +20,13 @@ static void set_batch(struct file *f, const u8 *data, const struct record *last,
 	f->has_packets = true;
 }
 
-static inline void count_packet(struct file_port *share,
+static inline void count_packet(struct file_port *in_file,
 				const struct record *rec)
 {
-	share->packets++;
-	share->last = record_time(rec);
+	in_file->packets++;
+	in_file->last = record_time(rec);
 	if (unlikely(rec->erf.lctr))
-		share->hinted += __be16_to_cpu(rec->erf.lctr);
+		in_file->hinted += __be16_to_cpu(rec->erf.lctr);
 }
 
 static inline bool in_our_form(const struct record *rec, size_t left)
@@ -48,7 +48,7 @@ static inline bool in_our_form(const struct record *rec, size_t left)
 /* Pass the records from @rec on that have its port. Returns the last of them. */
 static inline const struct record *run_of_port(const struct record *rec,
 					       const u8 *end, u64 *count,
-					       struct file_port *share)
+					       struct file_port *in_file)
 {
 	const u64 key = port_key(&rec->host, rec->erf.flags);
 	const struct record *last;
@@ -56,14 +56,14 @@ static inline const struct record *run_of_port(const struct record *rec,
 
 	do {
 		if (unlikely(rec->erf.lctr))
-			share->hinted += __be16_to_cpu(rec->erf.lctr);
+			in_file->hinted += __be16_to_cpu(rec->erf.lctr);
 		last = rec;
 		rec = record_next(rec);
 		run++;
 	} while (in_our_form(rec, end - (const u8 *)rec) &&
 		 port_key(&rec->host, rec->erf.flags) == key);
-	share->packets += run;
-	share->last = record_time(last);
+	in_file->packets += run;
+	in_file->last = record_time(last);
 	*count += run;
 	return last;
 }
@@ -81,7 +81,7 @@ bool packets_in_place(struct file *f, struct item *item)
 
 		if (!origin->untouched)
 			break;
-		last = run_of_port(rec, end, &count, origin->share);
+		last = run_of_port(rec, end, &count, origin->in_file);
 	}
 	if (!last)
 		return false;
@@ -117,7 +117,7 @@ void packets_copy(struct file *f, struct unit *unit, size_t size,
 			break;
 		last = record_at(to);
 		to = foreign_convert(&rec, origin, unit_time(unit, origin), to);
-		count_packet(origin->share, last);
+		count_packet(origin->in_file, last);
 		count++;
 		data += size;
 		if (end - data < CONTAINER_PEEK)

@@ -6,13 +6,13 @@
 #include "base/log.h"
 #include "source/paths.h"
 
-static void add(const struct merge_config *config, struct path **paths,
+static void add(const struct merge_config *config, struct input_path **paths,
 		int *count, const char *name, bool listed)
 {
 	*paths = xreallocarray(*paths, *count + 1, sizeof(**paths));
 	(*paths)[(*count)++] =
-		(struct path){ intern(&config->registry->strings, name),
-			       listed };
+		(struct input_path){ intern(&config->registry->strings, name),
+				     listed };
 }
 
 static int is_visible(const struct dirent *entry)
@@ -20,8 +20,8 @@ static int is_visible(const struct dirent *entry)
 	return entry->d_name[0] != '.';
 }
 
-static int add_folder(const struct merge_config *config, struct path **paths,
-		      int *count, const char *folder)
+static int add_folder(const struct merge_config *config,
+		      struct input_path **paths, int *count, const char *folder)
 {
 	const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
 	struct dirent **entries;
@@ -39,7 +39,7 @@ static int add_folder(const struct merge_config *config, struct path **paths,
 
 		if (stat(name, &st) || S_ISREG(st.st_mode))
 			add(config, paths, count, name, true);
-		else if (S_ISDIR(st.st_mode) && !config->trial)
+		else if (S_ISDIR(st.st_mode) && !config->first_pass)
 			log_msg("%s: a folder; skipped", name);
 		free(name);
 		free(entries[i]);
@@ -51,7 +51,7 @@ static int add_folder(const struct merge_config *config, struct path **paths,
 	return -1;
 }
 
-int paths_expand(const struct merge_config *config, struct path **paths)
+int paths_expand(const struct merge_config *config, struct input_path **paths)
 {
 	int count = 0;
 

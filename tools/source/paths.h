@@ -6,16 +6,16 @@
 #include "source/source.h"
 
 /**
- * struct path - one file
+ * struct input_path - one file
  * @name: kept by the registry
  * @listed: it was found in a folder, and need not be a capture
  */
-struct path {
+struct input_path {
 	const char *name;
 	bool listed;
 };
 
 /* Returns how many there are in @paths, which is to be freed, or -1. */
-int paths_expand(const struct merge_config *config, struct path **paths);
+int paths_expand(const struct merge_config *config, struct input_path **paths);
 
 #endif /* SOURCE_PATHS_H */

@@ -117,7 +117,7 @@ static void stamp(struct repeat *repeat, u64 time)
 	repeat->at_time++;
 }
 
-bool repeats_has(struct repeats *r, const struct copy *copy)
+bool repeats_has(struct repeats *r, const struct fingerprint *copy)
 {
 	u64 key = mix(copy->digest, copy->port->index);
 	struct repeat *own = entry(r, mix(key, copy->file));
@@ -136,7 +136,8 @@ bool repeats_has(struct repeats *r, const struct copy *copy)
 	return false;
 }
 
-const struct port *repeats_port(struct repeats *r, const struct copy *copy)
+const struct port *repeats_port(struct repeats *r,
+				const struct fingerprint *copy)
 {
 	struct port *const *ports = copy->port->registry->ports;
 	struct repeat *any = entry(r, copy->digest);

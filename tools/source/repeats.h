@@ -24,7 +24,7 @@ struct repeats {
 };
 
 /**
- * struct copy - a packet or an event, as one file has it
+ * struct fingerprint - a packet or an event, as one file has it
  * @digest: of what it is
  * @time: when
  * @port: where
@@ -32,7 +32,7 @@ struct repeats {
  * @captures: how many captures of @port may have been joined in that file
  * @slack: how far another file's time for it may be off
  */
-struct copy {
+struct fingerprint {
 	u64 digest;
 	u64 time;
 	const struct port *port;
@@ -45,10 +45,11 @@ u64 digest_packet(const struct record *rec);
 u64 digest_event(const struct item *item);
 
 /* Of equal things, as many are new as the file with the most of them holds. */
-bool repeats_has(struct repeats *r, const struct copy *copy);
+bool repeats_has(struct repeats *r, const struct fingerprint *copy);
 
 /* A nameless port is the one on which its packet was seen at the same time. */
-const struct port *repeats_port(struct repeats *r, const struct copy *copy);
+const struct port *repeats_port(struct repeats *r,
+				const struct fingerprint *copy);
 
 /* How much of a counter's rise has not been told. Captures read it apart. */
 u64 repeats_rise(struct repeats *r, const struct item *item, u32 file);

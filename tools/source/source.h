@@ -12,8 +12,8 @@
  * @nr_paths: how many
  * @offsets: ERF time to take off each port's times, by its index, or NULL
  * @nr_offsets: how many
- * @trial: the files will be read again, so refuse a pipe, and leave it to the
- *	next time to say what is amiss inside them
+ * @first_pass: the files will be read again, so refuse a pipe, and leave it to
+ *	the next time to say what is amiss inside them
  */
 struct merge_config {
 	struct registry *registry;
@@ -21,7 +21,7 @@ struct merge_config {
 	unsigned int nr_paths;
 	const s64 *offsets;
 	unsigned int nr_offsets;
-	bool trial;
+	bool first_pass;
 };
 
 /* The items of all the files, by time. On return each is known to be a capture. */

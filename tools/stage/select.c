@@ -13,7 +13,7 @@ struct left_out {
 
 /**
  * struct select - the stage
- * @sink: its face
+ * @sink: its operations
  * @next: what it feeds
  * @config: what to pass on
  * @tally: where to account for all packets

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "stream/counts.h"
 #include "stream/ledger.h"
 
 void ledger_note(struct ledger *ledger, const struct item *item)
@@ -19,12 +20,12 @@ void ledger_copy(struct ledger *to, const struct ledger *from)
 {
 	unsigned int count = from->ports.count;
 
-	to->ports.slots =
-		xreallocarray(to->ports.slots, count, sizeof(struct standing));
+	to->ports.slots = xreallocarray(to->ports.slots, count,
+					sizeof(struct ledger_entry));
 	to->ports.count = count;
 	if (count)
 		memcpy(to->ports.slots, from->ports.slots,
-		       count * sizeof(struct standing));
+		       count * sizeof(struct ledger_entry));
 }
 
 void ledger_free(struct ledger *ledger)
@@ -33,14 +34,24 @@ void ledger_free(struct ledger *ledger)
 	ledger->ports = (struct per_port){};
 }
 
-const struct standing *ledger_next(const struct ledger *ledger,
-				   const struct standing *after)
+const struct ledger_entry *ledger_next(const struct ledger *ledger,
+				       const struct ledger_entry *after)
 {
-	const struct standing *all = (const void *)ledger->ports.slots;
+	const struct ledger_entry *all = (const void *)ledger->ports.slots;
 
 	for (size_t i = after ? after - all + 1 : 0; i < ledger->ports.count;
 	     i++)
 		if (all[i].port)
 			return &all[i];
 	return NULL;
+}
+
+struct counts ledger_sum(const struct ledger *ledger)
+{
+	const struct ledger_entry *entry = NULL;
+	struct counts sum = {};
+
+	while ((entry = ledger_next(ledger, entry)))
+		counts_add(&sum, &entry->counts);
+	return sum;
 }

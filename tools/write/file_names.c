@@ -11,7 +11,7 @@
 #define HOUR 3600ULL
 #define DAY (24 * HOUR)
 
-static const char *const suffixes[NAMES_NR_FORMS] = {
+static const char *const suffixes[FILE_NAMES_NR_FORMS] = {
 	"",    ".gz",	".bz2", ".xz", ".zst", ".lz4",
 	".lz", ".lzma", ".lzo", ".br", ".Z",
 };
@@ -48,7 +48,7 @@ static char *expand(const char *pattern, const char *zone)
 	return name;
 }
 
-char *names_expand(const char *pattern, bool timed, u64 time)
+char *file_names_expand(const char *pattern, bool timed, u64 time)
 {
 	char *format = expand(pattern, NULL);
 	time_t seconds = time >> 32;
@@ -72,7 +72,7 @@ static const char *extension(const char *name)
 	return dot && dot != base ? dot : base + strlen(base);
 }
 
-char *names_number(const char *name, u64 number)
+char *file_names_number(const char *name, u64 number)
 {
 	const char *dot = extension(name);
 
@@ -81,8 +81,8 @@ char *names_number(const char *name, u64 number)
 
 static bool same_name(const char *pattern, u64 time, u64 span)
 {
-	char *first = names_expand(pattern, true, time);
-	char *later = names_expand(pattern, true, time_after(time, span));
+	char *first = file_names_expand(pattern, true, time);
+	char *later = file_names_expand(pattern, true, time_after(time, span));
 	bool same = !strcmp(first, later);
 
 	free(first);
@@ -95,7 +95,7 @@ static bool same_name(const char *pattern, u64 time, u64 span)
  * and comes round with it. Both are tried from the start of a year in local
  * time, where every unit begins.
  */
-bool names_repeat(const struct files_config *config)
+bool file_names_repeat(const struct files_config *config)
 {
 	static const u64 cycles[] = {
 		60, HOUR, 12 * HOUR, DAY, 7 * DAY, 31 * DAY, 365 * DAY,
@@ -116,17 +116,17 @@ bool names_repeat(const struct files_config *config)
 	return false;
 }
 
-char *names_form(const char *name, size_t form)
+char *file_names_form(const char *name, size_t form)
 {
 	return xasprintf("%s%s", name, suffixes[form]);
 }
 
-bool names_taken(const char *name, size_t nr_forms)
+bool file_names_taken(const char *name, size_t nr_forms)
 {
 	bool taken = false;
 
 	for (size_t i = 0; i < nr_forms && !taken; i++) {
-		char *path = names_form(name, i);
+		char *path = file_names_form(name, i);
 		struct stat st;
 
 		taken = !lstat(path, &st);
@@ -136,7 +136,7 @@ bool names_taken(const char *name, size_t nr_forms)
 }
 
 /**
- * struct search - what names_find() looks for
+ * struct search - what file_names_find() looks for
  * @formats: the pattern, with the host in it, for winter and for summer time,
  *	since strptime() cannot read the name of a zone
  * @timed: it goes through strftime()
@@ -179,7 +179,7 @@ static bool fits_with_number(const struct search *s, struct found_file *file)
 		return false;
 	file->number = strtoull(dash + 1, NULL, 10);
 	plain = xasprintf("%.*s%s", (int)(dash - name), name, dot);
-	again = names_number(plain, file->number);
+	again = file_names_number(plain, file->number);
 	file->numbered = file->number < s->nr_numbers && !strcmp(again, name) &&
 			 fits(s, plain);
 	free(again);
@@ -193,7 +193,7 @@ static bool recognise(const struct search *s, const char *path,
 	const char *dot = extension(path);
 	struct stat st;
 
-	for (size_t i = 0; i < NAMES_NR_FORMS; i++) {
+	for (size_t i = 0; i < FILE_NAMES_NR_FORMS; i++) {
 		if (i && strcmp(dot, suffixes[i]))
 			continue;
 		*file = (struct found_file){ .name = xstrdup(path) };
@@ -263,13 +263,13 @@ static size_t sort_found(struct found_file *found, size_t count)
 	return kept;
 }
 
-size_t names_find(const struct files_config *config, bool timed, bool numbered,
-		  struct found_file **found)
+size_t file_names_find(const struct files_config *config, bool timed,
+		       bool numbered, struct found_file **found)
 {
 	struct search s = {
 		.timed = timed,
 		.numbered = numbered,
-		.nr_numbers = max(config->keep, NAMES_NR_NUMBERS),
+		.nr_numbers = max(config->keep, FILE_NAMES_NR_NUMBERS),
 	};
 	glob_t paths = {};
 	size_t count = 0;

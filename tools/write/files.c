@@ -11,7 +11,7 @@
 
 /**
  * struct files - the sink
- * @sink: its face
+ * @sink: its operations
  * @config: what the user asked for
  * @shared: what its writers share
  * @ledger: the ports, for the beginning of the next file
@@ -62,7 +62,8 @@ static bool feeds_itself(const struct files_config *files, const char *path)
 static void open_file(struct files *f, u64 time)
 {
 	const struct files_config *config = &f->config;
-	char *plain = names_expand(config->pattern, config->period, f->begin);
+	char *plain =
+		file_names_expand(config->pattern, config->period, f->begin);
 
 	if (!feeds_itself(config, plain)) {
 		f->name = f->shared.series ?
@@ -187,7 +188,7 @@ static int files_close(struct sink *sink)
 
 bool files_check(const struct files_config *config)
 {
-	if (config->size || config->keep || !names_repeat(config))
+	if (config->size || config->keep || !file_names_repeat(config))
 		return true;
 	log_msg("with -G, %s would overwrite its own earlier file",
 		config->pattern);
@@ -203,7 +204,7 @@ static void open_series(struct files *f)
 		.files = config,
 		.commands = &f->shared.commands,
 		.timed = config->period,
-		.numbered = config->size || names_repeat(config),
+		.numbered = config->size || file_names_repeat(config),
 		.wrap = config->keep,
 		.keep = config->keep,
 	};

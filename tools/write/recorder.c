@@ -10,18 +10,18 @@
 #include "stream/batch.h"
 #include "write/command.h"
 #include "write/file_names.h"
-#include "write/past.h"
+#include "write/pretrigger.h"
 
 /* By default a run keeps this many of its first files, and of its latest. */
 #define KEEP_AT_EACH_END 10
 
 /**
  * struct recorder - the sink
- * @sink: its face
+ * @sink: its operations
  * @config: what to keep
  * @files: where
  * @shared: what its writers share
- * @history: the past
+ * @history: the latest items
  * @latest: live: each port's struct counts, however early they came
  * @time: of the latest item
  * @writer: the open window's file, or NULL
@@ -75,11 +75,11 @@ static void keep_loss_only(struct counts *counts)
 /* The stream may not have told yet of loss that lies in the window. */
 static void put_latest_counts(struct recorder *r, u64 end)
 {
-	const struct standing *standing = NULL;
+	const struct ledger_entry *entry = NULL;
 	struct item item = { .kind = ITEM_COUNTS };
 
-	while ((standing = ledger_next(&r->history.before, standing))) {
-		item.port = standing->port;
+	while ((entry = ledger_next(&r->history.before, entry))) {
+		item.port = entry->port;
 		item.counts = *per_port(&r->latest, item.port, struct counts);
 		if (item.counts.tap.first_loss > end)
 			continue;
@@ -133,7 +133,7 @@ static void fire(struct recorder *r, u64 time, const char *cause,
 {
 	const struct extent *before = &r->config.before;
 	const char *const *command = run_commands ? r->config.commands : NULL;
-	struct past past;
+	struct pretrigger pre;
 
 	if (!r->config.single)
 		r->name = series_next(&r->series, time);
@@ -143,21 +143,21 @@ static void fire(struct recorder *r, u64 time, const char *cause,
 	r->fired = time;
 	r->limit = BATCH_ALL;
 
-	past_find(&past, &r->history, before, time);
-	r->writer = writer_open(&r->shared, r->name, &past.ledger, past.time);
-	ledger_free(&past.ledger);
+	pretrigger_find(&pre, &r->history, before, time);
+	r->writer = writer_open(&r->shared, r->name, &pre.ledger, pre.time);
+	ledger_free(&pre.ledger);
 	if (!r->writer) {
-		r->shared.tally->unwritten += past.packets;
+		r->shared.tally->unwritten += pre.packets;
 		set_status(r, -1);
 		return;
 	}
-	put_note(r, past.time,
-		 past_shortfall(&past, &r->history, before, r->files.start,
-				time));
-	set_status(r, past_write(&past, &r->history, r->writer));
+	put_note(r, pre.time,
+		 pretrigger_shortfall(&pre, &r->history, before, r->files.start,
+				      time));
+	set_status(r, pretrigger_write(&pre, &r->history, r->writer));
 	if (cause)
 		put_note(r, time, xasprintf("triggered by %s", cause));
-	r->repeated += past.packets - min(past.packets, r->since);
+	r->repeated += pre.packets - min(pre.packets, r->since);
 	r->since = 0;
 }
 
@@ -301,7 +301,7 @@ static void open_series(struct recorder *r)
 		.timed = true,
 		.numbered = true,
 		.number = 1,
-		.wrap = max(keep, NAMES_NR_NUMBERS),
+		.wrap = max(keep, FILE_NAMES_NR_NUMBERS),
 		.verbose = true,
 	};
 	if (keep) {
@@ -321,8 +321,8 @@ struct sink *recorder_open(const struct recorder_config *config,
 			   const struct files_config *files,
 			   struct tally *tally)
 {
-	char *name =
-		names_expand(files->pattern, !config->single, files->start);
+	char *name = file_names_expand(files->pattern, !config->single,
+				       files->start);
 	struct recorder *r = xzalloc(sizeof(*r));
 
 	r->name = intern(&files->registry->strings, name);

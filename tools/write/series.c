@@ -50,7 +50,7 @@ static void remove_oldest(struct series *s, struct file_queue *queue,
 
 	command_wait(s->commands, file->name);
 	for (size_t i = 0; i < s->nr_forms; i++) {
-		char *path = names_form(file->name, i);
+		char *path = file_names_form(file->name, i);
 
 		if (remove_file(s->files, path) && (earlier || s->verbose))
 			log_msg("removed %s%s, %s", path,
@@ -94,8 +94,8 @@ static char *take_number(struct series *s, const char *plain)
 
 		if (s->wrap)
 			number = tries < s->wrap ? number % s->wrap : tries;
-		name = names_number(plain, number);
-		if (!names_taken(name, s->nr_forms)) {
+		name = file_names_number(plain, number);
+		if (!file_names_taken(name, s->nr_forms)) {
 			s->number = number + 1;
 			return name;
 		}
@@ -105,13 +105,13 @@ static char *take_number(struct series *s, const char *plain)
 
 const char *series_next(struct series *s, u64 time)
 {
-	char *plain = names_expand(s->files->pattern, s->timed, time);
+	char *plain = file_names_expand(s->files->pattern, s->timed, time);
 
 	if (s->keep)
 		make_room(s);
 	free(s->name);
 	/* Names repeat when summer time ends, and -z may have moved the file. */
-	if (s->numbered || names_taken(plain, s->nr_forms) ||
+	if (s->numbered || file_names_taken(plain, s->nr_forms) ||
 	    tfind(plain, &s->used, compare_strings)) {
 		s->name = take_number(s, plain);
 		free(plain);
@@ -129,9 +129,9 @@ const char *series_next(struct series *s, u64 time)
 void series_open(struct series *s)
 {
 	struct found_file *found;
-	size_t count = names_find(s->files, s->timed, s->numbered, &found);
+	size_t count = file_names_find(s->files, s->timed, s->numbered, &found);
 
-	s->nr_forms = count || s->files->command ? NAMES_NR_FORMS : 1;
+	s->nr_forms = count || s->files->command ? FILE_NAMES_NR_FORMS : 1;
 	STAILQ_INIT(&s->earlier.head);
 	STAILQ_INIT(&s->latest.head);
 	for (size_t i = 0; i < count; i++) {

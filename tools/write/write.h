@@ -6,7 +6,7 @@
 #include "stream/stream.h"
 #include "stream/tally.h"
 
-struct format;
+struct file_format;
 
 /**
  * struct files_config - what to write
@@ -25,7 +25,7 @@ struct format;
  */
 struct files_config {
 	const char *pattern;
-	const struct format *format;
+	const struct file_format *format;
 	u64 size;
 	u64 period;
 	u64 keep;

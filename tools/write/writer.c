@@ -29,7 +29,7 @@
  */
 struct writer {
 	struct writer_config *config;
-	const struct format *format;
+	const struct file_format *format;
 	struct ledger before;
 	struct ledger now;
 	struct per_port captured;
@@ -124,16 +124,16 @@ static void put_packets(struct writer *w, const struct item *item)
  * are counted here, and loss is reported as it happens; but how many were seen
  * is not known.
  */
-static void put_slice_counts(struct writer *w, const struct standing *standing,
+static void put_slice_counts(struct writer *w, const struct ledger_entry *entry,
 			     bool final)
 {
 	struct item item = {
 		.kind = ITEM_COUNTS,
 		.time = w->time,
-		.port = standing->port,
+		.port = entry->port,
 	};
 
-	item.counts = standing->counts;
+	item.counts = entry->counts;
 	counts_subtract(&item.counts,
 			&ledger_of(&w->before, item.port)->counts);
 	memset(item.counts.tap.seen, 0, sizeof(item.counts.tap.seen));
@@ -145,13 +145,13 @@ static void put_slice_counts(struct writer *w, const struct standing *standing,
 static void put_event(struct writer *w, const struct item *event)
 {
 	struct item item = *event;
-	bool standing;
+	bool initial;
 
 	item.port = item.port ?: w->last_port;
 	if (!item.port)
 		return;
-	standing = item.kind == ITEM_STATE &&
-		   !ledger_of(&w->now, item.port)->state.port;
+	initial = item.kind == ITEM_STATE &&
+		  !ledger_of(&w->now, item.port)->state.port;
 	ledger_note(&w->now, &item);
 	if (item.kind == ITEM_PORT) {
 		w->last_port = item.port;
@@ -160,7 +160,7 @@ static void put_event(struct writer *w, const struct item *event)
 
 	/* A slice's final counts are written when it is closed. */
 	if (item.kind != ITEM_COUNTS || !w->config->slices)
-		w->format->event(&w->enc, &item, standing);
+		w->format->event(&w->enc, &item, initial);
 	else if (!item.counts.final)
 		put_slice_counts(w, ledger_of(&w->now, item.port), false);
 }
@@ -197,28 +197,28 @@ int writer_put(struct writer *w, const struct item *item)
 	return writer_status(w);
 }
 
-static void put_standing(struct writer *w, const struct standing *standing)
+static void put_initial(struct writer *w, const struct ledger_entry *entry)
 {
 	struct item item = {
 		.kind = ITEM_PORT,
 		.time = w->time,
-		.port = standing->port,
+		.port = entry->port,
 	};
 
 	put_event(w, &item);
-	if (standing->state.port) {
-		item = standing->state;
+	if (entry->state.port) {
+		item = entry->state;
 		item.time = w->time;
 		put_event(w, &item);
 	}
-	*ledger_of(&w->now, standing->port) = *standing;
+	*ledger_of(&w->now, entry->port) = *entry;
 }
 
 struct writer *writer_open(struct writer_config *config, const char *path,
 			   const struct ledger *ledger, u64 time)
 {
 	int fd = create_file(config->files, path, !config->series);
-	const struct standing *standing = NULL;
+	const struct ledger_entry *entry = NULL;
 	struct writer *w;
 
 	if (fd < 0)
@@ -239,8 +239,8 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 	if (w->format->begin)
 		w->format->begin(&w->enc);
 	ledger_copy(&w->before, ledger);
-	while ((standing = ledger_next(ledger, standing)))
-		put_standing(w, standing);
+	while ((entry = ledger_next(ledger, entry)))
+		put_initial(w, entry);
 	return w;
 }
 
@@ -262,7 +262,7 @@ u64 writer_size(const struct writer *w)
  */
 static void put_closing_counts(struct writer *w, bool whole)
 {
-	const struct standing *s = NULL;
+	const struct ledger_entry *s = NULL;
 
 	while ((s = ledger_next(&w->now, s)))
 		if (s->counted || (s->port->program[0] && s->state.port))

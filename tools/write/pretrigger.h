@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The part of a history that a triggered file begins with. */
-#ifndef WRITE_PAST_H
-#define WRITE_PAST_H
+#ifndef WRITE_PRETRIGGER_H
+#define WRITE_PRETRIGGER_H
 
 #include "write/history.h"
 #include "write/write.h"
 #include "write/writer.h"
 
 /**
- * struct past - where in the history that is
+ * struct pretrigger - where in the history that is
  * @first: its first item, if @any
  * @any: it has one
  * @rest: where the others follow
@@ -16,7 +16,7 @@
  * @packets: how many it has
  * @ledger: the ports as they stood before it, to be freed
  */
-struct past {
+struct pretrigger {
 	struct item first;
 	bool any;
 	struct history_cursor rest;
@@ -26,18 +26,19 @@ struct past {
 };
 
 /* Find the last @before of the history, counting back from @time. */
-void past_find(struct past *past, const struct history *h,
-	       const struct extent *before, u64 time);
+void pretrigger_find(struct pretrigger *pre, const struct history *h,
+		     const struct extent *before, u64 time);
 
 /* Returns as writer_put() does. */
-int past_write(struct past *past, const struct history *h,
-	       struct writer *writer);
+int pretrigger_write(struct pretrigger *pre, const struct history *h,
+		     struct writer *writer);
 
 /*
  * If that is less than was asked for, say so in words that are to be freed.
  * The stream began at @start.
  */
-char *past_shortfall(const struct past *past, const struct history *h,
-		     const struct extent *before, u64 start, u64 time);
+char *pretrigger_shortfall(const struct pretrigger *pre,
+			   const struct history *h, const struct extent *before,
+			   u64 start, u64 time);
 
-#endif /* WRITE_PAST_H */
+#endif /* WRITE_PRETRIGGER_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/log.h"
 #include "base/text.h"
-#include "cli/summary.h"
+#include "cli/notices.h"
 #include "stream/counts.h"
 
 static void say(struct text *t)
@@ -10,7 +10,7 @@ static void say(struct text *t)
 	text_free(t);
 }
 
-void summary_listening(const struct options *o, const struct registry *registry)
+void notice_listening(const struct options *o, const struct registry *registry)
 {
 	struct text t = {};
 
@@ -33,16 +33,6 @@ void summary_listening(const struct options *o, const struct registry *registry)
 	say(&t);
 }
 
-struct counts summary_sum(const struct ledger *ledger)
-{
-	const struct standing *standing = NULL;
-	struct counts sum = {};
-
-	while ((standing = ledger_next(ledger, standing)))
-		counts_add(&sum, &standing->counts);
-	return sum;
-}
-
 /* Scripts read these lines, so even one is "packets". */
 static void line(struct text *t, u64 count, const char *what)
 {
@@ -60,12 +50,12 @@ static void reason(struct text *t, u64 count, const char *why,
 /* A live capture's counts are read from the tap, and so never lacking. */
 static bool is_counted(const struct options *o, const struct ledger *ledger)
 {
-	const struct standing *standing = NULL;
+	const struct ledger_entry *entry = NULL;
 
 	if (options_live(o))
 		return true;
-	while ((standing = ledger_next(ledger, standing)))
-		if (!counts_complete(&standing->counts))
+	while ((entry = ledger_next(ledger, entry)))
+		if (!counts_complete(&entry->counts))
 			return false;
 	return ledger_next(ledger, NULL);
 }
@@ -104,14 +94,14 @@ static void add_dropped(struct text *t, const struct port *port, u64 dropped)
 		dropped);
 }
 
-static void add_unseen(struct text *t, const struct standing *standing)
+static void add_unseen(struct text *t, const struct ledger_entry *entry)
 {
-	const u64 *unseen = standing->counts.unseen;
-	const struct port *port = standing->port;
+	const u64 *unseen = entry->counts.unseen;
+	const struct port *port = entry->port;
 
-	if (!standing->counts.has_unseen)
+	if (!entry->counts.has_unseen)
 		return;
-	add_dropped(t, port, standing->counts.dropped);
+	add_dropped(t, port, entry->counts.dropped);
 	text_escaped(t, port->name, sizeof(port->name));
 	text_printf(
 		t,
@@ -121,7 +111,7 @@ static void add_unseen(struct text *t, const struct standing *standing)
 		text_str(
 			t,
 			"  outbound: jobs send small messages straight to the adapter; capture on the receiving node too\n");
-	if (unseen[SNC_INBOUND] && standing->counts.tap.inexact)
+	if (unseen[SNC_INBOUND] && entry->counts.tap.inexact)
 		text_str(
 			t,
 			"  inbound: these include any that were overwritten in a job's queue too fast to count; try --poll-cpu\n");
@@ -135,16 +125,16 @@ static void add_unseen(struct text *t, const struct standing *standing)
 			"  inbound: jobs' queues were not read; leave out --no-user, or give --layout if hfi1 has no BTF\n");
 }
 
-void summary_counts(const struct options *o, const struct ledger *ledger,
-		    const struct tally *tally, bool final)
+void notice_counts(const struct options *o, const struct ledger *ledger,
+		   const struct tally *tally, bool final)
 {
 	u64 kept = tally->delivered - min(tally->delivered, tally->unwritten);
 	u64 captured = final && o->files.pattern ? tally->saved : kept;
 	u64 unwritten = tally->hung_up ? 0 : tally->unwritten;
 	u64 discarded = tally->discarded + tally->delivered -
 			min(tally->delivered, captured + unwritten);
-	const struct standing *standing = NULL;
-	struct counts sum = summary_sum(ledger);
+	const struct ledger_entry *entry = NULL;
+	struct counts sum = ledger_sum(ledger);
 	struct text t = {};
 
 	line(&t, captured, "captured");
@@ -157,12 +147,12 @@ void summary_counts(const struct options *o, const struct ledger *ledger,
 				    "discarded after the end");
 	if (sum.tap.cut)
 		line(&t, sum.tap.cut, "cut short, their payload out of reach");
-	while (options_live(o) && (standing = ledger_next(ledger, standing)))
-		add_unseen(&t, standing);
+	while (options_live(o) && (entry = ledger_next(ledger, entry)))
+		add_unseen(&t, entry);
 	say(&t);
 }
 
-void summary_mask(void)
+void notice_mask(void)
 {
 	log_msg("all but headers and known management data is zeroed, and so are their keys");
 	log_msg("node and host names, GUIDs, LIDs, P_Keys, IP addresses and MPI tags remain");

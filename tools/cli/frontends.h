@@ -3,8 +3,8 @@
  * The program's other two command lines. Each is translated into ours, which is
  * left in @args; or it is answered at once, and the program exits.
  */
-#ifndef CLI_FACES_H
-#define CLI_FACES_H
+#ifndef CLI_FRONTENDS_H
+#define CLI_FRONTENDS_H
 
 #include "cli/options.h"
 
@@ -19,4 +19,4 @@ void vendor_defaults(struct options *o);
 void vendor_translate(int argc, char **argv, struct words *args,
 		      struct strings *made);
 
-#endif /* CLI_FACES_H */
+#endif /* CLI_FRONTENDS_H */

@@ -1,83 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "stream/batch.h"
-#include "write/past.h"
+#include "write/pretrigger.h"
 
 /* Take off what is too old. True if that is all of it. */
-static bool trim(struct past *past, const struct extent *before, u64 time)
+static bool trim(struct pretrigger *pre, const struct extent *before, u64 time)
 {
 	struct batch_limit limit = BATCH_ALL;
 	u64 from = time_before(time, before->time);
-	struct item *item = &past->first, old;
+	struct item *item = &pre->first, old;
 
-	if (before->by_count ? past->packets < before->packets :
+	if (before->by_count ? pre->packets < before->packets :
 			       item->time >= from)
 		return false;
 	if (item->kind != ITEM_PACKETS)
 		return true;
 
 	if (before->by_count)
-		limit.count = past->packets - before->packets;
+		limit.count = pre->packets - before->packets;
 	else
 		limit.until = from - 1;
 	if (batch_take(item, &limit, &old))
-		past->packets -= old.packets.count;
+		pre->packets -= old.packets.count;
 	return !item->packets.count;
 }
 
 /* Loss can be reported ahead of the packets that it lies among. */
-static void find_ledger(struct past *past, const struct history *h,
+static void find_ledger(struct pretrigger *pre, const struct history *h,
 			size_t skipped)
 {
 	struct history_cursor at = history_begin(h);
 	struct item item;
 
-	ledger_copy(&past->ledger, &h->before);
+	ledger_copy(&pre->ledger, &h->before);
 	while (skipped-- && history_next(h, &at, &item))
 		if (item.kind != ITEM_COUNTS ||
-		    item.counts.tap.last_loss < past->time)
-			ledger_note(&past->ledger, &item);
+		    item.counts.tap.last_loss < pre->time)
+			ledger_note(&pre->ledger, &item);
 }
 
-void past_find(struct past *past, const struct history *h,
-	       const struct extent *before, u64 time)
+void pretrigger_find(struct pretrigger *pre, const struct history *h,
+		     const struct extent *before, u64 time)
 {
 	size_t skipped = 0;
 
-	*past = (struct past){
+	*pre = (struct pretrigger){
 		.rest = history_begin(h),
 		.packets = h->packets,
 	};
-	while ((past->any = history_next(h, &past->rest, &past->first)) &&
-	       trim(past, before, time))
+	while ((pre->any = history_next(h, &pre->rest, &pre->first)) &&
+	       trim(pre, before, time))
 		skipped++;
-	past->time = past->any ? min(time, past->first.time) : time;
-	find_ledger(past, h, skipped);
+	pre->time = pre->any ? min(time, pre->first.time) : time;
+	find_ledger(pre, h, skipped);
 }
 
-int past_write(struct past *past, const struct history *h,
-	       struct writer *writer)
+int pretrigger_write(struct pretrigger *pre, const struct history *h,
+		     struct writer *writer)
 {
 	int status = 0;
 
-	for (; past->any;
-	     past->any = history_next(h, &past->rest, &past->first))
-		status = writer_put(writer, &past->first);
+	for (; pre->any; pre->any = history_next(h, &pre->rest, &pre->first))
+		status = writer_put(writer, &pre->first);
 	return status;
 }
 
-char *past_shortfall(const struct past *past, const struct history *h,
-		     const struct extent *before, u64 start, u64 time)
+char *pretrigger_shortfall(const struct pretrigger *pre,
+			   const struct history *h, const struct extent *before,
+			   u64 start, u64 time)
 {
 	const char *why = h->forgotten ? "--memory holds no more" :
 					 "the capture began no earlier";
 	u64 known = h->forgotten ? h->forgotten_time + 1 : start;
 
 	if (before->by_count)
-		return past->packets >= before->packets ?
+		return pre->packets >= before->packets ?
 			       NULL :
 			       xasprintf(
 				       "holds only %llu of the %llu packets asked for before the trigger: %s",
-				       past->packets, before->packets, why);
+				       pre->packets, before->packets, why);
 	if (before->time == UINT64_MAX ||
 	    time_before(time, before->time) >= known)
 		return NULL;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "live/watch.h"
+#include "live/monitor.h"
 
 #define CHIP "hw_counters/"
 #define PORT "ports/1/hw_counters/"
@@ -16,7 +16,7 @@
 static const struct {
 	const char *name;
 	const char *file;
-} error_counters[WATCH_ERROR_COUNTERS] = {
+} error_counters[MONITOR_ERROR_COUNTERS] = {
 	{ "port_rcv_errors", CHIP "DcRecvErr" },
 	{ "port_rcv_remote_physical_errors", CHIP "DcRmtPhyErr" },
 	{ "excessive_buffer_overrun_errors", CHIP "RcvOverflow,32" },
@@ -65,11 +65,12 @@ static void counter_open(struct watched_counter *counter,
 	}
 }
 
-static bool drops_read(const struct watch *watch, struct drop_counter *drops,
-		       u64 *rise)
+static bool drops_read(const struct monitor *monitor,
+		       struct drop_counter *drops, u64 *rise)
 {
 	struct watched_counter counter = {
-		openat(watch->drops_folder, drops->name, O_RDONLY | O_CLOEXEC),
+		openat(monitor->drops_folder, drops->name,
+		       O_RDONLY | O_CLOEXEC),
 		drops->value,
 	};
 	bool found = counter_read(&counter, rise);
@@ -79,96 +80,96 @@ static bool drops_read(const struct watch *watch, struct drop_counter *drops,
 	return found;
 }
 
-static void drops_open(struct watch *watch)
+static void drops_open(struct monitor *monitor)
 {
-	watch->drops_folder = adapter_open(&watch->adapter, PORT);
-	for (; watch->nr_drops < WATCH_CONTEXTS; watch->nr_drops++) {
-		struct drop_counter *drops = &watch->drops[watch->nr_drops];
+	monitor->drops_folder = adapter_open(&monitor->adapter, PORT);
+	for (; monitor->nr_drops < MONITOR_CONTEXTS; monitor->nr_drops++) {
+		struct drop_counter *drops = &monitor->drops[monitor->nr_drops];
 		u64 rise = 0;
 
 		snprintf(drops->name, sizeof(drops->name), "RcvHdrOvr%u",
-			 watch->nr_drops);
-		if (!drops_read(watch, drops, &rise))
+			 monitor->nr_drops);
+		if (!drops_read(monitor, drops, &rise))
 			break;
 	}
 }
 
-static void drops_update(struct watch *watch)
+static void drops_update(struct monitor *monitor)
 {
-	for (unsigned int i = 0; i < watch->nr_drops; i++) {
+	for (unsigned int i = 0; i < monitor->nr_drops; i++) {
 		u64 rise = 0;
 
-		drops_read(watch, &watch->drops[i], &rise);
-		watch->drops[i].unreported += rise;
-		watch->dropped += rise;
+		drops_read(monitor, &monitor->drops[i], &rise);
+		monitor->drops[i].unreported += rise;
+		monitor->dropped += rise;
 	}
 }
 
-void watch_open(struct watch *watch, const struct adapter *adapter,
-		const struct port *port)
+void monitor_open(struct monitor *monitor, const struct adapter *adapter,
+		  const struct port *port)
 {
-	*watch = (struct watch){ .adapter = *adapter, .port = port };
+	*monitor = (struct monitor){ .adapter = *adapter, .port = port };
 	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
-		counter_open(&watch->packets[i], adapter, packet_counters[i]);
+		counter_open(&monitor->packets[i], adapter, packet_counters[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
-		counter_open(&watch->errors[i], adapter,
+		counter_open(&monitor->errors[i], adapter,
 			     error_counters[i].file);
-	drops_open(watch);
+	drops_open(monitor);
 }
 
-void watch_close(struct watch *watch)
+void monitor_close(struct monitor *monitor)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
-		close(watch->packets[i].fd);
+		close(monitor->packets[i].fd);
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
-		close(watch->errors[i].fd);
-	close(watch->drops_folder);
+		close(monitor->errors[i].fd);
+	close(monitor->drops_folder);
 }
 
-unsigned int watch_state(struct watch *watch, struct item *items)
+unsigned int monitor_state(struct monitor *monitor, struct item *items)
 {
 	struct port_state now;
 
-	if (adapter_state(&watch->adapter, &now) ||
-	    port_state_same(now, watch->state))
+	if (adapter_state(&monitor->adapter, &now) ||
+	    port_state_same(now, monitor->state))
 		return 0;
-	watch->state = now;
+	monitor->state = now;
 	*items = (struct item){
 		.kind = ITEM_STATE,
-		.port = watch->port,
+		.port = monitor->port,
 		.state = now,
 	};
 	return 1;
 }
 
-static struct item rise_item(const struct watch *watch, const char *name,
+static struct item rise_item(const struct monitor *monitor, const char *name,
 			     u64 value, u64 rise)
 {
 	return (struct item){
 		.kind = ITEM_COUNTER,
-		.port = watch->port,
+		.port = monitor->port,
 		.counter = { name, value, rise },
 	};
 }
 
-unsigned int watch_errors(struct watch *watch, struct item *items)
+unsigned int monitor_errors(struct monitor *monitor, struct item *items)
 {
 	unsigned int count = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++) {
-		struct watched_counter *counter = &watch->errors[i];
+		struct watched_counter *counter = &monitor->errors[i];
 		u64 rise = 0;
 
 		if (counter_read(counter, &rise) && rise)
-			items[count++] = rise_item(watch,
+			items[count++] = rise_item(monitor,
 						   error_counters[i].name,
 						   counter->value, rise);
 	}
-	for (unsigned int i = 0; i < watch->nr_drops; i++) {
-		struct drop_counter *drops = &watch->drops[i];
+	for (unsigned int i = 0; i < monitor->nr_drops; i++) {
+		struct drop_counter *drops = &monitor->drops[i];
 
 		if (drops->unreported)
-			items[count++] = rise_item(watch, drops->name,
+			items[count++] = rise_item(monitor, drops->name,
 						   drops->value,
 						   drops->unreported);
 		drops->unreported = 0;
@@ -180,17 +181,17 @@ unsigned int watch_errors(struct watch *watch, struct item *items)
  * A quiet port drops nothing, and is spared a file for each context. The
  * kernel caches those for some milliseconds, so they get one more look.
  */
-bool watch_packets(struct watch *watch)
+bool monitor_packets(struct monitor *monitor)
 {
-	u64 before = watch->crossed[SNC_INBOUND];
+	u64 before = monitor->crossed[SNC_INBOUND];
 	bool receiving;
 
-	if (!counter_read(&watch->packets[0], &watch->crossed[0]) ||
-	    !counter_read(&watch->packets[1], &watch->crossed[1]))
+	if (!counter_read(&monitor->packets[0], &monitor->crossed[0]) ||
+	    !counter_read(&monitor->packets[1], &monitor->crossed[1]))
 		return false;
-	receiving = watch->crossed[SNC_INBOUND] != before;
-	if (receiving || watch->was_receiving)
-		drops_update(watch);
-	watch->was_receiving = receiving;
+	receiving = monitor->crossed[SNC_INBOUND] != before;
+	if (receiving || monitor->was_receiving)
+		drops_update(monitor);
+	monitor->was_receiving = receiving;
 	return true;
 }

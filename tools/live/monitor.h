@@ -1,15 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Watching a port's state and its counters, which are never cleared. */
-#ifndef LIVE_WATCH_H
-#define LIVE_WATCH_H
+#ifndef LIVE_MONITOR_H
+#define LIVE_MONITOR_H
 
 #include "live/adapter.h"
 
-#define WATCH_ERROR_COUNTERS 12
+#define MONITOR_ERROR_COUNTERS 12
 /* A chip has up to this many receive contexts, each with a counter of drops. */
-#define WATCH_CONTEXTS 160
+#define MONITOR_CONTEXTS 160
 /* The most that one look can yield. */
-#define WATCH_MAX_ITEMS (WATCH_ERROR_COUNTERS + WATCH_CONTEXTS + 1)
+#define MONITOR_MAX_ITEMS (MONITOR_ERROR_COUNTERS + MONITOR_CONTEXTS + 1)
 
 struct watched_counter {
 	int fd;
@@ -24,7 +24,7 @@ struct drop_counter {
 };
 
 /**
- * struct watch - one port
+ * struct monitor - one port
  * @adapter: its adapter
  * @port: what its items are about
  * @state: as last seen
@@ -37,29 +37,29 @@ struct drop_counter {
  * @dropped: how far all of those have risen
  * @was_receiving: packets had come in before the last look
  */
-struct watch {
+struct monitor {
 	struct adapter adapter;
 	const struct port *port;
 	struct port_state state;
-	struct watched_counter errors[WATCH_ERROR_COUNTERS];
+	struct watched_counter errors[MONITOR_ERROR_COUNTERS];
 	struct watched_counter packets[2];
 	u64 crossed[2];
 	int drops_folder;
-	struct drop_counter drops[WATCH_CONTEXTS];
+	struct drop_counter drops[MONITOR_CONTEXTS];
 	unsigned int nr_drops;
 	u64 dropped;
 	bool was_receiving;
 };
 
-void watch_open(struct watch *watch, const struct adapter *adapter,
-		const struct port *port);
-void watch_close(struct watch *watch);
+void monitor_open(struct monitor *monitor, const struct adapter *adapter,
+		  const struct port *port);
+void monitor_close(struct monitor *monitor);
 
 /* These put what has changed in @items, with no time, and return how many. */
-unsigned int watch_state(struct watch *watch, struct item *items);
-unsigned int watch_errors(struct watch *watch, struct item *items);
+unsigned int monitor_state(struct monitor *monitor, struct item *items);
+unsigned int monitor_errors(struct monitor *monitor, struct item *items);
 
-/* Bring @watch->crossed and ->dropped up to date. False if they cannot be. */
-bool watch_packets(struct watch *watch);
+/* Bring @monitor->crossed and ->dropped up to date. False if they cannot be. */
+bool monitor_packets(struct monitor *monitor);
 
-#endif /* LIVE_WATCH_H */
+#endif /* LIVE_MONITOR_H */

@@ -14,7 +14,7 @@
 #define TIME_STYLE_MAX 5
 
 /* With -r *.erf, the shell leaves all but the first file as operands. */
-static void settle_inputs(struct options *o)
+static void resolve_inputs(struct options *o)
 {
 	struct words *operands = &o->operands;
 	unsigned int kept = 0, pipes = 0;
@@ -35,7 +35,7 @@ static void settle_inputs(struct options *o)
 		usage_error("standard input can be read only once");
 }
 
-static void settle_capture(struct options *o)
+static void resolve_capture(struct options *o)
 {
 	if (o->no_user && (o->backlog || o->poll_cpu != NO_CPU))
 		usage_error(
@@ -54,7 +54,7 @@ static bool is_special(const char *path)
 	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
 }
 
-static void settle_recorder(struct options *o)
+static void resolve_recorder(struct options *o)
 {
 	struct recorder_config *recorder = &o->recorder;
 
@@ -68,7 +68,7 @@ static void settle_recorder(struct options *o)
 		log_msg("SIGUSR2 does not run --on-trigger, and there is no other trigger");
 }
 
-static void settle_rotation(const struct options *o)
+static void resolve_rotation(const struct options *o)
 {
 	const struct files_config *files = &o->files;
 	bool rotating = files->size || files->period;
@@ -90,7 +90,7 @@ static void settle_rotation(const struct options *o)
 		exit(EXIT_USAGE);
 }
 
-static void settle_stdout(const struct options *o)
+static void resolve_stdout(const struct options *o)
 {
 	const struct files_config *files = &o->files;
 
@@ -105,7 +105,7 @@ static void settle_stdout(const struct options *o)
 			"standard output is a terminal; write to a file or a pipe, or leave out -w to print");
 }
 
-static void settle_files(struct options *o)
+static void resolve_files(struct options *o)
 {
 	struct files_config *files = &o->files;
 	const char *dot = strrchr(files->pattern, '.');
@@ -119,22 +119,22 @@ static void settle_files(struct options *o)
 		usage_error(
 			"-w does not compress; leave out .gz, and give -z gzip");
 	if (!strcmp(files->pattern, "-"))
-		settle_stdout(o);
-	settle_recorder(o);
-	settle_rotation(o);
+		resolve_stdout(o);
+	resolve_recorder(o);
+	resolve_rotation(o);
 	files->live = options_live(o);
 }
 
-void options_settle(struct options *o)
+void options_resolve(struct options *o)
 {
 	if (options_live(o))
-		settle_capture(o);
+		resolve_capture(o);
 	else
-		settle_inputs(o);
+		resolve_inputs(o);
 	if (o->snaplen >= OPA_MAX_LEN)
 		o->snaplen = 0;
 	if (o->files.pattern)
-		settle_files(o);
+		resolve_files(o);
 
 	if (o->direction && strcmp(o->direction, "in") &&
 	    strcmp(o->direction, "out") && strcmp(o->direction, "inout"))
