@@ -43,20 +43,28 @@ static void attach(enum bpf_prog_type type, const char *name,
 		err(1, "%s", name);
 }
 
-int main(int argc, char **argv)
+static void attach_functions(char *const *names)
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, opts,
 		    .expected_attach_type = BPF_TRACE_FENTRY,
 		    .attach_btf_obj_fd = open_module_btf());
 	struct btf *btf = btf__load_module_btf("hfi1", btf__load_vmlinux_btf());
 
-	if (!btf || bpf_enable_stats(BPF_STATS_RUN_TIME) < 0)
-		err(1, "setting up BPF");
-	for (int i = 1; i < argc; i++) {
+	if (!btf)
+		err(1, "hfi1's BTF");
+	for (; *names; names++) {
 		opts.attach_btf_id =
-			btf__find_by_name_kind(btf, argv[i], BTF_KIND_FUNC);
-		attach(BPF_PROG_TYPE_TRACING, argv[i], &opts);
+			btf__find_by_name_kind(btf, *names, BTF_KIND_FUNC);
+		attach(BPF_PROG_TYPE_TRACING, *names, &opts);
 	}
+}
+
+int main(int argc, char **argv)
+{
+	if (bpf_enable_stats(BPF_STATS_RUN_TIME) < 0)
+		err(1, "setting up BPF");
+	if (argc > 1)
+		attach_functions(argv + 1);
 	attach(BPF_PROG_TYPE_RAW_TRACEPOINT, "hfi1_sdma_descriptor", NULL);
 	puts("attached");
 	fflush(stdout);

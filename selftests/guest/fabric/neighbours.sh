@@ -9,6 +9,9 @@
 tracing=/sys/kernel/tracing
 enabled=/proc/sys/kernel/ftrace_enabled
 functions=(process_receive_ib pio_copy seg_pio_copy_{start,mid,end})
+# Without BTF, a BPF program can only have the tracepoint.
+for_bpf=("${functions[@]}")
+[ -e /sys/kernel/btf/hfi1 ] || for_bpf=()
 
 some_traffic() {
 	exchange -n 3 rc-send:100 ud-send:3000
@@ -25,7 +28,7 @@ tracers_start() {
 	echo "${functions[@]/%/:mod:hfi1}" >$tracing/set_ftrace_filter
 	echo function >$tracing/current_tracer
 	rm -f "$TMP/fentry"
-	fentry "${functions[@]}" >"$TMP/fentry" &
+	fentry "${for_bpf[@]}" >"$TMP/fentry" &
 	fentry=$!
 	wait_for 60 test -s "$TMP/fentry"
 }
@@ -39,7 +42,7 @@ tracers_all_ran() {
 	done
 	[[ $trace = *hfi1_sdma_descriptor:* ]]
 	same "$(cat "/proc/$fentry"/fdinfo/* | grep -c '^run_cnt:\s[1-9]')" \
-		$((${#functions[@]} + 1))
+		$((${#for_bpf[@]} + 1))
 }
 
 tracers_stop() {

@@ -70,6 +70,36 @@ ipoib_datagrams() {
 	shows 'opa.snc.direction == '{0,1}' && '{'frame.len == 10288','opa.9b.dlid >= 0xc000'}
 }
 
+# Debian's kernels lack opa_vnic; Enterprise Linux has it. The driver deadlocks
+# or receives nothing unless IPoIB is up, and it drops what the model delivers,
+# so the datagrams go one way.
+virtual_ethernet() {
+	local unit size
+
+	modprobe -q opa_vnic || return "$KSFT_SKIP"
+	begin
+	ipoib_up
+	for unit in 0 1; do
+		vnic $((unit + 1))
+		ip address add 10.1.$unit.1/24 dev veth$unit
+		ip link set veth$unit mtu 9000 up
+		ip neighbour add 10.1.$unit.2 dev veth$unit lladdr 2:0:0:$((2 - unit)):0:0
+	done
+	for unit in 0 1; do
+		for size in {1..24} 1472 4099 8972; do
+			dd if=/dev/urandom bs="$size" count=1 status=none >/dev/udp/10.1.$unit.2/9
+		done
+	done
+	ip link set veth0 down
+	ip link set veth1 down
+	rmmod opa_vnic
+	lab ipoib down
+	end
+	equal
+	took rx-vnic sdma
+	shows 'opa.snc.rhf.rcvtype == 4 && frame[24] == 78 && frame.cap_len > 9000'
+}
+
 ipoib_connected() {
 	begin
 	ipoib_up connected
@@ -183,6 +213,7 @@ check "messages of many pieces" many_pieces
 check "packets with a GRH, and multicast" grh
 check "IPoIB datagrams up to 10 KiB" ipoib_datagrams
 check "IPoIB in connected mode" ipoib_connected
+check "virtual Ethernet" virtual_ethernet
 check "receive errors of each kind" errors
 check "receive errors on IPoIB's own contexts" ipoib_errors
 check "congestion marks and notifications" congestion
