@@ -53,6 +53,7 @@ psm2() {
 
 # TID RDMA gives the kernel's contexts a job key too.
 job_without_btf() {
+	traffic psm2 8 2 || return "$KSFT_SKIP"
 	reload_tap
 	captures_running_job
 }
