@@ -21,6 +21,8 @@ static const struct {
 	[FINDING_RECEIVE_ERROR] = { "receive-error" },
 	[FINDING_REFUSED] = { "refused" },
 	[FINDING_UNANSWERED] = { "unanswered", "whether requests had answers" },
+	[FINDING_ERROR_REPLY] = { "error-reply" },
+	[FINDING_SLOW_REPLY] = { "slow-reply" },
 	[FINDING_NAK] = { "nak" },
 	[FINDING_MAD_STATUS] = { "mad-status" },
 	[FINDING_RETRANSMISSION] = { "retransmission" },
@@ -86,6 +88,8 @@ void findings_free(struct findings *all)
 
 		for (size_t end = 0; end < ARRAY_SIZE(finding->by_end); end++) {
 			free(finding->by_end[end].text);
+			free(finding->by_end[end].protocol);
+			free(finding->by_end[end].operation);
 			free(finding->by_end[end].frame_refs);
 		}
 	}
@@ -101,6 +105,15 @@ void evidence_describe(struct evidence *evidence, const char *format, ...)
 	va_start(args, format);
 	evidence->text = xvasprintf(format, args);
 	va_end(args);
+}
+
+void evidence_about(struct evidence *evidence, const char *protocol,
+		    const char *operation)
+{
+	free(evidence->protocol);
+	free(evidence->operation);
+	evidence->protocol = protocol ? xstrdup(protocol) : NULL;
+	evidence->operation = operation ? xstrdup(operation) : NULL;
 }
 
 u32 evidence_same_file(const struct evidence *evidence, u32 first)

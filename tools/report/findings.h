@@ -17,6 +17,8 @@ enum finding_kind {
 	FINDING_RECEIVE_ERROR,
 	FINDING_REFUSED,
 	FINDING_UNANSWERED,
+	FINDING_ERROR_REPLY,
+	FINDING_SLOW_REPLY,
 	FINDING_NAK,
 	FINDING_MAD_STATUS,
 	FINDING_RETRANSMISSION,
@@ -63,6 +65,8 @@ struct claim {
  */
 struct evidence {
 	char *text;
+	char *protocol; /* NULL if it is about no one protocol */
+	char *operation; /* the same */
 	const struct port *port; /* NULL if several */
 	u64 count;
 	u64 amount;
@@ -119,6 +123,10 @@ void findings_free(struct findings *all);
 struct evidence *findings_add(struct findings *all, const struct claim *claim);
 __printf(2, 3) void evidence_describe(struct evidence *evidence,
 				      const char *format, ...);
+
+/* Say what the finding is about, as in "NFS" and "READ". Either may be NULL. */
+void evidence_about(struct evidence *evidence, const char *protocol,
+		    const char *operation);
 
 /* The words are only worked out for the first of a finding's claims. */
 #define findings_note(all, claim, ...)                                  \

@@ -67,6 +67,10 @@ static void finding_object(struct text *out, const struct results *results,
 	json_number(out, "count", evidence->count);
 	frames(out, evidence->frame_refs, evidence->nr_frames);
 	json_string(out, "text", evidence->text);
+	if (evidence->protocol)
+		json_string(out, "protocol", evidence->protocol);
+	if (evidence->operation)
+		json_string(out, "operation", evidence->operation);
 	if (finding->doubt)
 		json_string(out, "reason", doubt_name(finding->doubt));
 	if (finding->lids.source || finding->lids.dest) {

@@ -1,5 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "report/columns.h"
 #include "report/requests.h"
+
+static void name_operation(struct evidence *evidence,
+			   const struct protocol *protocol, u32 number)
+{
+	struct text class = {}, operation = {};
+
+	protocol->name(&class, &operation, number);
+	evidence_about(evidence, text_cstr(&class), text_cstr(&operation));
+	text_free(&class);
+	text_free(&operation);
+}
 
 /* Add @claim as one about @request. If it is new, begin its words in @t. */
 static struct evidence *note(struct findings *findings, struct claim *claim,
@@ -16,9 +28,11 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 		claim->what = stir2(claim->what, words[i]);
 	claim->lids = request.lids;
 	evidence = findings_add(findings, claim);
-	if (evidence)
-		protocol->describe(t, &request, &findings->knowledge->names,
-				   claim->time);
+	if (!evidence)
+		return NULL;
+	name_operation(evidence, protocol, request.operation);
+	protocol->describe(t, &request, &findings->knowledge->names,
+			   claim->time);
 	return evidence;
 }
 
@@ -85,11 +99,32 @@ static void note_retry(struct findings *findings, struct packet_info *pi)
 		  &t, " was sent again");
 }
 
+static void note_slow(struct findings *findings,
+		      const struct exchange *exchange)
+{
+	struct claim claim = {
+		.kind = FINDING_SLOW_REPLY,
+		.port = exchange->port,
+		.inbound = exchange->inbound,
+		.frame_ref = exchange->frame_ref,
+		.time = exchange->asked.from,
+	};
+	struct text t = {};
+	struct evidence *evidence = note(findings, &claim, exchange->protocol,
+					 exchange->request, &t);
+
+	if (evidence)
+		text_printf(&t, " was answered after %s",
+			    figure(exchange_ns(exchange) / 1e9, "s").text);
+	end_words(evidence, &t, "");
+}
+
 static void note_failure(struct findings *findings, struct packet_info *pi)
 {
 	static const enum finding_kind kinds[] = {
 		[FAILURE_STATUS] = FINDING_MAD_STATUS,
 		[FAILURE_REFUSED] = FINDING_REFUSED,
+		[FAILURE_ERROR] = FINDING_ERROR_REPLY,
 	};
 	const struct message *message = &pi->message;
 	struct claim claim =
@@ -118,7 +153,10 @@ void requests_packet(struct findings *findings, struct latencies *latencies,
 		pi->exchange->frame_ref = pi->frame_ref;
 	if (!pi->exchange || pi->exchange->state != EXCHANGE_DONE)
 		return;
-	if (pi->answers && pi->exchange->frame_ref)
+	if (pi->answers && pi->exchange->frame_ref) {
 		latencies_add(latencies, pi->exchange);
+		if (unlikely(exchange_was_slow(pi->exchange)))
+			note_slow(findings, pi->exchange);
+	}
 	pi->exchange->frame_ref = 0;
 }

@@ -39,6 +39,7 @@ static void begin(struct exchange *exchange, struct packet_info *pi)
 	exchange->request = pi->message.request;
 	exchange->port = pi->port;
 	exchange->asked = (struct period){ pi->time, pi->time };
+	exchange->tried = pi->time;
 	exchange->frame_ref = 0;
 	exchange->inbound = pi->inbound;
 	exchange->state = EXCHANGE_OPEN;
@@ -64,6 +65,7 @@ static void ask(struct exchanges *all, struct exchange *exchange,
 	pi->retried = same && (open || pi->inbound);
 	if (same && open) {
 		exchange->asked.to = pi->time;
+		exchange->tried = pi->time;
 		return;
 	}
 	abandon(all, exchange);

@@ -6,6 +6,8 @@
 #include "base/table.h"
 #include "track/protocol.h"
 
+#define SLOW_REPLY ERF_SECOND
+
 enum exchange_state {
 	EXCHANGE_DONE,
 	EXCHANGE_OPEN,
@@ -20,6 +22,7 @@ enum exchange_state {
  * @request: what was asked
  * @port: where
  * @asked: from the first try to the latest packet of either side
+ * @tried: the time of the latest try
  * @stray: when an answer came that no open request was waiting for
  * @frame_ref: left for the report, which has seen the request and not its end; or 0
  * @epoch: the port's, at the latest try
@@ -32,6 +35,7 @@ struct exchange {
 	struct request request;
 	const struct port *port;
 	struct period asked;
+	u64 tried;
 	u64 stray;
 	u64 frame_ref;
 	u32 epoch;
@@ -69,6 +73,13 @@ static inline bool exchange_is_open(const struct exchange *exchange)
 static inline u64 exchange_ns(const struct exchange *exchange)
 {
 	return erf_time_to_ns(exchange->asked.to - exchange->asked.from);
+}
+
+/* A prompt answer to the latest try is not slow: the others may have been lost. */
+static inline bool exchange_was_slow(const struct exchange *exchange)
+{
+	return exchange->asked.to >= time_after(exchange->tried, SLOW_REPLY) &&
+	       !exchange->protocol->unhurried;
 }
 
 #endif /* TRACK_EXCHANGES_H */

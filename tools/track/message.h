@@ -22,6 +22,7 @@ enum message_failure {
 	FAILURE_NONE,
 	FAILURE_STATUS, /* a management packet's status, or a broken transfer */
 	FAILURE_REFUSED,
+	FAILURE_ERROR, /* the server could not do it, and that is not routine */
 };
 
 /**

@@ -10,16 +10,18 @@
  * struct protocol - one of them; protocol.c lists them
  * @transports: a bit for each enum transport that can carry it
  * @patience: how long a request may go unanswered
+ * @unhurried: its answers may rightly take any time, so none is a slow reply
  * @read: is the packet one of its messages? If so, fill in pi->message, which is
  *	zero, and tell @k whatever else it teaches.
  * @name: add the two words for an operation, such as "SA" and "PathRecord"; to one
- *	text, with a blank between
+ *	text, with a blank between. They are a finding's protocol and operation.
  * @describe: add a request in words, as in "SA Get(PathRecord) from a to b"
  * @explain: add the words for a message's failure, as in "had an error status"
  */
 struct protocol {
 	u32 transports;
 	u64 patience;
+	bool unhurried;
 	bool (*read)(struct knowledge *k, struct packet_info *pi);
 	void (*name)(struct text *class, struct text *operation, u32 number);
 	void (*describe)(struct text *t, const struct request *request,

@@ -58,6 +58,17 @@ def a_retry_that_is_answered():
 
 
 @case
+def an_answer_that_takes_a_second_is_slow():
+    c = Capture().runs(20)
+    c.send(1, query(5))
+    c.receive(1.9, reply(5))
+    asked = c.send(2, query(6))
+    c.receive(3.5, reply(6))
+    found = Report(c).shows(slow_reply=[asked]).says("1.5 s")["findings"][0]
+    same((found["protocol"], found["operation"]), ("SA", "PathRecord"))
+
+
+@case
 def a_client_that_asks_again_after_its_answer_left():
     c = Capture().runs(20)
     c.receive(1, query(5))
@@ -88,7 +99,7 @@ def ids_are_per_requester_and_64_bits_wide():
     c.receive(1, query(5, slid=3))
     other_node = c.receive(1, query(5, slid=4))
     other_client = c.receive(1, query(1 << 32 | 5, slid=3))
-    c.send(2, reply(5, dlid=3))
+    c.send(1.1, reply(5, dlid=3))
     Report(c).shows(unanswered=[other_node, other_client])
 
 
@@ -118,7 +129,7 @@ def an_answer_can_be_stamped_before_its_request():
 def an_error_reply_may_end_with_the_common_header():
     c = Capture().runs(10)
     c.send(1, query(5))
-    failed = c.receive(2, mad_packet(mad(0x03, GET_RESP, PATH, tid=5, status=0x0c), slid=2, dlid=1))
+    failed = c.receive(1.1, mad_packet(mad(0x03, GET_RESP, PATH, tid=5, status=0x0c), slid=2, dlid=1))
     Report(c).shows(mad_status=[failed])
 
 
@@ -143,7 +154,7 @@ def loss_reported_after_an_early_verdict_withdraws_it():
     c = Capture().runs(0, 60)
     c.send(1, query(5))
     c.send(30, query(5, attr=NODE))
-    c.receive(31, reply(5, attr=NODE))
+    c.receive(30.1, reply(5, attr=NODE))
     c.loss(50, 1.5, 1.6, 1)
     Report(c).shows(doubts=["capture-loss"])
 
@@ -294,7 +305,7 @@ def both_ends_in_one_capture_count_once():
     c = Capture().runs(20).runs(20, interface=1)
     frames = []
     for time, pkt, sender in ((1, query(5), 0), (2, query(5), 0), (3, query(6), 0),
-                              (4, reply(6, status=0x300), 1)):
+                              (3.1, reply(6, status=0x300), 1)):
         frames.append(c.send(time, pkt, interface=sender))
         c.receive(time + 1e-6, pkt, interface=1 - sender)
     Report(c).shows(unanswered=frames[:1], retried=frames[1:2], mad_status=frames[3:])
