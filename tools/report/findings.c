@@ -164,6 +164,14 @@ static void add_frame(struct findings *all, struct evidence *evidence,
 	all->nr_frames++;
 }
 
+static void keep_agreed(struct whose *all, const struct whose *one)
+{
+	all->has_rank &= one->has_rank && all->rank == one->rank &&
+			 all->job == one->job;
+	if (all->job != one->job)
+		all->job = 0;
+}
+
 static void add_claim(struct findings *all, struct evidence *evidence,
 		      const struct claim *claim)
 {
@@ -174,6 +182,9 @@ static void add_claim(struct findings *all, struct evidence *evidence,
 	evidence->witness = first || evidence->witness == claim->witness ?
 				    claim->witness :
 				    NULL;
+	if (first)
+		evidence->whose = claim->whose;
+	keep_agreed(&evidence->whose, &claim->whose);
 	evidence->amount += claim->amount;
 	period_cover(&evidence->when,
 		     (struct period){ claim->time, claim->time });

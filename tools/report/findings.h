@@ -29,6 +29,13 @@ enum finding_kind {
 	NR_FINDING_KINDS
 };
 
+/* The job and rank that a finding is about; see whose_packet(). */
+struct whose {
+	u32 job; /* or 0 */
+	u32 rank;
+	bool has_rank;
+};
+
 /**
  * struct claim - one occurrence of a finding
  * @kind: its kind
@@ -43,6 +50,7 @@ enum finding_kind {
  * @amount: of a counter: by how much it rose
  * @witness: if it rests on a packet's absence: from which capture
  * @watched: and for how long
+ * @whose: the job and rank, where they are known
  */
 struct claim {
 	enum finding_kind kind;
@@ -57,6 +65,7 @@ struct claim {
 	u64 amount;
 	const struct coverage *witness;
 	struct period watched;
+	struct whose whose;
 };
 
 /*
@@ -73,6 +82,7 @@ struct evidence {
 	struct period when;
 	const struct coverage *witness; /* NULL if several */
 	struct period watched;
+	struct whose whose; /* what all of its claims agree on */
 	u64 *frame_refs;
 	u32 nr_frames;
 };
@@ -86,6 +96,14 @@ struct finding {
 	struct evidence by_end[2]; /* once sorted, the first is the one to show */
 };
 
+static inline struct whose whose_packet(const struct packet_info *pi)
+{
+	const struct owner *owner = pi->owner;
+
+	return (struct whose){ pi->job, owner ? owner->rank : 0,
+			       owner && owner->has_rank };
+}
+
 /* A claim that this very packet proves. */
 static inline struct claim packet_claim(const struct packet_info *pi,
 					enum finding_kind kind, u64 what)
@@ -98,6 +116,7 @@ static inline struct claim packet_claim(const struct packet_info *pi,
 		.inbound = pi->inbound,
 		.frame_ref = pi->frame_ref,
 		.time = pi->time,
+		.whose = whose_packet(pi),
 	};
 }
 

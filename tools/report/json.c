@@ -79,6 +79,10 @@ static void finding_object(struct text *out, const struct results *results,
 	}
 	if (finding->qp)
 		json_number(out, "qp", finding->qp);
+	if (evidence->whose.job)
+		json_number(out, "job", evidence->whose.job);
+	if (evidence->whose.has_rank)
+		json_number(out, "rank", evidence->whose.rank);
 	if (evidence->amount)
 		json_number(out, "rise", evidence->amount);
 	if (evidence->port)

@@ -103,6 +103,7 @@ void connections_request(struct connections *all, struct packet_info *pi)
 		.service = field_value(p, FIELD_CM_REQ_SERVICE),
 		.serial = ++all->serial,
 	};
+	c->kind = service_of_id(c->service);
 	read_address(p, &c->ends[CLIENT], FIELD_CM_IP_SRC4, FIELD_CM_IP_SRC6,
 		     FIELD_CM_IP_SPORT);
 	read_address(p, &c->ends[SERVER], FIELD_CM_IP_DST4, FIELD_CM_IP_DST6,

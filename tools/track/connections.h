@@ -3,24 +3,10 @@
 #ifndef TRACK_CONNECTIONS_H
 #define TRACK_CONNECTIONS_H
 
-#include <netinet/in.h>
-
 #include "base/table.h"
+#include "stream/owner.h"
 #include "track/packet_info.h"
-
-/**
- * struct endpoint - one end of a connection; what is not known is 0
- * @lid: its port's
- * @qp: its queue pair
- * @address: its IP address; one of IPv4 is mapped into IPv6
- * @port: its IP port
- */
-struct endpoint {
-	u32 lid;
-	u32 qp;
-	struct in6_addr address;
-	u16 port;
-};
+#include "track/services.h"
 
 enum { CLIENT, SERVER };
 
@@ -29,12 +15,14 @@ enum { CLIENT, SERVER };
  * @entry: by the port, and the client's LID and communication id
  * @ends: the one that asked for it, and the one that accepted
  * @service: the service id that was asked for
+ * @kind: what it is for; see service_name()
  * @serial: differs from that of any other connection that has had this entry
  */
 struct connection {
 	struct table_entry entry;
 	struct endpoint ends[2];
 	u64 service;
+	enum service kind;
 	u32 serial;
 };
 

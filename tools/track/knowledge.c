@@ -13,6 +13,7 @@ struct knowledge *knowledge_create(void)
 	struct knowledge *k = xzalloc(sizeof(*k));
 
 	connections_init(&k->connections);
+	owners_init(&k->owners);
 	exchanges_init(&k->exchanges);
 	flows_init(&k->flows);
 	return k;
@@ -23,6 +24,7 @@ void knowledge_free(struct knowledge *k)
 	if (!k)
 		return;
 	connections_free(&k->connections);
+	owners_free(&k->owners);
 	exchanges_free(&k->exchanges);
 	flows_free(&k->flows);
 	free(k->files.slots);
@@ -51,6 +53,7 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 	pi->epoch = epoch_of(k, pi->port, batch);
 	if (unlikely(pi->cut || pi->damaged))
 		return;
+	owners_take(&k->owners, pi);
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
 		pi->connection = connection_of(&k->connections, pi->port,
 					       pi->lids, pi->qp);

@@ -13,11 +13,13 @@
 #include "track/exchanges.h"
 #include "track/flows.h"
 #include "track/names.h"
+#include "track/owners.h"
 
 /**
  * struct knowledge - a run's
  * @names: hosts, by LID
  * @connections: pairs of QPs
+ * @owners: who has each QP and user context
  * @exchanges: requests and their replies
  * @flows: RC requests and their acknowledgments
  * @files: for each port, where its latest packet was read
@@ -25,6 +27,7 @@
 struct knowledge {
 	struct names names;
 	struct connections connections;
+	struct owners owners;
 	struct exchanges exchanges;
 	struct flows flows;
 	struct per_port files;

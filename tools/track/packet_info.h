@@ -50,6 +50,9 @@ enum transport {
  *	set by knowledge_learn(), and are 0 or NULL where they do not apply.
  * @flow: the RC packets that it is one of, if it is a request
  * @connection: that of its QP
+ * @owner: who sent or got it on @port's node; it may lack a pid or a rank
+ * @peer_owner: who did at the other end, if that node's capture says
+ * @job: the Slurm job that it serves: its owner's, unless its protocol knows
  * @resent: its PSN has been seen before
  * @leads: it is now the newest request of its @flow
  * @forgotten: a flow that was still waiting, and had to make room
@@ -81,6 +84,9 @@ struct packet_info {
 	const struct knowledge *knowledge;
 	struct flow *flow;
 	const struct connection *connection;
+	const struct owner *owner;
+	const struct owner *peer_owner;
+	u32 job;
 	bool resent;
 	bool leads;
 	const struct flow *forgotten;

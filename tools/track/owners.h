@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which module or process has each QP and user context. */
+#ifndef TRACK_OWNERS_H
+#define TRACK_OWNERS_H
+
+#include "base/table.h"
+#include "stream/owner.h"
+#include "track/packet_info.h"
+
+/**
+ * struct owners - as of now. What they return is good until the next item.
+ * @by_qp: each ownership, by its port and QP
+ * @by_peer: leads to them from the port, and the peer's LID and QP
+ * @by_lid: leads to them from their own LID and QP, whichever port told of them
+ */
+struct owners {
+	struct table by_qp;
+	struct table by_peer;
+	struct table by_lid;
+};
+
+void owners_init(struct owners *all);
+void owners_free(struct owners *all);
+void owners_learn(struct owners *all, const struct port *port,
+		  const struct ownership *ownership);
+
+/* Set pi->owner, pi->peer_owner and pi->job. */
+void owners_take(struct owners *all, struct packet_info *pi);
+
+/* Who has that user context at @lid, by any port's word; or NULL. */
+const struct owner *context_owner(const struct owners *all, u32 lid,
+				  u32 context, u32 subcontext);
+
+#endif /* TRACK_OWNERS_H */

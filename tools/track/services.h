@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a connection is for, by its port or by the kernel module that made it. */
+#ifndef TRACK_SERVICES_H
+#define TRACK_SERVICES_H
+
+#include <opasnc/base.h>
+
+enum service {
+	SERVICE_UNKNOWN,
+	SERVICE_LUSTRE,
+	SERVICE_NFS,
+	SERVICE_NVME,
+	SERVICE_ISER,
+	SERVICE_SRP,
+	SERVICE_IPOIB,
+	SERVICE_SMB,
+	SERVICE_RDS,
+	SERVICE_BEEGFS,
+	SERVICE_GPFS,
+	NR_SERVICES
+};
+
+enum service service_of_port(u16 port);
+enum service service_of_id(u64 id); /* the service id in the CM's REQ */
+enum service service_of_module(const char *module);
+
+/* As in "Lustre"; NULL for SERVICE_UNKNOWN. */
+const char *service_name(enum service service);
+
+#endif /* TRACK_SERVICES_H */
