@@ -60,8 +60,8 @@ struct options {
 	struct recorder_config recorder;
 	struct words triggers;
 	struct words trigger_files;
-	bool trigger_port;
 	struct words on_trigger;
+	bool trigger_port;
 	bool recording;
 
 	/* Set by the other two command lines; see frontends.h. */
