@@ -172,7 +172,7 @@ static void do_netlink(int fd)
 		u32 offsets[OPASNC_NR_OFFSETS];
 	} request = {
 		{ sizeof(request), module.family, NLM_F_REQUEST },
-		{ below(OPASNC_CMD_ADAPTER_REMOVED + 2), OPASNC_GENL_VERSION },
+		{ below(OPASNC_CMD_GET_CONTEXT + 2), OPASNC_GENL_VERSION },
 		{ NLA_HDRLEN + sizeof(layout), OPASNC_A_LAYOUT },
 	};
 
