@@ -9,11 +9,12 @@
 
 static bool address_is_valid(u32 address)
 {
-	const u32 layers = (OPASNC_NR_LAYERS - 1) << OPASNC_LOAD_LAYER_SHIFT;
+	const u32 layers = OPA_LAYER_BITS << OPASNC_LOAD_LAYER_SHIFT;
 
-	BUILD_BUG_ON_NOT_POWER_OF_2(OPASNC_NR_LAYERS);
 	if (address & OPASNC_LOAD_META)
 		return address <= OPASNC_META_WORD_HIGH && !(address & 3);
+	if ((address & layers) >= OPASNC_LOAD(OPASNC_NR_LAYERS, 0))
+		return false;
 	if (address & OPASNC_LOAD_LEN)
 		return !(address & ~(OPASNC_LOAD_LEN | layers));
 	return !(address & ~(OPASNC_LOAD_LE | OPASNC_LOAD_OFFSET | layers));

@@ -19,7 +19,7 @@ static __always_inline u32 opasnc_possible_layers(u32 direction, u64 word,
 	opasnc_locate(&pkt, 0, &layers);
 	if (unlikely(!(layers.present & LAYER(PAYLOAD))))
 		return U32_MAX;
-	return layers.present | LAYER(IPOIB);
+	return layers.present | IPOIB_LAYERS;
 }
 
 /* How far into a packet that begins with @first the tap will look or copy. */

@@ -7,6 +7,9 @@
 #include <opasnc/packet.h>
 
 #define LAYER(name) (1U << OPASNC_LAYER_##name)
+#define OPA_LAYER_BITS 0x1f /* in an address */
+#define L4_LAYERS (LAYER(TCP) | LAYER(UDP) | LAYER(ICMP) | LAYER(ICMPV6))
+#define IPOIB_LAYERS (LAYER(IPOIB) | L4_LAYERS)
 
 #define OPA_9B_LEN 8
 #define OPA_16B_LEN 16
@@ -25,11 +28,13 @@
  *	before it says so, even if its own bytes were cut off.
  * @bth: offset of the base transport header
  * @payload: offset of the first byte after the last Omni-Path header
+ * @l4: offset of the one of L4_LAYERS that is present
  */
 struct opasnc_layers {
 	u32 present;
 	u32 bth;
 	u32 payload;
+	u32 l4;
 };
 
 struct opasnc_opcode {
@@ -94,6 +99,52 @@ static inline bool opasnc_is_ipoib(const struct opasnc_packet *pkt, u32 at)
 	       word == 0x86dd0000;
 }
 
+static inline u32 opasnc_l4_layer(u32 protocol, bool ipv6)
+{
+	if (protocol == 6)
+		return LAYER(TCP);
+	if (protocol == 17)
+		return LAYER(UDP);
+	if (ipv6)
+		return protocol == 58 ? LAYER(ICMPV6) : 0;
+	return protocol == 1 ? LAYER(ICMP) : 0;
+}
+
+/*
+ * The layer of what the IP packet after the IPoIB header at @at carries, or 0.
+ * Of IPv6's extensions, one of 8 bytes is passed: hop-by-hop options or a first
+ * fragment's header.
+ */
+static inline u32 opasnc_locate_l4(const struct opasnc_packet *pkt, u32 at,
+				   u32 *l4)
+{
+	u32 ethertype = opasnc_packet_be32(pkt, at) >> 16, first, word;
+
+	at += OPA_IPOIB_LEN;
+	if (at + 12 > pkt->known)
+		return 0;
+	first = opasnc_packet_be32(pkt, at) >> 24;
+	word = opasnc_packet_be32(pkt, at + 4);
+	if (ethertype == 0x0800 && first >= 0x45 && first <= 0x4f) {
+		*l4 = at + (first & 0xf) * 4;
+		if (word & 0x1fff)
+			return 0;
+		word = opasnc_packet_be32(pkt, at + 8);
+		return opasnc_l4_layer(word >> 16 & 0xff, false);
+	}
+	if (ethertype != 0x86dd || first >> 4 != 6)
+		return 0;
+	*l4 = at + 40;
+	first = word >> 8 & 0xff;
+	if ((first && first != 44) || *l4 + 4 > pkt->known)
+		return opasnc_l4_layer(first, true);
+	word = opasnc_packet_be32(pkt, *l4);
+	*l4 += 8;
+	return word & (first ? 0xfff8 : 0xff0000) ?
+		       0 :
+		       opasnc_l4_layer(word >> 24, true);
+}
+
 static __always_inline void
 opasnc_locate_transport(const struct opasnc_packet *pkt, u32 wanted,
 			struct opasnc_layers *l)
@@ -111,9 +162,10 @@ opasnc_locate_transport(const struct opasnc_packet *pkt, u32 wanted,
 	if (op->layers & LAYER(DETH) &&
 	    (opasnc_packet_be32(pkt, l->bth + 4) & 0xffffff) <= 1)
 		l->present |= LAYER(MAD);
-	else if (wanted & LAYER(IPOIB) && op->opens &&
+	else if (wanted & IPOIB_LAYERS && op->opens &&
 		 opasnc_is_ipoib(pkt, l->payload))
-		l->present |= LAYER(IPOIB);
+		l->present |= LAYER(IPOIB) |
+			      opasnc_locate_l4(pkt, l->payload, &l->l4);
 }
 
 /**
@@ -128,6 +180,7 @@ static __always_inline void opasnc_locate(const struct opasnc_packet *pkt,
 {
 	u32 next = 0; /* as in a 9B header: 2 is a BTH, 3 a GRH */
 
+	l->l4 = 0;
 	if (likely(!snc_is_bypass(pkt->direction, pkt->word))) {
 		l->present = LAYER(9B);
 		l->bth = OPA_9B_LEN;
@@ -187,6 +240,8 @@ static inline u32 opasnc_layer_offset(const struct opasnc_layers *l, u32 layer)
 	case OPASNC_LAYER_IMM:
 	case OPASNC_LAYER_IETH:
 		return l->payload - 4;
+	case OPASNC_LAYER_TCP ... OPASNC_LAYER_ICMPV6:
+		return l->l4;
 	default:
 		return l->payload;
 	}
@@ -217,13 +272,21 @@ static inline bool opasnc_ipv4_sum_is_right(const struct opasnc_packet *pkt,
 		 0xffff);
 }
 
-/* The header at @at of TCP, UDP or ICMP; any other protocol's counts as data. */
-static inline u32 opasnc_l4_len(const struct opasnc_packet *pkt, u32 at,
-				u32 protocol)
+/*
+ * The IP header at @at, of @len bytes, with that of TCP, UDP or ICMP. Any other
+ * protocol's counts as data.
+ */
+static inline u32 opasnc_with_l4(const struct opasnc_packet *pkt,
+				 const struct opasnc_layers *l, u32 at, u32 len)
 {
-	if (protocol == 6 && at + 16 <= pkt->known)
-		return (opasnc_packet_be32(pkt, at + 12) >> 28) * 4;
-	return protocol == 1 || protocol == 17 || protocol == 58 ? 8 : 0;
+	if (!(l->present & L4_LAYERS))
+		return len;
+	len = l->l4 - at;
+	if (!(l->present & LAYER(TCP)))
+		return len + 8;
+	if (l->l4 + 16 > pkt->known)
+		return len + 12;
+	return len + (opasnc_packet_be32(pkt, l->l4 + 12) >> 28) * 4;
 }
 
 static inline u32 opasnc_ipv4_headers_len(const struct opasnc_packet *pkt,
@@ -236,26 +299,20 @@ static inline u32 opasnc_ipv4_headers_len(const struct opasnc_packet *pkt,
 	    !opasnc_payload_is(pkt, l, OPA_IPOIB_LEN + total) ||
 	    !opasnc_ipv4_sum_is_right(pkt, at, len))
 		return 0;
-	if (opasnc_packet_be32(pkt, at + 4) & 0x1fff)
-		return min(len, total); /* a later fragment */
-	len += opasnc_l4_len(pkt, at + len,
-			     opasnc_packet_be32(pkt, at + 8) >> 16 & 0xff);
-	return min(len, total);
+	return min(opasnc_with_l4(pkt, l, at, len), total);
 }
 
 /* With no checksum, the start of a long message needs a known protocol too. */
 static inline u32 opasnc_ipv6_headers_len(const struct opasnc_packet *pkt,
 					  const struct opasnc_layers *l, u32 at)
 {
-	u32 second = opasnc_packet_be32(pkt, at + 4);
-	u32 total = 40 + (second >> 16);
-	u32 l4 = opasnc_l4_len(pkt, at + 40, second >> 8 & 0xff);
+	u32 total = 40 + (opasnc_packet_be32(pkt, at + 4) >> 16);
 
 	if (opasnc_packet_be32(pkt, at) >> 28 != 6 ||
 	    !opasnc_payload_is(pkt, l, OPA_IPOIB_LEN + total) ||
-	    (!l4 && at + total > pkt->len))
+	    (!(l->present & L4_LAYERS) && at + total > pkt->len))
 		return 0;
-	return min(40 + l4, total);
+	return min(opasnc_with_l4(pkt, l, at, 40), total);
 }
 
 /*
@@ -318,7 +375,7 @@ static __always_inline u32 opasnc_load(const struct opasnc_packet *pkt,
 				       const struct opasnc_layers *l,
 				       u32 address)
 {
-	u32 layer = address >> OPASNC_LOAD_LAYER_SHIFT & 0x1f;
+	u32 layer = address >> OPASNC_LOAD_LAYER_SHIFT & OPA_LAYER_BITS;
 	u32 offset = address & OPASNC_LOAD_OFFSET;
 	u32 word;
 

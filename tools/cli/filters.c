@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cli/filters.h"
 
-#define DEEPEST_LAYER 128 /* no layer begins further into a packet */
+#define DEEPEST_LAYER 160 /* no layer begins further into a packet */
 #define BLANKS " \t\r\n"
 
 static struct filter *compile(const char *text, int *status)

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <netinet/in.h>
-
 #include "decode/known.h"
 #include "decode/mask.h"
 #include "decode/walk.h"
-
-#define IPV6_LEN 40
 
 enum byte_kind { UNKNOWN, SHOWN, KEY };
 
@@ -49,14 +45,11 @@ static void fill_fields(const struct record *rec, bool lax,
 /* The checksum of TCP, UDP or ICMP would tell 16 bits about the data. */
 static void zero_checksum(struct packet *p, u8 *bytes, s32 size)
 {
-	u32 protocol = field_value(p, FIELD_IP_PROTO) |
-		       field_value(p, FIELD_IPV6_NXT);
-	s32 at = p->layers.payload + OPA_IPOIB_LEN;
+	s32 at = p->layers.l4;
 
-	if (!protocol)
+	if (!(p->layers.present & L4_LAYERS))
 		return;
-	at += packet_has(p, PART_IP) ? (p->span.data[at] & 0xf) * 4 : IPV6_LEN;
-	at += protocol == IPPROTO_TCP ? 16 : protocol == IPPROTO_UDP ? 6 : 2;
+	at += packet_has(p, PART_TCP) ? 16 : packet_has(p, PART_UDP) ? 6 : 2;
 	if (at + 2 <= size)
 		memset(bytes + at, 0, 2);
 }

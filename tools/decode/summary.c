@@ -51,6 +51,8 @@ void summary_packet(struct text *t, struct packet *p)
 	clause(t, " qp ", p, FIELD_QP);
 	if (packet_has(p, PART_MAD))
 		summary_mad(t, p);
+	else if (ipoib_is_plausible(p))
+		ipoib_summary(t, p);
 	else if (packet_has(p, PART_BTH))
 		summary_verbs(t, p);
 	else if (!p->layers.present)

@@ -11,6 +11,8 @@ void summary_packet(struct text *t, struct packet *p);
 /* The parts of that line. Each adds clauses that begin with ", " or " ". */
 void summary_mad(struct text *t, struct packet *p);
 void summary_verbs(struct text *t, struct packet *p);
+void ipoib_summary(struct text *t, struct packet *p);
+bool ipoib_is_plausible(struct packet *p);
 void summary_errors(struct text *t, struct packet *p);
 
 /* Add @label and a field, if the packet has it. */

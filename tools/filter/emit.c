@@ -111,7 +111,7 @@ static u32 test_needs(const struct node *test, bool passes)
 		return 0;
 	if (test->address & OPASNC_LOAD_META)
 		return test->address == OPASNC_META_LAYERS ? test->mask : 0;
-	return BIT(test->address >> OPASNC_LOAD_LAYER_SHIFT & 0x1f);
+	return BIT(test->address >> OPASNC_LOAD_LAYER_SHIFT & OPA_LAYER_BITS);
 }
 
 static u32 put_test(struct emitter *e, const struct node *test, u32 yes, u32 no)

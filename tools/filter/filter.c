@@ -112,7 +112,7 @@ static void dump_address(u32 address, FILE *out)
 					     "pbc/rhf low", "pbc/rhf high" };
 	u32 offset = address & OPASNC_LOAD_OFFSET;
 	const char *layer =
-		parts[address >> OPASNC_LOAD_LAYER_SHIFT & 0xf].name;
+		parts[address >> OPASNC_LOAD_LAYER_SHIFT & OPA_LAYER_BITS].name;
 
 	if (address & OPASNC_LOAD_META)
 		fprintf(out, "[%s]\n", facts[offset / 4]);

@@ -36,6 +36,7 @@ enum token {
  * @token: the token in hand
  * @offset: where it begins
  * @end: where it ends
+ * @last: what the latest test compared, for a value that stands alone
  * @word: a word, or what a string holds
  */
 struct lexer {
@@ -44,6 +45,7 @@ struct lexer {
 	enum token token;
 	size_t offset;
 	size_t end;
+	struct qualifiers *last;
 	const char *word;
 };
 

@@ -6,6 +6,7 @@
 #include "base/spelling.h"
 #include "filter/lookup.h"
 
+#define SHORT_WORD 5
 #define SEE_THE_LIST "--list-fields shows those there are"
 
 static const char *without_prefixes(const char *name)
@@ -18,16 +19,21 @@ static const char *without_prefixes(const char *name)
 	return name;
 }
 
-/*
- * Without @nearest, whether @known is @name; else only offer it. Names of three
- * letters are too close to other protocols': arp to rarp, and smp to snmp.
- */
+/* Without @nearest, whether @known is @name; else only offer it. */
 static bool is_called(const char *known, const char *name,
 		      struct nearest *nearest)
 {
-	if (known && nearest && strlen(known) > 3)
+	if (known && nearest)
 		nearest_offer(nearest, known);
 	return known && !nearest && !strcasecmp(known, name);
+}
+
+/* A short protocol's name is too near another's: icmp to igmp, smp to snmp. */
+static bool word_is_called(const char *known, const char *name,
+			   struct nearest *nearest)
+{
+	return !(nearest && known && strlen(known) <= SHORT_WORD) &&
+	       is_called(known, name, nearest);
 }
 
 static const struct learnt_field *find_learnt(const char *name,
@@ -47,7 +53,7 @@ static struct operand find_operand(const char *name, struct nearest *nearest)
 	struct operand s = { .mask = ~(u128)0 };
 
 	for (const struct alias *alias = aliases; alias->name; alias++) {
-		if (!is_called(alias->name, name, nearest))
+		if (!word_is_called(alias->name, name, nearest))
 			continue;
 		s.name = alias->name;
 		s.expression = alias->expression;
@@ -70,21 +76,15 @@ static struct operand find_operand(const char *name, struct nearest *nearest)
 		return s;
 	}
 	for (enum part_id part = 0; part < NR_PARTS; part++)
-		if (is_called(parts[part].name, name, nearest))
+		if (word_is_called(parts[part].name, name, nearest))
 			s.name = parts[part].name;
 	return s;
 }
 
-struct operand lookup_operand(const struct lexer *lexer)
+struct operand lookup_field(const char *name)
 {
-	struct nearest nearest = { without_prefixes(lexer->word) };
-	struct operand operand = find_operand(nearest.typed, NULL);
-	u64 number;
+	struct operand operand = find_operand(without_prefixes(name), NULL);
 
-	if (!strcasecmp(lexer->word, "length"))
-		lexer_fail(
-			lexer,
-			"write \"len\" for bytes, or \"opa.length\" for the header's 4-byte words");
 	if (operand.learnt) {
 		operand.field = &operand.learnt->field;
 		operand.width = field_width(operand.field);
@@ -92,6 +92,24 @@ struct operand lookup_operand(const struct lexer *lexer)
 		operand.field = &fields[operand.fields[0]];
 		operand.width = field_widest(operand.fields[0]);
 	}
+	return operand;
+}
+
+bool lookup_is_name(const char *name)
+{
+	return lookup_field(name).name;
+}
+
+struct operand lookup_operand(const struct lexer *lexer)
+{
+	struct nearest nearest = { without_prefixes(lexer->word) };
+	struct operand operand = lookup_field(lexer->word);
+	u64 number;
+
+	if (!strcasecmp(lexer->word, "length"))
+		lexer_fail(
+			lexer,
+			"write \"len\" for bytes, or \"opa.length\" for the header's 4-byte words");
 	if (operand.name)
 		return operand;
 	if (spelling_number(lexer->word, &number))

@@ -33,6 +33,10 @@ struct literal {
 	const struct condition *when;
 };
 
+/* These two take a name, and do not fail. The first is for a known one. */
+struct operand lookup_field(const char *name);
+bool lookup_is_name(const char *name);
+
 struct operand lookup_operand(const struct lexer *lexer);
 struct literal lookup_literal(const struct lexer *lexer,
 			      const struct operand *operand);

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "filter/compiler.h"
 
-#define WORD_ADDRESS (OPASNC_LOAD(OPASNC_NR_LAYERS, 0) - 4)
+#define WORD_ADDRESS (OPASNC_LOAD(OPA_LAYER_BITS + 1, 0) - 4)
 #define NO_LAYER BIT(OPASNC_NR_LAYERS)
 
 /**

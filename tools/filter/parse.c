@@ -3,10 +3,13 @@
  *	any  = all { "or" all }
  *	all  = term { "and" term }
  *	term = { "not" } ( "(" any ")" | word | masked relation |
- *			   "(" masked ")" relation )
+ *			   "(" masked ")" relation | [ qualifiers ] value )
  *	masked = field [ "&" number ]
+ *
+ * As in tcpdump, a value alone is tested as the one before it was: "lid 1 or 2".
  */
 #include "base/spelling.h"
+#include "filter/qualifier.h"
 #include "filter/relation.h"
 
 static const struct node *parse_any(struct lexer *lexer, u32 depth);
@@ -37,11 +40,15 @@ static const struct node *parse_name(struct lexer *lexer, bool bracketed)
 		lexer_fail(lexer,
 			   "expected a field or a word, such as \"lid\"");
 	operand = lookup_operand(lexer);
+	*lexer->last = (struct qualifiers){};
 	lexer_next(lexer);
 	if (operand.count) {
 		parse_mask(lexer, &operand);
 		if (bracketed)
 			lexer_next(lexer);
+		if (lexer->token == TOKEN_EQ || lexer->token == TOKEN_WORD ||
+		    lexer->token == TOKEN_STRING)
+			lexer->last->operand = operand;
 		return parse_relation(lexer, &operand);
 	}
 	if (lexer->token >= TOKEN_MASK)
@@ -83,6 +90,24 @@ static const struct node *parse_brackets(struct lexer *lexer, u32 depth)
 	return tree;
 }
 
+static bool is_bare_value(const struct lexer *lexer)
+{
+	return (lexer->token == TOKEN_STRING ||
+		(lexer->token == TOKEN_WORD && !lookup_is_name(lexer->word))) &&
+	       qualifiers_repeat(lexer, lexer->last);
+}
+
+static const struct node *parse_test(struct lexer *lexer, u32 depth)
+{
+	bool qualified = qualifiers_parse(lexer, lexer->last);
+
+	if (lexer->token == TOKEN_OPEN)
+		return parse_brackets(lexer, depth);
+	if (qualified || is_bare_value(lexer))
+		return qualifiers_test(lexer, lexer->last);
+	return parse_name(lexer, false);
+}
+
 static const struct node *parse_term(struct lexer *lexer, u32 depth)
 {
 	const struct node *tree;
@@ -90,8 +115,7 @@ static const struct node *parse_term(struct lexer *lexer, u32 depth)
 
 	while (lexer_take(lexer, TOKEN_NOT))
 		negated = !negated;
-	tree = lexer->token == TOKEN_OPEN ? parse_brackets(lexer, depth) :
-					    parse_name(lexer, false);
+	tree = parse_test(lexer, depth);
 	return negated ? node_not(lexer->c, tree) : tree;
 }
 
@@ -115,7 +139,8 @@ static const struct node *parse_any(struct lexer *lexer, u32 depth)
 
 const struct node *parse_expression(struct compiler *c, const char *text)
 {
-	struct lexer lexer = { c, text };
+	struct qualifiers last = {};
+	struct lexer lexer = { c, text, .last = &last };
 	const struct node *tree;
 
 	lexer_next(&lexer);

@@ -128,6 +128,14 @@ int list_print(struct text *t)
 	return failed;
 }
 
+static bool is_alias(const char *name)
+{
+	for (const struct alias *alias = aliases; alias->name; alias++)
+		if (!strcmp(alias->name, name))
+			return true;
+	return false;
+}
+
 int decode_list_fields(void)
 {
 	const struct learnt_field *learnt;
@@ -137,7 +145,8 @@ int decode_list_fields(void)
 		list_alias(&t, alias);
 	/* The two layouts of PortInfo go by one name. */
 	for (enum part_id part = 0; part < NR_PARTS; part++)
-		if (parts[part].name && part != PART_PORTINFO_IB)
+		if (parts[part].name && part != PART_PORTINFO_IB &&
+		    !is_alias(parts[part].name))
 			text_printf(&t, NAME_COLUMN "part\n", parts[part].name);
 	for (enum field_id id = 0; id < NR_FIELDS; id++)
 		if (fields[id].name)

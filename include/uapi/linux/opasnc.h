@@ -101,6 +101,10 @@ enum opasnc_layer {
 	OPASNC_LAYER_PAYLOAD,
 	OPASNC_LAYER_MAD, /* the payload, if it is sent to QP 0 or 1 */
 	OPASNC_LAYER_IPOIB, /* the payload, if it begins as IPoIB does */
+	OPASNC_LAYER_TCP, /* these four: in IPoIB, and no later fragment */
+	OPASNC_LAYER_UDP,
+	OPASNC_LAYER_ICMP,
+	OPASNC_LAYER_ICMPV6,
 	OPASNC_NR_LAYERS
 };
 

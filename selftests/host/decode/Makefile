@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_PROGS := filter.sh files.sh print.sh explain.sh mask.sh wireshark.sh
+TEST_PROGS := filter.sh files.sh print.sh explain.sh mask.sh tcpdump.sh wireshark.sh
 TEST_FILES := $(wildcard *.py)
 TEST_GEN_FILES := fenced
 

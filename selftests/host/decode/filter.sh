@@ -66,7 +66,7 @@ mistakes() {
 	refused 'icrcerr == 1' 1 '"rhf.icrcerr"'
 	refused 'opcode rc_sned_only' 8 '"RC_Send_Only"'
 	refused 'lid ==' 7 'expected a value'
-	refused 'lid 1 or 2' 10 'name must come before'
+	refused 'lid > 1 or 2' 12 'name must come before'
 	refused 'lid 0x' 5 'decimal or 0x number'
 	refused 'reth.va 18446744073709551616' 9 '64 bits'
 	refused 'sl 16' 4 'sl has 4 bits'

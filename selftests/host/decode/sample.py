@@ -49,8 +49,7 @@ CASES = [
      "1 > 2 qp 0x2 RC Send Only, payload 5, len 32 [snapped at 16]"),
     (packet(0x64, deth(srcqp=9), arp(1, "10.0.0.1", "10.0.0.2"), dlid=0xc001,
             route=grh()), {},
-     "1 > 0xc001 qp 0x2 UD Send Only, from qp 0x9, psn 0, IPoIB ARP request "
-     "who-has 10.0.0.2 tell 10.0.0.1, payload 60, GRH, len 132"),
+     "1 > 0xc001 qp 0x2 ARP request who-has 10.0.0.2 tell 10.0.0.1, GRH, len 132"),
     (mad_packet(sa(GET, 0x35, path_record(), mask=0x180c, smkey=KEY, version=1)), {},
      "1 > 2 qp 0x1 SA Get PathRecord by GidPair from fe80::1 to fe80::2, tid 0x1, "
      "len 288"),

@@ -4,8 +4,21 @@
 
 void ipoib_summary(struct text *t, struct packet *p)
 {
-	clause(t, ", IPoIB ", p, FIELD_ETYPE);
+	clause(t, " ", p, FIELD_ETYPE);
 	summary_inside(t, p, PART_IPOIB);
+	/* In connected mode there is a transport that can lose or repeat it. */
+	if (!packet_has(p, PART_DETH)) {
+		clause(t, ", ", p, FIELD_OPCODE);
+		clause(t, ", psn ", p, FIELD_PSN);
+	}
+}
+
+/* On a connection, any application's message can begin as IPoIB's does. */
+bool ipoib_is_plausible(struct packet *p)
+{
+	return packet_has(p, PART_IPOIB) &&
+	       (packet_has(p, PART_DETH) || p->view.known < p->view.len ||
+		opasnc_headers_len(&p->view, &p->layers) > p->layers.payload);
 }
 
 /* With the IP and transport headers, which the module knows the length of too. */
