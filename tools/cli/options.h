@@ -4,6 +4,7 @@
 #define CLI_OPTIONS_H
 
 #include "filter/filter.h"
+#include "format/format.h"
 #include "print/print.h"
 #include "write/write.h"
 
@@ -34,6 +35,7 @@ struct options {
 	u64 ring_bytes;
 	const char *layout;
 	bool no_user;
+	bool no_promiscuous;
 	bool backlog;
 	u64 poll_cpu;
 	bool align;
@@ -51,6 +53,8 @@ struct options {
 	/* Where they go. */
 	struct files_config files;
 	const char *format;
+	const char *linktype;
+	struct file_format file_format;
 	struct print_config print;
 	bool also_print;
 	bool count_only;

@@ -105,6 +105,17 @@ static void resolve_stdout(const struct options *o)
 			"standard output is a terminal; write to a file or a pipe, or leave out -w to print");
 }
 
+static void resolve_linktype(struct options *o)
+{
+	if (!o->linktype || !strcasecmp(o->linktype, "erf"))
+		return;
+	if (strcasecmp(o->linktype, "infiniband"))
+		usage_error("-y takes erf or infiniband, not '%s'",
+			    o->linktype);
+	o->file_format.infiniband = true;
+	o->file_format.overhead += IB_GROWTH;
+}
+
 static void resolve_files(struct options *o)
 {
 	struct files_config *files = &o->files;
@@ -115,6 +126,9 @@ static void resolve_files(struct options *o)
 	if (!files->format)
 		usage_error("--format takes erf, pcap or pcapng, not '%s'",
 			    o->format);
+	o->file_format = *files->format;
+	files->format = &o->file_format;
+	resolve_linktype(o);
 	if (!o->format && dot && !strcmp(dot, ".gz"))
 		usage_error(
 			"-w does not compress; leave out .gz, and give -z gzip");

@@ -69,15 +69,17 @@ static void erf_packets(struct encoder *enc, const struct batch *batch)
 {
 	struct batch rest;
 
-	if (likely(enc->records >= SAMPLED_RECORDS)) {
+	if (likely(enc->records >= SAMPLED_RECORDS && !enc->infiniband)) {
 		output_batch(&enc->out, batch);
 		return;
 	}
 	rest = *batch;
-	for (; rest.count && enc->records < SAMPLED_RECORDS; rest.count--) {
+	for (;
+	     rest.count && (enc->records < SAMPLED_RECORDS || enc->infiniband);
+	     rest.count--) {
 		const struct record *rec = batch_first(&rest);
 
-		put_record(enc, rec);
+		put_record(enc, encoder_record(enc, rec));
 		rest.data += record_size(rec);
 		rest.size -= record_size(rec);
 	}

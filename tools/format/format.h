@@ -3,6 +3,7 @@
 #ifndef FORMAT_FORMAT_H
 #define FORMAT_FORMAT_H
 
+#include "format/infiniband.h"
 #include "format/meta.h"
 #include "format/output.h"
 #include "stream/per_port.h"
@@ -18,6 +19,8 @@
  * @last_time: ERF: the time of the last of them
  * @interfaces: pcapng: each port's number, as a u32
  * @nr_interfaces: pcapng: how many have one
+ * @infiniband: as in its struct file_format
+ * @converted: the packet in hand, if that made it another record
  * @out: where it goes
  */
 struct encoder {
@@ -26,6 +29,8 @@ struct encoder {
 	u64 last_time;
 	struct per_port interfaces;
 	u32 nr_interfaces;
+	bool infiniband;
+	u8 converted[IB_RECORD_MAX];
 	struct output out;
 };
 
@@ -33,6 +38,7 @@ struct encoder {
  * struct file_format - how to write one
  * @name: also its extension
  * @overhead: the most that it adds to a packet's record
+ * @infiniband: write as InfiniBand records the packets that can be
  * @begin: write the file's header, or NULL
  * @event: write a port or an event. An @initial one is no news: it tells how
  *	things were when the file began.
@@ -43,6 +49,7 @@ struct encoder {
 struct file_format {
 	const char *name;
 	u32 overhead;
+	bool infiniband;
 	void (*begin)(struct encoder *enc);
 	void (*event)(struct encoder *enc, const struct item *item,
 		      bool initial);
@@ -72,16 +79,30 @@ static inline u64 counts_received(const struct counts *counts)
 	       counts_lost(counts);
 }
 
+/* A packet's record as it goes into the file. */
+static inline const struct record *encoder_record(struct encoder *enc,
+						  const struct record *rec)
+{
+	return unlikely(enc->infiniband) ?
+		       infiniband_record(rec, enc->converted) :
+		       rec;
+}
+
 static inline bool record_is_packet(const struct record *rec)
 {
-	return (rec->erf.type & ~ERF_MORE) == ERF_TYPE_OPA_SNC;
+	u8 type = rec->erf.type & ~ERF_MORE;
+
+	return type == ERF_TYPE_OPA_SNC || type == ERF_TYPE_INFINIBAND;
 }
 
 static inline u32 record_uncut_size(const struct record *rec)
 {
-	u32 headers = (const u8 *)record_snc(rec) - (const u8 *)rec;
+	const u8 *end = (const u8 *)(rec + 1);
 
-	return max(record_size(rec), headers + __be16_to_cpu(rec->erf.wlen));
+	while (end[-8] & ERF_MORE)
+		end += 8;
+	return max(record_size(rec),
+		   (u32)(end - (const u8 *)rec) + __be16_to_cpu(rec->erf.wlen));
 }
 
 /* Append @len bytes, and zeros up to a multiple of 4. */

@@ -49,7 +49,7 @@ static void pcap_packets(struct encoder *enc, const struct batch *batch)
 {
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		put_record(&enc->out, rec);
+		put_record(&enc->out, encoder_record(enc, rec));
 }
 
 static size_t pcap_measure(const u8 *data, bool *packet)

@@ -138,22 +138,28 @@ static inline u8 *put_packet_options(u8 *to, const struct record *rec)
 	return to;
 }
 
+/* An event's @batch has only the registry. */
 static __always_inline void put_record(struct encoder *enc,
-				       struct registry *registry,
+				       const struct batch *batch,
 				       const struct record *rec, bool packet)
 {
+	const struct record *written = packet ? encoder_record(enc, rec) : rec;
 	u32 interface = enc->nr_interfaces == 1 ?
 				0 :
 				*per_port(&enc->interfaces,
-					  port_of(registry, rec), u32);
+					  port_of(batch->registry, rec), u32);
 	const struct pcapng_packet head = {
 		.stamp = stamp(interface, record_time(rec)),
-		.caplen = record_size(rec),
-		.len = record_uncut_size(rec),
+		.caplen = record_size(written),
+		.len = record_uncut_size(written),
 	};
-	u8 *to = begin_block(&enc->out, &head, sizeof(head), head.caplen);
+	u8 *to = begin_block(
+		&enc->out, &head, sizeof(head),
+		head.caplen + (batch->comment ? BATCH_COMMENT_MAX + 4 : 0));
 
-	to = put_padded(to, rec, head.caplen);
+	to = put_padded(to, written, head.caplen);
+	if (unlikely(batch->comment))
+		to = put_text(to, PCAPNG_COMMENT, batch->comment);
 	if (packet)
 		to = put_packet_options(to, rec);
 	end_block(&enc->out, PCAPNG_PACKET, to, packet);
@@ -178,7 +184,8 @@ static void pcapng_event(struct encoder *enc, const struct item *item,
 	if (counts || initial)
 		put_statistics(enc, item, !record);
 	if (record) {
-		put_record(enc, item->port->registry,
+		put_record(enc,
+			   &(struct batch){ .registry = item->port->registry },
 			   provenance_record(item, buffer), false);
 		enc->frames++;
 	}
@@ -188,7 +195,7 @@ static void pcapng_packets(struct encoder *enc, const struct batch *batch)
 {
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec))
-		put_record(enc, batch->registry, rec, true);
+		put_record(enc, batch, rec, true);
 }
 
 /* libpcap does not open a file that has no interface. */

@@ -24,7 +24,6 @@ static const char *const type_names[ERF_MORE] = {
 	[18] = "AAL2",
 	[19] = "hashed HDLC",
 	[20] = "hashed Ethernet",
-	[21] = "InfiniBand",
 	[22] = "IPv4",
 	[23] = "IPv6",
 	[24] = "raw link",

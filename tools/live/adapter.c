@@ -12,6 +12,7 @@
 #include <opasnc/version.h>
 
 #include "base/log.h"
+#include "base/spelling.h"
 #include "live/adapter.h"
 
 #define CLASS "/sys/class/infiniband/"
@@ -165,6 +166,23 @@ const struct adapter *adapters_find(const struct adapters *all,
 			found = &all->at[i];
 	}
 	return found;
+}
+
+const struct adapter *adapters_find_indirect(const struct adapters *all,
+					     const char *name)
+{
+	char path[PATH_MAX], device[PATH_MAX];
+	u64 number;
+
+	if (spelling_number(name, &number))
+		return number - 1 < all->count ? &all->at[number - 1] : NULL;
+	snprintf(path, sizeof(path), "/sys/class/net/%s/device", name);
+	if (strchr(name, '/') || !realpath(path, device))
+		return NULL;
+	for (unsigned int i = 0; i < all->count; i++)
+		if (!strcmp(all->at[i].bus, basename(device)))
+			return &all->at[i];
+	return NULL;
 }
 
 static int port_attribute(const struct nlattr *attr, void *data)

@@ -32,6 +32,10 @@ int adapters_list(struct adapters *all);
 const struct adapter *adapters_find(const struct adapters *all,
 				    const char *name);
 
+/* By its number in the list, from 1, or by a network interface of its own. */
+const struct adapter *adapters_find_indirect(const struct adapters *all,
+					     const char *name);
+
 /* These report no error: the adapter may have gone. */
 int adapter_state(const struct adapter *adapter, struct port_state *state);
 int adapter_open(const struct adapter *adapter, const char *file);

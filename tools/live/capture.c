@@ -60,6 +60,9 @@ static int choose_named(struct capture *capture, const struct adapters *all,
 
 	if (adapter)
 		return choose(capture, adapter, name);
+	adapter = adapters_find_indirect(all, name);
+	if (adapter)
+		return choose(capture, adapter, adapter->name);
 	if (strcmp(name, "any") != 0 || !all->count)
 		return no_such_adapter(all, name);
 	for (unsigned int i = 0; i < all->count && !ret; i++)

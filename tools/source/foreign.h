@@ -4,10 +4,11 @@
 #define SOURCE_FOREIGN_H
 
 #include "format/container.h"
+#include "format/infiniband.h"
 #include "source/origin.h"
 
 /* The most that foreign_convert() adds to a record. */
-#define FOREIGN_GROWTH 40
+#define FOREIGN_GROWTH 48
 
 /**
  * struct foreign - the parts of a record
@@ -15,6 +16,7 @@
  * @type: without ERF_MORE
  * @key: of its struct origin
  * @marks: our extension header, or NULL
+ * @snc: our two that hold the SnC header of an InfiniBand record, or NULL
  * @data: what follows the extension headers
  * @len: how much of that was captured, without padding
  */
@@ -23,6 +25,7 @@ struct foreign {
 	u8 type;
 	u64 key;
 	const struct erf_marks *marks;
+	const struct erf_snc *snc;
 	const u8 *data;
 	u32 len;
 };
@@ -38,14 +41,20 @@ static inline bool foreign_parse(const struct unit *unit, struct foreign *rec)
 		return false;
 	rec->erf = erf;
 	rec->type = erf->type & ~ERF_MORE;
-	rec->key = origin_bare_key(unit->interface, erf->flags);
+	/* A tap on an InfiniBand cable has an interface for each direction. */
+	rec->key = origin_bare_key(
+		unit->interface,
+		rec->type == ERF_TYPE_INFINIBAND ? 0 : erf->flags);
 	rec->marks = NULL;
+	rec->snc = NULL;
 	for (u8 type = erf->type; type & ERF_MORE; at += 8) {
 		if (unlikely(end - at < 8))
 			return false;
 		type = *at;
 		if ((type & ~ERF_MORE) == ERF_EXT_MARKS)
 			rec->marks = (const void *)at;
+		else if (type == (ERF_EXT_SNC | ERF_MORE) && !rec->snc)
+			rec->snc = (const void *)at;
 		else if ((type & ~ERF_MORE) == ERF_EXT_HOST &&
 			 rec->key & origin_bare_key(0, 0))
 			rec->key = port_key((const void *)at, erf->flags);
@@ -58,7 +67,8 @@ static inline bool foreign_parse(const struct unit *unit, struct foreign *rec)
 
 static inline bool foreign_is_packet(const struct foreign *rec)
 {
-	return rec->type == ERF_TYPE_OPA_SNC || rec->type == ERF_TYPE_OPA_9B;
+	return rec->type == ERF_TYPE_OPA_SNC || rec->type == ERF_TYPE_OPA_9B ||
+	       rec->type == ERF_TYPE_INFINIBAND;
 }
 
 /* Write a packet at @to in the one form that batches have; returns its end. */
@@ -79,9 +89,15 @@ static inline u8 *foreign_convert(const struct foreign *rec,
 		*to = ERF_EXT_MARKS;
 		to += sizeof(*rec->marks);
 	}
-	if (unlikely(rec->type == ERF_TYPE_OPA_9B)) {
-		const struct snc_header snc = { SNC_PORT, SNC_DEBUG };
+	if (unlikely(rec->type != ERF_TYPE_OPA_SNC)) {
+		struct snc_header snc = { SNC_PORT, SNC_DEBUG };
 
+		if (rec->type == ERF_TYPE_INFINIBAND) {
+			wlen = infiniband_read(rec->data, len, wlen, rec->snc,
+					       &snc);
+			len = min(len, wlen);
+			whole = len == wlen;
+		}
 		to = mempcpy(to, &snc, sizeof(snc));
 		wlen = min(wlen + (u32)sizeof(snc), (u32)UINT16_MAX);
 	}

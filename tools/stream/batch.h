@@ -67,6 +67,7 @@ static inline void batch_part(const struct batch *whole,
 		.file = whole->file,
 		.registry = whole->registry,
 		.info = whole->info,
+		.comment = whole->comment,
 		.overlaps = whole->overlaps,
 	};
 }

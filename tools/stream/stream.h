@@ -23,6 +23,7 @@
  * @registry: has their ports
  * @info: after the learn stage, which passes one packet at a time: what is known
  *	of it. Else NULL.
+ * @comment: words for a pcapng file to put beside its one packet, or NULL
  * @overlaps: that file overlaps another, so no time lies between the two
  */
 struct batch {
@@ -34,8 +35,11 @@ struct batch {
 	const char *file;
 	struct registry *registry;
 	struct packet_info *info;
+	const char *comment;
 	bool overlaps;
 };
+
+#define BATCH_COMMENT_MAX 2048 /* with its NUL */
 
 /**
  * struct counts - one port's packets since its capture began

@@ -227,6 +227,7 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 	w->config = config;
 	w->format = config->files->format;
 	w->time = time;
+	w->enc.infiniband = w->format->infiniband;
 	w->enc.out.measure = w->format->measure;
 	w->enc.out.tally = config->tally;
 	if (config->files->live && !config->uncacher)

@@ -100,10 +100,10 @@ block_time() {
 
 other_types() {
 	py "write('in', [bare(numbered(0), 2), bare(numbered(1), 2), numbered(2),
-bare(numbered(3), 21), bare(numbered(4), 48), numbered(5)])"
+bare(numbered(3), 25), bare(numbered(4), 48), numbered(5)])"
 	same "$(opasnc -r in -# -t 2>err | awk '{ print $1 }' | xargs)" "3 5"
 	grep '2 records of ERF type 2 (Ethernet)' err
-	grep '1 record of ERF type 21 (InfiniBand)' err
+	grep '1 record of ERF type 25 (InfiniBand link)' err
 }
 
 other_provenance() {
