@@ -40,6 +40,29 @@ void *table_find(const struct table *table, struct table_key key)
 	return at ? table_at(table, at - 1) : NULL;
 }
 
+static void *unlink_entry(struct table *table, struct table_entry *entry)
+{
+	*link_to(table, entry->key) = entry->next;
+	return memset(entry, 0, table->size);
+}
+
+void table_remove(struct table *table, void *entry)
+{
+	struct table_entry *blank = unlink_entry(table, entry);
+
+	blank->next = table->spare;
+	table->spare = table_index(table, blank) + 1;
+}
+
+static struct table_entry *take_spare(struct table *table)
+{
+	struct table_entry *entry = table_at(table, table->spare - 1);
+
+	table->spare = entry->next;
+	entry->next = 0;
+	return entry;
+}
+
 static struct table_entry *make_room(struct table *table)
 {
 	struct table_entry *entry;
@@ -49,8 +72,7 @@ static struct table_entry *make_room(struct table *table)
 		if (!entry->recent && table->evict(table->owner, entry))
 			break;
 	}
-	*link_to(table, entry->key) = entry->next;
-	return memset(entry, 0, table->size);
+	return unlink_entry(table, entry);
 }
 
 void *table_get(struct table *table, struct table_key key)
@@ -61,7 +83,9 @@ void *table_get(struct table *table, struct table_key key)
 		return entry;
 	if (!table->count)
 		allocate(table);
-	if (table->count < table->limit)
+	if (table->spare)
+		entry = take_spare(table);
+	else if (table->count < table->limit)
 		entry = table_at(table, table->count++);
 	else if (table->evict)
 		entry = make_room(table);

@@ -24,10 +24,11 @@ struct table_entry {
  * @evict: offered an entry that has not been used lately, when the table is
  *	full. It may refuse, but not all of them. Without it, none is evicted.
  * @owner: for @evict
- * @count: entries
+ * @count: entries, with the removed ones, which are all zeros
  * @hand: the next to be offered
+ * @spare: the first removed entry, as in @buckets
  * @buckets: each the index of an entry plus one, as in table_entry.next
- * @entries: in the order of their creation, until one is evicted
+ * @entries: in the order of their creation, until one is evicted or removed
  */
 struct table {
 	size_t size;
@@ -36,6 +37,7 @@ struct table {
 	void *owner;
 	u32 count;
 	u32 hand;
+	u32 spare;
 	u32 *buckets;
 	u8 *entries;
 };
@@ -45,6 +47,9 @@ void *table_find(const struct table *table, struct table_key key);
 
 /* The entry, which is zeroed if it is new; NULL if there is no room. */
 void *table_get(struct table *table, struct table_key key);
+
+/* Its memory is the first to be used again. */
+void table_remove(struct table *table, void *entry);
 
 static inline void *table_at(const struct table *table, u32 index)
 {

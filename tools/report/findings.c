@@ -203,8 +203,11 @@ struct evidence *findings_add(struct findings *all, const struct claim *claim)
 	finding->kind = claim->kind;
 	finding->doubt = claim->doubt;
 	add_claim(all, evidence, claim);
-	if (evidence->text)
+	/* The words have three digits, and are dear to make. */
+	if (evidence->text &&
+	    claim->delay <= evidence->delay + evidence->delay / 1024)
 		return NULL;
+	evidence->delay = claim->delay;
 	if (own)
 		return evidence;
 	evidence_describe(evidence, "%s",

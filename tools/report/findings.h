@@ -48,6 +48,7 @@ struct whose {
  * @frame_ref: the frame that shows it, or 0
  * @time: when
  * @amount: of a counter: by how much it rose
+ * @delay: how long it took. The longest is the one that the words tell of.
  * @witness: if it rests on a packet's absence: from which capture
  * @watched: and for how long
  * @whose: the job and rank, where they are known
@@ -63,6 +64,7 @@ struct claim {
 	u64 frame_ref;
 	u64 time;
 	u64 amount;
+	u64 delay;
 	const struct coverage *witness;
 	struct period watched;
 	struct whose whose;
@@ -79,6 +81,7 @@ struct evidence {
 	const struct port *port; /* NULL if several */
 	u64 count;
 	u64 amount;
+	u64 delay;
 	struct period when;
 	const struct coverage *witness; /* NULL if several */
 	struct period watched;
@@ -138,7 +141,7 @@ void findings_init(struct findings *all, const struct knowledge *knowledge,
 		   struct coverages *coverages);
 void findings_free(struct findings *all);
 
-/* Returns evidence if it is new and has to be described. */
+/* Returns evidence if it is new, or has a longer delay, and has to be described. */
 struct evidence *findings_add(struct findings *all, const struct claim *claim);
 __printf(2, 3) void evidence_describe(struct evidence *evidence,
 				      const char *format, ...);

@@ -108,6 +108,7 @@ static void note_slow(struct findings *findings,
 		.inbound = exchange->inbound,
 		.frame_ref = exchange->frame_ref,
 		.time = exchange->asked.from,
+		.delay = exchange_ns(exchange),
 	};
 	struct text t = {};
 	struct evidence *evidence = note(findings, &claim, exchange->protocol,

@@ -12,7 +12,7 @@ enum exchange_state {
 	EXCHANGE_DONE,
 	EXCHANGE_OPEN,
 	EXCHANGE_ANSWERING, /* a part of the answer has come */
-	EXCHANGE_ANSWERED, /* before this try; it may yet get a second answer */
+	EXCHANGE_ANSWERED, /* it is owed no answer, and may yet get one */
 };
 
 /**
@@ -25,9 +25,14 @@ enum exchange_state {
  * @tried: the time of the latest try
  * @stray: when an answer came that no open request was waiting for
  * @frame_ref: left for the report, which has seen the request and not its end; or 0
+ * @older: its neighbour in its queue, as an exchange_ref()
+ * @newer: the other
  * @epoch: the port's, at the latest try
  * @state: how far it has got
  * @inbound: it arrived here
+ * @waits: it is meant to
+ * @repeats: an earlier try has had an answer
+ * @overtaken: its answer was stamped before it
  */
 struct exchange {
 	struct table_entry entry;
@@ -38,19 +43,42 @@ struct exchange {
 	u64 tried;
 	u64 stray;
 	u64 frame_ref;
+	u32 older;
+	u32 newer;
 	u32 epoch;
 	enum exchange_state state : 8;
-	bool inbound;
+	bool inbound : 1;
+	bool waits : 1;
+	bool repeats : 1;
+	bool overtaken : 1;
+};
+
+/**
+ * struct exchange_queue - exchanges, each as an exchange_ref()
+ * @oldest: the first to have joined
+ * @newest: the last
+ * @unnoticed: the oldest that exchanges_take_overdue() has not yielded
+ * @count: how many
+ */
+struct exchange_queue {
+	u32 oldest;
+	u32 newest;
+	u32 unnoticed;
+	u32 count;
 };
 
 /**
  * struct exchanges - the latest ones
  * @table: of struct exchange
- * @abandoned: a copy of the last open one that had to make room
+ * @abandoned: a copy of the last open or overtaken one that had to make room
+ * @open: for each protocol, those that are owed an answer
+ * @closed: and the last few of the rest, by which a late retry is known
  */
 struct exchanges {
 	struct table table;
 	struct exchange abandoned;
+	struct exchange_queue open[MAX_PROTOCOLS];
+	struct exchange_queue closed[MAX_PROTOCOLS];
 };
 
 void exchanges_init(struct exchanges *all);
@@ -59,9 +87,36 @@ void exchanges_free(struct exchanges *all);
 /* Pair the packet's message, which the protocol of this @number has read. */
 void exchanges_take(struct exchanges *all, struct packet_info *pi, u8 number);
 
-/* The first if @after is NULL, else the next; then NULL. */
+struct exchange *exchanges_find(const struct exchanges *all,
+				const struct port *port,
+				const struct protocol *protocol, u64 id,
+				u64 scope);
+
+/* The same request as the port of this @index saw it, or NULL. */
+const struct exchange *exchange_at_port(const struct exchanges *all,
+					const struct exchange *exchange,
+					u32 index);
+
+/* Yields each open one that began before @time once, the oldest first. */
+const struct exchange *exchanges_take_overdue(struct exchanges *all, u8 number,
+					      u64 time);
+
+/* The first if @after is NULL, else the next; then NULL. Some are blank. */
 const struct exchange *exchanges_next(const struct exchanges *all,
 				      const struct exchange *after);
+
+/* A short name for it, and never 0. It may later name another. */
+static inline u32 exchange_ref(const struct exchanges *all,
+			       const struct exchange *exchange)
+{
+	return exchange - (const struct exchange *)all->table.entries + 1;
+}
+
+static inline struct exchange *exchange_by_ref(const struct exchanges *all,
+					       u32 ref)
+{
+	return ref ? (struct exchange *)all->table.entries + (ref - 1) : NULL;
+}
 
 static inline bool exchange_is_open(const struct exchange *exchange)
 {
@@ -79,7 +134,7 @@ static inline u64 exchange_ns(const struct exchange *exchange)
 static inline bool exchange_was_slow(const struct exchange *exchange)
 {
 	return exchange->asked.to >= time_after(exchange->tried, SLOW_REPLY) &&
-	       !exchange->protocol->unhurried;
+	       !exchange->protocol->unhurried && !exchange->waits;
 }
 
 #endif /* TRACK_EXCHANGES_H */

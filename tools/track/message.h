@@ -44,6 +44,8 @@ struct request {
  * @role: that part
  * @id: what the request and its reply have in common
  * @scope: whose id it is, such as the asker's LID; it has at most 40 bits
+ * @again: a request that says of itself that it has been sent before
+ * @waits: a request that is meant to wait, and is owed no answer by any time
  * @failure: what it reports, whether or not its request was seen
  * @status: tells that failure from others
  * @request: what it is about
@@ -52,6 +54,8 @@ struct message {
 	enum message_role role;
 	u64 id;
 	u64 scope;
+	bool again;
+	bool waits;
 	enum message_failure failure;
 	u64 status;
 	struct request request;

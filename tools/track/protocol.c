@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+
 #include "track/mad.h"
 #include "track/protocol.h"
 
@@ -7,6 +9,17 @@ static const struct protocol *const protocols[] = {
 	&protocol_mad,
 	NULL,
 };
+
+static_assert(ARRAY_SIZE(protocols) <= MAX_PROTOCOLS, "too many protocols");
+
+u8 protocol_number(const struct protocol *protocol)
+{
+	u8 number = 0;
+
+	while (protocols[number] != protocol)
+		number++;
+	return number;
+}
 
 int protocol_read(struct knowledge *k, struct packet_info *pi)
 {

@@ -6,11 +6,21 @@
 #include "track/names.h"
 #include "track/packet_info.h"
 
+#define MAX_PROTOCOLS 32
+
+/* What it means when a request has the id and the words of an earlier one. */
+enum id_use {
+	IDS_EXPIRE, /* a retry, unless half a minute has passed */
+	IDS_LAST, /* a retry */
+	IDS_RECUR, /* a new request */
+};
+
 /**
  * struct protocol - one of them; protocol.c lists them
  * @transports: a bit for each enum transport that can carry it
  * @patience: how long a request may go unanswered
  * @unhurried: its answers may rightly take any time, so none is a slow reply
+ * @ids: how it uses them
  * @read: is the packet one of its messages? If so, fill in pi->message, which is
  *	zero, and tell @k whatever else it teaches.
  * @name: add the two words for an operation, such as "SA" and "PathRecord"; to one
@@ -22,6 +32,7 @@ struct protocol {
 	u32 transports;
 	u64 patience;
 	bool unhurried;
+	enum id_use ids;
 	bool (*read)(struct knowledge *k, struct packet_info *pi);
 	void (*name)(struct text *class, struct text *operation, u32 number);
 	void (*describe)(struct text *t, const struct request *request,
@@ -31,5 +42,8 @@ struct protocol {
 
 /* Offer the packet to each. Returns the index of the one that took it, or -1. */
 int protocol_read(struct knowledge *k, struct packet_info *pi);
+
+/* Its index, which is less than MAX_PROTOCOLS. */
+u8 protocol_number(const struct protocol *protocol);
 
 #endif /* TRACK_PROTOCOL_H */
