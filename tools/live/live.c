@@ -110,9 +110,17 @@ static int read_counts(const struct live *live, u32 slot, struct counts *counts)
 
 static void read_crossed(struct live *live)
 {
-	for (u32 slot = 0; slot < live->nr_ports; slot++)
-		live->ports[slot].has_crossed =
-			monitor_packets(&live->ports[slot].monitor);
+	for (u32 slot = 0; slot < live->nr_ports; slot++) {
+		struct live_port *port = &live->ports[slot];
+		struct counts now;
+
+		port->has_crossed = monitor_packets(&port->monitor);
+		if (port->has_crossed && !read_counts(live, slot, &now))
+			monitor_drops(&port->monitor,
+				      now.tap.seen[SNC_INBOUND] -
+					      now.tap.backlog,
+				      live->stopping);
+	}
 }
 
 static int live_counts(struct source *source, const struct port *port,

@@ -177,21 +177,23 @@ unsigned int monitor_errors(struct monitor *monitor, struct item *items)
 	return count;
 }
 
-/*
- * A quiet port drops nothing, and is spared a file for each context. The
- * kernel caches those for some milliseconds, so they get one more look.
- */
 bool monitor_packets(struct monitor *monitor)
 {
-	u64 before = monitor->crossed[SNC_INBOUND];
-	bool receiving;
+	return counter_read(&monitor->packets[0], &monitor->crossed[0]) &&
+	       counter_read(&monitor->packets[1], &monitor->crossed[1]);
+}
 
-	if (!counter_read(&monitor->packets[0], &monitor->crossed[0]) ||
-	    !counter_read(&monitor->packets[1], &monitor->crossed[1]))
-		return false;
-	receiving = monitor->crossed[SNC_INBOUND] != before;
-	if (receiving || monitor->was_receiving)
+/*
+ * There is a file for each context, so read them only when more packets are
+ * missing. The kernel caches them for some milliseconds, so read them once more.
+ */
+void monitor_drops(struct monitor *monitor, u64 seen, bool last)
+{
+	s64 missing = (s64)(monitor->crossed[SNC_INBOUND] - seen);
+	bool more = missing > monitor->missing;
+
+	if (more || monitor->were_more || last)
 		drops_update(monitor);
-	monitor->was_receiving = receiving;
-	return true;
+	monitor->missing = missing;
+	monitor->were_more = more;
 }

@@ -35,7 +35,8 @@ struct drop_counter {
  * @drops: by context
  * @nr_drops: how many contexts the driver uses
  * @dropped: how far all of those have risen
- * @was_receiving: packets had come in before the last look
+ * @missing: inbound packets that had crossed but not been seen, at the last look
+ * @were_more: that was more than at the look before
  */
 struct monitor {
 	struct adapter adapter;
@@ -48,7 +49,8 @@ struct monitor {
 	struct drop_counter drops[MONITOR_CONTEXTS];
 	unsigned int nr_drops;
 	u64 dropped;
-	bool was_receiving;
+	s64 missing;
+	bool were_more;
 };
 
 void monitor_open(struct monitor *monitor, const struct adapter *adapter,
@@ -59,7 +61,10 @@ void monitor_close(struct monitor *monitor);
 unsigned int monitor_state(struct monitor *monitor, struct item *items);
 unsigned int monitor_errors(struct monitor *monitor, struct item *items);
 
-/* Bring @monitor->crossed and ->dropped up to date. False if they cannot be. */
+/* Bring @monitor->crossed up to date. False if it cannot be. */
 bool monitor_packets(struct monitor *monitor);
+
+/* Then @monitor->dropped, given how many inbound packets the tap has @seen. */
+void monitor_drops(struct monitor *monitor, u64 seen, bool last);
 
 #endif /* LIVE_MONITOR_H */
