@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <assert.h>
-
 #include "track/mad.h"
 #include "track/protocol.h"
 
-static const struct protocol *const protocols[] = {
+static const struct protocol *const protocols[MAX_PROTOCOLS] = {
 	&protocol_cm,
 	&protocol_mad,
 	NULL,
 };
 
-static_assert(ARRAY_SIZE(protocols) <= MAX_PROTOCOLS, "too many protocols");
-
 u8 protocol_number(const struct protocol *protocol)
 {
 	u8 number = 0;
 
-	while (protocols[number] != protocol)
+	while (protocols[number] && protocols[number] != protocol)
 		number++;
 	return number;
 }
