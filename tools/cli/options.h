@@ -59,6 +59,8 @@ struct options {
 	bool also_print;
 	bool count_only;
 	bool report;
+	bool numeric;
+	const char *names;
 	bool ignored;
 
 	struct recorder_config recorder;

@@ -4,12 +4,50 @@
  *
  * A stage that has nothing to do is left out, but for select, which counts.
  */
+#include <unistd.h>
+
 #include "cli/pipeline.h"
 #include "cli/signals.h"
 #include "live/live.h"
 #include "report/report.h"
 #include "source/source.h"
 #include "stage/stage.h"
+#include "track/knowledge.h"
+#include "track/name_sources.h"
+
+/* A capture does not fail for a list that the user did not ask for. */
+int pipeline_knowledge(const struct options *o, struct registry *registry)
+{
+	struct names *names;
+
+	if (registry->knowledge)
+		return 0;
+	registry->knowledge = knowledge_create();
+	names = &registry->knowledge->names;
+	names->numeric = o->numeric;
+	if (o->names)
+		return names_read_list(names, o->names);
+	if (!access(DEFAULT_NAMES, F_OK))
+		names_read_list(names, DEFAULT_NAMES);
+	return 0;
+}
+
+/* Some stage or sink has to know of each packet. */
+static bool needs_info(const struct options *o, const struct filters *filters)
+{
+	return o->report || options_print(o) || filters_need_knowledge(filters);
+}
+
+/* Whatever the one file says of its packets, the copy has to say too. */
+static bool is_plain_copy(const struct options *o,
+			  const struct filters *filters,
+			  const struct registry *registry)
+{
+	return registry->nr_files == 1 && !o->names && !filters->text &&
+	       !o->count && !o->snaplen && !o->headers && !o->mask &&
+	       !o->recording && !o->files.duration && !o->files.size &&
+	       !o->files.period && !needs_info(o, filters);
+}
 
 static struct source *open_live(const struct options *o,
 				const struct filters *filters,
@@ -79,7 +117,6 @@ static bool is_bounded(const struct options *o, const struct filters *filters)
 
 static struct sink *open_files(const struct options *o,
 			       const struct filters *filters,
-
 			       struct registry *registry,
 			       const struct source *source, struct tally *tally)
 {
@@ -89,6 +126,7 @@ static struct sink *open_files(const struct options *o,
 	recorder.commands = o->on_trigger.at;
 	files.start = source->start;
 	files.registry = registry;
+	files.copy = is_plain_copy(o, filters, registry);
 	files.unbounded = files.live && !is_bounded(o, filters);
 	return o->recording ? recorder_open(&recorder, &files, tally) :
 			      files_open(&files, tally);
@@ -97,9 +135,12 @@ static struct sink *open_files(const struct options *o,
 static struct sink *open_reader(const struct options *o,
 				const struct registry *registry)
 {
+	struct print_config print = o->print;
+
+	print.mask = o->mask;
 	if (o->report)
 		return report_open(registry->knowledge, o->print.json);
-	return options_print(o) ? print_open(&o->print) : NULL;
+	return options_print(o) ? print_open(&print) : NULL;
 }
 
 static struct sink *add_stages(const struct options *o,
@@ -144,15 +185,21 @@ struct sink *pipeline_sink(const struct options *o,
 		.signalled = &signal_trigger,
 		.live = options_live(o),
 	};
+	const struct learn_config learn = {
+		.tell = o->files.pattern &&
+			!is_plain_copy(o, filters, registry),
+		.skim = !needs_info(o, filters),
+	};
+	bool learns = learn.tell || !learn.skim;
 	struct sink *files = NULL, *sink;
 
+	if (learns && pipeline_knowledge(o, registry))
+		return NULL;
 	if (o->files.pattern) {
 		files = open_files(o, filters, registry, source, tally);
 		if (!files)
 			return NULL;
 	}
-	if (o->report || filters_need_knowledge(filters))
-		registry->knowledge = knowledge_create();
 	sink = open_reader(o, registry);
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
@@ -160,6 +207,8 @@ struct sink *pipeline_sink(const struct options *o,
 	sink = add_stages(o, filters, registry, source, tally, sink);
 	if (o->recording)
 		sink = trigger_open(&trigger, sink);
-	return registry->knowledge ? learn_open(registry->knowledge, sink) :
-				     sink;
+	if (!learns)
+		return sink;
+	names_foresee(&registry->knowledge->names, registry);
+	return learn_open(registry->knowledge, &learn, sink);
 }

@@ -5,6 +5,9 @@
 
 #include "cli/filters.h"
 
+/* Begin the run's knowledge, with the list of names, if it has none. 0 or -1. */
+int pipeline_knowledge(const struct options *o, struct registry *registry);
+
 /* @offsets is for the caller to free, once the source is closed. */
 struct source *pipeline_source(const struct options *o,
 			       const struct filters *filters,

@@ -151,7 +151,11 @@ int run(const struct options *o)
 	int status;
 
 	signals_prepare();
-	status = filters_compile(&r.filters, o, &r.registry->strings);
+	/* A long list is read before the ring begins to fill. */
+	if ((o->names || options_live(o)) && pipeline_knowledge(o, r.registry))
+		status = EXIT_FAILURE;
+	else
+		status = filters_compile(&r.filters, o, &r.registry->strings);
 	if (!status)
 		status = o->dump_filter ? dump_filter(r.filters.keep) :
 					  run_source(&r);

@@ -160,11 +160,11 @@ const char *field_value_name(struct packet *p, enum field_id id, u64 value)
 	return name;
 }
 
-void text_number(struct text *t, enum field_id id, u64 value)
+void text_formatted(struct text *t, enum field_format format, u64 value)
 {
-	if (fields[id].format == FORMAT_DEC)
+	if (format == FORMAT_DEC)
 		text_dec(t, value);
-	else if (fields[id].format == FORMAT_IPV4)
+	else if (format == FORMAT_IPV4)
 		text_ipv4(t, value);
 	else
 		text_hex(t, value);

@@ -178,7 +178,12 @@ const char *field_value_name(struct packet *p, enum field_id id, u64 value);
 /* Add a field's name for its value, or else the value; false if it is absent. */
 bool text_field(struct text *t, struct packet *p, enum field_id id);
 
+void text_formatted(struct text *t, enum field_format format, u64 value);
+
 /* Add a number as @id's are written. */
-void text_number(struct text *t, enum field_id id, u64 value);
+static inline void text_number(struct text *t, enum field_id id, u64 value)
+{
+	text_formatted(t, fields[id].format, value);
+}
 
 #endif /* DECODE_FIELD_H */

@@ -1,23 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How a packet's line begins and ends. Its protocols fill in the middle. */
+/* What a packet says by itself, in a line. Its protocols fill in most of it. */
 #include "decode/summary.h"
 
-#define FIRST_MULTICAST_LID 0xc000
-
-/* Ordinary LIDs are known by their decimal numbers, the special ones in hex. */
-static void put_lid(struct text *t, struct packet *p, enum field_id id)
-{
-	u64 lid;
-
-	if (!field_get(p, id, &lid))
-		text_char(t, '?');
-	else if (lid < FIRST_MULTICAST_LID)
-		text_dec(t, lid);
-	else
-		text_hex(t, lid);
-}
-
-static void put_remarks(struct text *t, struct packet *p)
+void summary_remarks(struct text *t, struct packet *p)
 {
 	const struct erf_marks *marks = record_marks(p->rec);
 
@@ -43,12 +28,8 @@ static void put_remarks(struct text *t, struct packet *p)
 	}
 }
 
-void summary_packet(struct text *t, struct packet *p)
+void summary_transport(struct text *t, struct packet *p)
 {
-	put_lid(t, p, FIELD_SLID);
-	text_str(t, " > ");
-	put_lid(t, p, FIELD_DLID);
-	clause(t, " qp ", p, FIELD_QP);
 	if (packet_has(p, PART_MAD))
 		summary_mad(t, p);
 	else if (ipoib_is_plausible(p))
@@ -59,5 +40,4 @@ void summary_packet(struct text *t, struct packet *p)
 		text_str(t, " bypass");
 	else if (!clause(t, " L4 type ", p, FIELD_16B_L4))
 		clause(t, " next header ", p, FIELD_9B_LNH);
-	put_remarks(t, p);
 }

@@ -5,8 +5,11 @@
 
 #include "decode/field.h"
 
-/* From its LIDs on. This may move @p on to its last record. */
-void summary_packet(struct text *t, struct packet *p);
+/* What follows its QP. This may move @p on to its last record. */
+void summary_transport(struct text *t, struct packet *p);
+
+/* The end of the line: flags, errors and the length. */
+void summary_remarks(struct text *t, struct packet *p);
 
 /* The parts of that line. Each adds clauses that begin with ", " or " ". */
 void summary_mad(struct text *t, struct packet *p);

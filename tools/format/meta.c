@@ -7,7 +7,7 @@
 #define META_PREFIX "opasnc "
 #define META_VALUE_MAX 12000 /* the other keys fit in what this leaves */
 
-enum key_type { NUMBER, HEX, FLAG, TIME, CHARS, STRING };
+enum key_type { NUMBER, HEX, FLAG, TIME, CHARS, STRING, ADDRESS };
 
 struct key {
 	const char *name;
@@ -27,12 +27,22 @@ struct key {
 #define EVENT(kind, name, type, member) \
 	KEY(struct item, kind, name, type, member)
 #define COUNT(name, type, member) EVENT(ITEM_COUNTS, name, type, counts.member)
+#define HOST(name, type, member) KEY(struct host, ITEM_HOST, name, type, member)
+#define CONNECTION(name, type, member) \
+	KEY(struct handshake, ITEM_CONNECTION, name, type, member)
+#define OWNER(name, type, member) \
+	KEY(struct ownership, ITEM_OWNER, name, type, member)
 
 /* Old files hold these names: add to them, but change none. */
 static const char *const kinds[] = {
-	[ITEM_PORT] = "port",	[ITEM_COUNTS] = "counts",
-	[ITEM_STATE] = "state", [ITEM_COUNTER] = "counter",
+	[ITEM_PORT] = "port",
+	[ITEM_COUNTS] = "counts",
+	[ITEM_STATE] = "state",
+	[ITEM_COUNTER] = "counter",
 	[ITEM_NOTE] = "note",
+	[ITEM_HOST] = "host",
+	[ITEM_CONNECTION] = "connection",
+	[ITEM_OWNER] = "owner",
 };
 
 static const struct key keys[] = {
@@ -83,12 +93,51 @@ static const struct key keys[] = {
 	EVENT(ITEM_COUNTER, "value", NUMBER, counter.value),
 	EVENT(ITEM_COUNTER, "rise", NUMBER, counter.rise),
 	EVENT(ITEM_NOTE, "text", STRING, note),
+	HOST("lid", NUMBER, lid),
+	HOST("name", CHARS, name),
+	HOST("guid", HEX, guid),
+	HOST("address", ADDRESS, addresses[0]),
+	HOST("address2", ADDRESS, addresses[1]),
+	HOST("address3", ADDRESS, addresses[2]),
+	HOST("address4", ADDRESS, addresses[3]),
+	HOST("listed", FLAG, listed),
+	HOST("shared", FLAG, shared),
+	HOST("renewed", FLAG, renewed),
+	CONNECTION("service", HEX, service),
+	CONNECTION("client_lid", NUMBER, ends[CLIENT].lid),
+	CONNECTION("client_qp", HEX, ends[CLIENT].qp),
+	CONNECTION("client_address", ADDRESS, ends[CLIENT].address),
+	CONNECTION("client_port", NUMBER, ends[CLIENT].port),
+	CONNECTION("server_lid", NUMBER, ends[SERVER].lid),
+	CONNECTION("server_qp", HEX, ends[SERVER].qp),
+	CONNECTION("server_address", ADDRESS, ends[SERVER].address),
+	CONNECTION("server_port", NUMBER, ends[SERVER].port),
+	OWNER("lid", NUMBER, local.lid),
+	OWNER("qp", HEX, local.qp),
+	OWNER("address", ADDRESS, local.address),
+	OWNER("port", NUMBER, local.port),
+	OWNER("peer_lid", NUMBER, peer.lid),
+	OWNER("peer_qp", HEX, peer.qp),
+	OWNER("peer_address", ADDRESS, peer.address),
+	OWNER("peer_port", NUMBER, peer.port),
+	OWNER("accepted", FLAG, accepted),
+	OWNER("module", CHARS, owner.module),
+	OWNER("command", CHARS, owner.command),
+	OWNER("pid", NUMBER, owner.pid),
+	OWNER("user", CHARS, owner.user),
+	OWNER("uid_known", FLAG, owner.has_uid),
+	OWNER("uid", NUMBER, owner.uid),
+	OWNER("job", NUMBER, owner.job),
+	OWNER("rank_known", FLAG, owner.has_rank),
+	OWNER("rank", NUMBER, owner.rank),
 };
 
 static u64 load(const void *field, size_t size)
 {
 	if (size == sizeof(u8))
 		return *(const u8 *)field;
+	if (size == sizeof(u16))
+		return *(const u16 *)field;
 	return size == sizeof(u32) ? *(const u32 *)field : *(const u64 *)field;
 }
 
@@ -96,6 +145,8 @@ static void store(void *field, size_t size, u64 value)
 {
 	if (size == sizeof(u8))
 		*(u8 *)field = value;
+	else if (size == sizeof(u16))
+		*(u16 *)field = value;
 	else if (size == sizeof(u32))
 		*(u32 *)field = value;
 	else
@@ -117,6 +168,16 @@ static char *format_text(char *to, const struct key *key, const char *text)
 	return to;
 }
 
+static char *format_address(char *to, const struct key *key,
+			    const struct in6_addr *address)
+{
+	char text[INET6_ADDRSTRLEN];
+
+	if (IN6_IS_ADDR_UNSPECIFIED(address))
+		return to;
+	return format_text(to, key, address_format(address, text));
+}
+
 static char *format_key(char *to, const struct key *key, const void *field)
 {
 	u64 value;
@@ -125,6 +186,8 @@ static char *format_key(char *to, const struct key *key, const void *field)
 		return format_text(to, key, field);
 	if (key->type == STRING)
 		return format_text(to, key, *(const char *const *)field);
+	if (key->type == ADDRESS)
+		return format_address(to, key, field);
 
 	value = load(field, key->size);
 	if (!value)
@@ -138,6 +201,7 @@ static char *format_key(char *to, const struct key *key, const void *field)
 size_t meta_format(const struct item *item, char text[META_TEXT_MAX])
 {
 	const u8 *base = item->kind == ITEM_PORT ? (const u8 *)item->port :
+			 item_is_fact(item)	 ? (const u8 *)item->fact :
 						   (const u8 *)item;
 	char *to = stpcpy(stpcpy(text, META_PREFIX), kinds[item->kind]);
 
@@ -174,6 +238,8 @@ static void parse_key(const struct key *key, char *text, void *field)
 		snprintf(field, key->size, "%s", unescape(text));
 	else if (key->type == STRING)
 		*(const char **)field = unescape(text);
+	else if (key->type == ADDRESS)
+		address_parse(text, field);
 	else if (key->type == TIME)
 		store(field, key->size, erf_time_from_ns(value));
 	else
@@ -204,16 +270,43 @@ static bool parse_kind(const char *line, struct item *item)
 	return false;
 }
 
-bool meta_parse(char *text, struct item *item, struct port *port)
+/* Keys are written in order, so the search begins after the @last. */
+static const struct key *find_key(enum item_kind kind, const char *name,
+				  const struct key *last)
 {
+	size_t at = last ? last - keys : 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++, at++) {
+		at = at < ARRAY_SIZE(keys) ? at : 0;
+		if (keys[at].kind == kind && *keys[at].name == *name &&
+		    !strcmp(keys[at].name, name))
+			return &keys[at];
+	}
+	return NULL;
+}
+
+/* Where the keys of @item's kind go, which is all zeros. */
+static u8 *begin_item(struct item *item, struct port *port, union fact *fact)
+{
+	if (item->kind == ITEM_PORT)
+		return memset(port, 0, sizeof(*port));
+	if (!item_is_fact(item))
+		return (u8 *)item;
+	item->fact = fact;
+	return memset(fact, 0, sizeof(*fact));
+}
+
+bool meta_parse(char *text, struct item *item, struct port *port,
+		union fact *fact)
+{
+	const struct key *key = NULL;
 	u64 lost = 0;
 	char *value;
 	u8 *base;
 
 	if (!parse_kind(strsep(&text, "\n"), item))
 		return false;
-	memset(port, 0, sizeof(*port));
-	base = item->kind == ITEM_PORT ? (u8 *)port : (u8 *)item;
+	base = begin_item(item, port, fact);
 
 	while ((value = strsep(&text, "\n"))) {
 		const char *name = strsep(&value, "=");
@@ -222,11 +315,9 @@ bool meta_parse(char *text, struct item *item, struct port *port)
 			continue;
 		if (!strcmp(name, "lost"))
 			lost = strtoull(value, NULL, 0);
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			if (keys[i].kind == item->kind &&
-			    !strcmp(keys[i].name, name))
-				parse_key(&keys[i], value,
-					  base + keys[i].offset);
+		key = find_key(item->kind, name, key);
+		if (key)
+			parse_key(key, value, base + key->offset);
 	}
 	if (item->kind == ITEM_COUNTS && lost > counts_lost(&item->counts))
 		item->counts.tap.lost[OPASNC_NR_LOSSES] =

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a file holds besides packets: provenance, counts and events. In every
- * format each is one comment, as Documentation/formats.rst describes.
+ * What a file holds besides packets: provenance, counts, events and facts. In
+ * every format each is one comment, as Documentation/formats.rst describes.
  */
 #ifndef FORMAT_META_H
 #define FORMAT_META_H
@@ -41,9 +41,10 @@ bool meta_is_ours(const void *comment, size_t len);
 
 /*
  * The reverse of meta_format(), or false for a comment of another kind. A port
- * is described in @port; an event's time and port are left zero. Strings lie in
- * @text.
+ * is described in @port, and a fact in @fact; an event's time and port are left
+ * zero. Strings lie in @text.
  */
-bool meta_parse(char *text, struct item *item, struct port *port);
+bool meta_parse(char *text, struct item *item, struct port *port,
+		union fact *fact);
 
 #endif /* FORMAT_META_H */

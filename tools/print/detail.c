@@ -5,6 +5,7 @@
 #include "decode/summary.h"
 #include "decode/walk.h"
 #include "print/detail.h"
+#include "track/learnt_field.h"
 
 #define INDENT "    "
 #define BYTES_A_LINE 16U
@@ -171,6 +172,54 @@ void detail_fields(struct text *t, const struct record *rec,
 		put_meaning(&d, "fabric-op", query_operation(&p));
 	}
 	put_further_records(&d, &p);
+}
+
+static void put_learnt_number(struct text *t, const struct field *field,
+			      u64 value, bool json)
+{
+	bool quoted = json &&
+		      (field_width(field) > 32 || field->format == FORMAT_IPV4);
+	const char *name = field->names ? name_of(field->names, value) : NULL;
+
+	text_str(t, quoted ? "\"" : "");
+	text_formatted(t, json && !quoted ? FORMAT_DEC : field->format, value);
+	text_str(t, quoted ? "\"" : "");
+	if (name && !json)
+		text_printf(t, " (%s)", name);
+}
+
+static void put_learnt(struct text *t, const struct field *field,
+		       const struct learnt_value *value, bool json)
+{
+	put_name(t, json, field->name, strlen(field->name));
+	if (field->format != FORMAT_TEXT) {
+		put_learnt_number(t, field, value->number, json);
+	} else if (json) {
+		json_quote(t, value->text, SIZE_MAX);
+	} else {
+		text_char(t, '"');
+		text_escaped(t, value->text, SIZE_MAX);
+		text_char(t, '"');
+	}
+	text_str(t, json ? "" : "\n");
+}
+
+void detail_learnt(struct text *t, struct packet_info *pi,
+		   const struct print_config *config)
+{
+	const struct learnt_field *learnt;
+
+	for (size_t i = 0; learnt_fields[i]; i++) {
+		for (learnt = learnt_fields[i]; learnt->field.name; learnt++) {
+			struct learnt_value value = {};
+
+			if (!learnt->unprinted &&
+			    !(config->mask && learnt->field.secrecy) &&
+			    learnt->get(pi, &value))
+				put_learnt(t, &learnt->field, &value,
+					   config->json);
+		}
+	}
 }
 
 static void put_bytes(struct text *t, const u8 *bytes, const u8 *hidden,

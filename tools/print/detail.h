@@ -3,11 +3,13 @@
 #ifndef PRINT_DETAIL_H
 #define PRINT_DETAIL_H
 
-#include "decode/field.h"
 #include "print/print.h"
+#include "track/packet_info.h"
 
 /* A line for each field, or members to follow others in a JSON object. */
 void detail_fields(struct text *t, const struct record *rec,
+		   const struct print_config *config);
+void detail_learnt(struct text *t, struct packet_info *pi,
 		   const struct print_config *config);
 void detail_bytes(struct text *t, const struct record *rec,
 		  const struct print_config *config);

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "base/json.h"
-#include "decode/summary.h"
 #include "print/detail.h"
 #include "print/event.h"
-#include "stream/batch.h"
+#include "print/line.h"
 #include "stream/per_port.h"
+#include "track/knowledge.h"
 
 #define WRITE_AT (64 << 10)
 
@@ -38,7 +38,7 @@ struct port_memory {
  * @ports: a struct port_memory for each
  * @nr_ports: how many ports have been looked at
  * @hosts: those belong to more than one host
- * @packets: how many have been printed
+ * @packets: how many have been printed that had no frame number
  * @since: the time that TIME_SINCE_* count from
  * @started: @since is set
  * @status: what the last write came to, as put() returns it
@@ -177,50 +177,37 @@ static void put_json_summary(struct printer *pr)
 	json_quote(&pr->out, text_cstr(&pr->summary), pr->summary.len);
 }
 
-static void print_packet(struct printer *pr, const struct batch *batch,
-			 const struct record *rec, u64 frame)
+static void print_packet(struct printer *pr, struct packet_info *pi, u64 frame)
 {
-	struct port_memory *port = memory_of(pr, port_of(batch->registry, rec));
+	struct port_memory *port = memory_of(pr, pi->port);
 	const struct print_config *config = &pr->config;
+	const struct opasnc_packet *view = &pi->packet.view;
+	const struct record *rec = pi->packet.rec;
 	struct text *t = &pr->out;
-	struct packet p;
 
 	port->history.known = true;
-	packet_init(&p, rec);
-	begin_line(pr, "packet", frame, record_time(rec), port);
+	begin_line(pr, "packet", frame, pi->time, port);
 	if (config->json) {
 		pr->summary.len = 0;
-		summary_packet(&pr->summary, &p);
+		line_packet(&pr->summary, pi);
 		put_json_summary(pr);
-		json_number(t, "captured", p.view.known);
+		json_hosts(t, &pi->knowledge->names, pi->lids, UINT64_MAX);
+		json_number(t, "captured", view->known);
 	} else {
-		text_str(t, p.view.direction == SNC_OUTBOUND ? "out " :
-			    p.view.direction == SNC_INBOUND  ? "in  " :
-							       "?   ");
-		summary_packet(t, &p);
+		text_str(t, view->direction == SNC_OUTBOUND ? "out " :
+			    view->direction == SNC_INBOUND  ? "in  " :
+							      "?   ");
+		line_packet(t, pi);
 		text_char(t, '\n');
 	}
-	if (config->json || config->verbose)
+	if (config->json || config->verbose) {
+		detail_learnt(t, pi, config);
 		detail_fields(t, rec, config);
+	}
 	if (config->hex)
 		detail_bytes(t, rec, config);
 	if (config->json)
 		json_end_line(t);
-}
-
-static void print_batch(struct printer *pr, const struct batch *batch)
-{
-	u64 frame = batch->frame ?: pr->packets + 1;
-
-	pr->packets += batch->count;
-	for (const struct record *rec = batch_first(batch);
-	     rec != batch_end(batch); rec = record_next(rec)) {
-		print_packet(pr, batch, rec, frame++);
-		if (pr->out.len >= WRITE_AT)
-			write_out(pr);
-		if (pr->status)
-			return;
-	}
 }
 
 static void print_event(struct printer *pr, const struct item *item)
@@ -257,7 +244,8 @@ static int printer_put(struct sink *sink, const struct item *item)
 	if (pr->status)
 		return pr->status;
 	if (item->kind == ITEM_PACKETS)
-		print_batch(pr, &item->packets);
+		print_packet(pr, item->packets.info,
+			     item->packets.frame ?: ++pr->packets);
 	else
 		print_event(pr, item);
 	if (pr->config.flush || item->kind == ITEM_TICK ||

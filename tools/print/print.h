@@ -13,6 +13,7 @@
  * @time_style: how many times -t was given
  * @json: one object a line
  * @show_keys: do not mask keys
+ * @mask: leave out users' and commands' names
  * @flush: write each line at once
  */
 struct print_config {
@@ -22,10 +23,11 @@ struct print_config {
 	unsigned int time_style;
 	bool json;
 	bool show_keys;
+	bool mask;
 	bool flush;
 };
 
-/* A sink that prints packets and events to standard output. */
+/* A sink that prints packets and events to standard output, behind learn_open(). */
 struct sink *print_open(const struct print_config *config);
 
 /* These two print to standard output, and return an exit status. */

@@ -133,9 +133,15 @@ struct findings {
 	u32 nr_certain;
 };
 
+/* NULL in a pass that is only for the clocks, whose words nobody reads. */
+static inline const struct names *findings_names(const struct findings *all)
+{
+	return all->knowledge ? &all->knowledge->names : NULL;
+}
+
 /* What to call the holder of @lid in the words for @claim. */
 #define host_of(all, claim, lid) \
-	(host_label(&(all)->knowledge->names, lid, (claim)->time).text)
+	(host_label(findings_names(all), lid, (claim)->time).text)
 
 void findings_init(struct findings *all, const struct knowledge *knowledge,
 		   struct coverages *coverages);

@@ -76,6 +76,8 @@ static void finding_object(struct text *out, const struct results *results,
 	if (finding->lids.source || finding->lids.dest) {
 		json_number(out, "slid", finding->lids.source);
 		json_number(out, "dlid", finding->lids.dest);
+		json_hosts(out, &results->findings.knowledge->names,
+			   finding->lids, evidence->when.from);
 	}
 	if (finding->qp)
 		json_number(out, "qp", finding->qp);

@@ -99,7 +99,7 @@ static int report_put(struct sink *sink, const struct item *item)
 	} else if (coverage && item->kind == ITEM_PORT) {
 		coverage->port = item->port;
 		coverage->announced = true;
-	} else if (coverage && item->time) {
+	} else if (coverage && item->time && !item_is_fact(item)) {
 		traffic_time(&report->results.traffic, item->time);
 		health_event(&report->health, coverage, item,
 			     coverage_event(coverages, coverage, item));

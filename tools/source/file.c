@@ -116,7 +116,7 @@ static bool parse_comment(struct file *f, const void *data, size_t len,
 {
 	free(f->text);
 	f->text = xasprintf("%.*s", (int)len, (const char *)data);
-	return meta_parse(f->text, item, port);
+	return meta_parse(f->text, item, port, &f->fact);
 }
 
 static void take_counts(struct origin *origin, struct counts *counts)

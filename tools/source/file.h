@@ -25,6 +25,7 @@
  * @copies: packets that had to be changed
  * @capacity: of @copies
  * @text: the last comment
+ * @fact: what that says, if it is a fact
  * @current: what it has of the port of the last event
  * @packet_next: that was an ITEM_PORT, and a packet follows
  * @has_packets: any has been found
@@ -48,6 +49,7 @@ struct file {
 	u8 *copies;
 	size_t capacity;
 	char *text;
+	union fact fact;
 	struct file_port *current;
 	bool packet_next;
 	bool has_packets;

@@ -374,6 +374,7 @@ struct source *merge_open(const struct merge_config *config)
 	m->source = (struct source){ merge_next, merge_stop, merge_close,
 				     merge_progress };
 	m->config = *config;
+	config->registry->nr_files = max(count, 0);
 	good = count > 0 && add_files(m, paths, count);
 	free(paths);
 	m->source.start = m->nr_heap ? m->heap->time : 0;

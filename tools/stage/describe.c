@@ -58,10 +58,17 @@ static void follow_changes(struct describe *d)
 static noinline int put_with_copy(struct describe *d, const struct item *item)
 {
 	struct item described = *item;
+	union fact fact;
 
 	follow_changes(d);
 	if (item->port)
 		described.port = update_copy(d, item->port);
+	if (item->kind == ITEM_OWNER && d->edit.mask) {
+		fact = *item->fact;
+		*fact.ownership.owner.command = '\0';
+		*fact.ownership.owner.user = '\0';
+		described.fact = &fact;
+	}
 	return d->next->put(d->next, &described);
 }
 

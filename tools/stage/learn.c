@@ -1,47 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The stage that feeds a run's knowledge. It passes packets on one at a time, so
- * that each meets what was true when it passed, and none is decoded twice.
+ * that each meets what was true when it passed, and none is decoded twice. If
+ * only files follow, it skims: batches are cut only where there is news.
  */
 #include <stdlib.h>
 
 #include "stage/stage.h"
 #include "stream/batch.h"
 #include "track/knowledge.h"
+#include "track/name_sources.h"
 
 struct learn {
 	struct sink sink;
 	struct sink *next;
 	struct knowledge *knowledge;
+	struct learn_config config;
 	u64 packets;
+	int status;
 };
 
-static int put_packets(struct learn *l, const struct batch *batch)
+static void pass(struct learn *l, const struct item *item)
+{
+	int status = l->next->put(l->next, item);
+
+	if (unlikely(status))
+		l->status = status_worse(l->status, status);
+}
+
+static void tell_hosts(struct learn *l, u64 time)
+{
+	union fact fact;
+	const struct item item = { ITEM_HOST, time, .fact = &fact };
+
+	while (names_next_news(&l->knowledge->names, &fact.host))
+		pass(l, &item);
+}
+
+static bool has_news(const struct learn *l, const struct packet_info *pi)
+{
+	return l->config.tell && (l->knowledge->names.news.len || pi->connects);
+}
+
+static noinline void tell_news(struct learn *l, const struct packet_info *pi)
+{
+	const struct connection *c = pi->connection;
+	union fact fact;
+	const struct item item = { ITEM_CONNECTION, pi->time, pi->port,
+				   .fact = &fact };
+
+	tell_hosts(l, pi->time);
+	if (!pi->connects)
+		return;
+	fact.handshake = (struct handshake){
+		{ c->ends[CLIENT], c->ends[SERVER] },
+		c->service,
+	};
+	pass(l, &item);
+}
+
+static void put_each(struct learn *l, const struct batch *batch)
 {
 	const struct record *rec = batch_first(batch);
 	struct packet_info pi;
 	struct item one;
-	int status = 0;
 
 	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
 		packet_info_init(&pi, rec, port_of(batch->registry, rec));
 		l->packets++;
 		pi.frame = batch->frame ? batch->frame + nth : l->packets;
 		knowledge_learn(l->knowledge, &pi, batch);
+		if (unlikely(has_news(l, &pi)))
+			tell_news(l, &pi);
 		batch_part(batch, rec, rec, nth, 1, &one);
 		one.packets.info = &pi;
-		status = status_worse(status, l->next->put(l->next, &one));
+		pass(l, &one);
 	}
-	return status;
+}
+
+static void put_skimmed(struct learn *l, const struct item *item)
+{
+	const struct batch *batch = &item->packets;
+	const struct record *end = batch_end(batch);
+	struct batch_limit limit = BATCH_ALL;
+	struct item rest = *item, head;
+	struct packet_info pi;
+
+	limit.count = 0;
+	for (const struct record *rec = batch_first(batch); rec != end;
+	     rec = record_next(rec), limit.count++) {
+		if (likely(!packet_may_teach(rec)))
+			continue;
+		packet_info_init(&pi, rec, port_of(batch->registry, rec));
+		knowledge_skim(l->knowledge, &pi, batch);
+		if (!has_news(l, &pi))
+			continue;
+		if (limit.count && batch_take(&rest, &limit, &head))
+			pass(l, &head);
+		limit.count = 0;
+		tell_news(l, &pi);
+	}
+	pass(l, &rest);
+}
+
+/* A host is passed on as it is now known, and not as it was told. */
+static void put_event(struct learn *l, const struct item *item)
+{
+	knowledge_take_item(l->knowledge, item);
+	if (!item_is_fact(item) || (l->config.tell && item->kind != ITEM_HOST))
+		pass(l, item);
+	tell_hosts(l, item->time);
 }
 
 static int learn_put(struct sink *sink, const struct item *item)
 {
 	struct learn *l = container_of(sink, struct learn, sink);
 
-	if (item->kind == ITEM_PACKETS)
-		return put_packets(l, &item->packets);
-	return l->next->put(l->next, item);
+	l->status = 0;
+	if (item->kind != ITEM_PACKETS)
+		put_event(l, item);
+	else if (l->config.skim)
+		put_skimmed(l, item);
+	else
+		put_each(l, &item->packets);
+	return l->status;
 }
 
 static int learn_close(struct sink *sink)
@@ -53,10 +135,14 @@ static int learn_close(struct sink *sink)
 	return status;
 }
 
-struct sink *learn_open(struct knowledge *knowledge, struct sink *next)
+struct sink *learn_open(struct knowledge *knowledge,
+			const struct learn_config *config, struct sink *next)
 {
 	struct learn *l = xzalloc(sizeof(*l));
 
 	*l = (struct learn){ { learn_put, learn_close }, next, knowledge };
+	l->config = *config;
+	if (config->tell)
+		names_keep_news(&knowledge->names);
 	return &l->sink;
 }

@@ -11,8 +11,19 @@
 
 struct knowledge;
 
+/**
+ * struct learn_config - what the later stages need
+ * @tell: facts, to save them: those that come, and what packets teach
+ * @skim: nothing else, so that packets pass in batches and with no packet_info
+ */
+struct learn_config {
+	bool tell;
+	bool skim;
+};
+
 /* Feed @knowledge, and tell the later stages what is known of each packet. */
-struct sink *learn_open(struct knowledge *knowledge, struct sink *next);
+struct sink *learn_open(struct knowledge *knowledge,
+			const struct learn_config *config, struct sink *next);
 
 /**
  * struct trigger_config - what fires the flight recorder

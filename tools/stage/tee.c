@@ -19,7 +19,7 @@ static int tee_put(struct sink *sink, const struct item *item)
 	int status = tee->first->put(tee->first, item);
 	struct item copy;
 
-	if (item_is_for_recorder(item))
+	if (item_is_for_recorder(item) || item_is_fact(item))
 		return status;
 	copy = *item;
 	if (tee->tally && copy.kind == ITEM_PACKETS && !status)

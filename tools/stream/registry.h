@@ -14,6 +14,7 @@
  * struct registry - only sources add ports and files to it, or change them
  * @ports: by index
  * @nr_ports: how many
+ * @nr_files: how many files are being read
  * @changed: the indexes of ports that a later file had more to say about
  * @nr_changed: how many
  * @strings: file names, filters and other text that items point to
@@ -25,6 +26,7 @@
 struct registry {
 	struct port **ports;
 	unsigned int nr_ports;
+	unsigned int nr_files;
 	unsigned int *changed;
 	size_t nr_changed;
 	struct strings strings;

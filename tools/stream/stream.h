@@ -9,6 +9,7 @@
 #include <linux/opasnc.h>
 
 #include "base/times.h"
+#include "stream/fact.h"
 #include "stream/registry.h"
 
 /**
@@ -72,6 +73,12 @@ enum item_kind {
 	ITEM_STATE, /* live: at the start, and when it changes */
 	ITEM_COUNTER, /* an error, discard or transmit-wait counter rose */
 	ITEM_NOTE, /* such as a step of the wall clock */
+
+	/* Facts. Each comes before the packets that it is about. */
+	ITEM_HOST, /* it needs no @port */
+	ITEM_CONNECTION,
+	ITEM_OWNER,
+
 	ITEM_TICK, /* live, a few times a second: nothing older will follow */
 
 	/* These are for the flight recorder alone, and are never saved. */
@@ -100,6 +107,7 @@ struct item {
 			u64 rise;
 		} counter;
 		const char *note;
+		const union fact *fact;
 		struct {
 			const char *cause;
 			bool run_commands;
@@ -107,6 +115,11 @@ struct item {
 		u32 unread; /* in the last tick: files that ended badly */
 	};
 };
+
+static inline bool item_is_fact(const struct item *item)
+{
+	return item->kind >= ITEM_HOST && item->kind <= ITEM_OWNER;
+}
 
 static inline bool item_is_for_recorder(const struct item *item)
 {

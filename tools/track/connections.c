@@ -69,12 +69,10 @@ static void read_address(struct packet *p, struct endpoint *end,
 	const u8 *bytes = field_bytes(p, ipv6, NULL);
 	u64 address;
 
-	if (bytes) {
+	if (bytes)
 		memcpy(&end->address, bytes, sizeof(end->address));
-	} else if (field_get(p, ipv4, &address)) {
-		end->address.s6_addr32[2] = htonl(0xffff);
-		end->address.s6_addr32[3] = htonl(address);
-	}
+	else if (field_get(p, ipv4, &address))
+		end->address = address_from_ipv4(address);
 	end->port = field_value(p, port);
 }
 
@@ -123,4 +121,34 @@ void connections_reply(struct connections *all, struct packet_info *pi)
 	c->ends[SERVER].qp = qp;
 	attach(all, pi->port, c, CLIENT);
 	attach(all, pi->port, c, SERVER);
+	pi->connects = true;
+}
+
+void connections_learn(struct connections *all, const struct port *port,
+		       const struct handshake *handshake)
+{
+	const struct endpoint *ends = handshake->ends;
+	const struct lids lids = { ends[SERVER].lid, ends[CLIENT].lid };
+	const struct connection *known =
+		connection_of(all, port, lids, ends[CLIENT].qp);
+	const struct table_key key = {
+		pair(1, port->index),
+		pair(ends[CLIENT].lid, ends[CLIENT].qp),
+	};
+	struct connection *c;
+
+	if (known && known->ends[SERVER].qp == ends[SERVER].qp &&
+	    known->ends[CLIENT].port == ends[CLIENT].port &&
+	    known->service == handshake->service)
+		return;
+	c = table_get(&all->table, key);
+	*c = (struct connection){
+		.entry = c->entry,
+		.ends = { ends[CLIENT], ends[SERVER] },
+		.service = handshake->service,
+		.kind = service_of_id(handshake->service),
+		.serial = ++all->serial,
+	};
+	attach(all, port, c, CLIENT);
+	attach(all, port, c, SERVER);
 }

@@ -4,11 +4,9 @@
 #define TRACK_CONNECTIONS_H
 
 #include "base/table.h"
-#include "stream/owner.h"
+#include "stream/fact.h"
 #include "track/packet_info.h"
 #include "track/services.h"
-
-enum { CLIENT, SERVER };
 
 /**
  * struct connection - as one port saw it
@@ -44,6 +42,10 @@ void connections_free(struct connections *all);
 /* Learn from the CM's REQ, and from its REP or REJ. Both set pi->connection. */
 void connections_request(struct connections *all, struct packet_info *pi);
 void connections_reply(struct connections *all, struct packet_info *pi);
+
+/* Learn what a file says of a handshake that it may lack. */
+void connections_learn(struct connections *all, const struct port *port,
+		       const struct handshake *handshake);
 
 /* That of the packets that @port sees go between @lids to @qp, or NULL. */
 const struct connection *connection_of(const struct connections *all,

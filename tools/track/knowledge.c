@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "track/knowledge.h"
+#include "track/name_sources.h"
 
 struct port_file {
 	const char *file;
@@ -12,6 +13,7 @@ struct knowledge *knowledge_create(void)
 {
 	struct knowledge *k = xzalloc(sizeof(*k));
 
+	names_init(&k->names);
 	connections_init(&k->connections);
 	owners_init(&k->owners);
 	exchanges_init(&k->exchanges);
@@ -23,6 +25,7 @@ void knowledge_free(struct knowledge *k)
 {
 	if (!k)
 		return;
+	names_free(&k->names);
 	connections_free(&k->connections);
 	owners_free(&k->owners);
 	exchanges_free(&k->exchanges);
@@ -51,8 +54,12 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 
 	pi->knowledge = k;
 	pi->epoch = epoch_of(k, pi->port, batch);
+	if (unlikely(k->names.unsure))
+		names_check_port(&k->names, pi);
 	if (unlikely(pi->cut || pi->damaged))
 		return;
+	if (packet_may_name(&pi->packet.layers, pi->opcode))
+		names_take_packet(&k->names, pi);
 	owners_take(&k->owners, pi);
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
 		pi->connection = connection_of(&k->connections, pi->port,
@@ -63,4 +70,28 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 	protocol = protocol_read(k, pi);
 	if (protocol >= 0)
 		exchanges_take(&k->exchanges, pi, protocol);
+}
+
+void knowledge_skim(struct knowledge *k, struct packet_info *pi,
+		    const struct batch *batch)
+{
+	if (packet_has(&pi->packet, PART_CM))
+		knowledge_learn(k, pi, batch);
+	else if (!pi->cut && !pi->damaged)
+		names_take_packet(&k->names, pi);
+}
+
+void knowledge_take_item(struct knowledge *k, const struct item *item)
+{
+	const union fact *fact = item->fact;
+
+	if (item->kind == ITEM_HOST)
+		names_learn_saved(&k->names, &fact->host, item->time);
+	else if (item->kind == ITEM_CONNECTION)
+		connections_learn(&k->connections, item->port,
+				  &fact->handshake);
+	else if (item->kind == ITEM_OWNER)
+		owners_learn(&k->owners, item->port, &fact->ownership);
+	else if (item->port)
+		names_follow_port(&k->names, item);
 }

@@ -40,4 +40,11 @@ void knowledge_free(struct knowledge *k);
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 		     const struct batch *batch);
 
+/* Only what is worth saving, of a packet for which packet_may_teach() holds. */
+void knowledge_skim(struct knowledge *k, struct packet_info *pi,
+		    const struct batch *batch);
+
+/* Learn from any item but packets. */
+void knowledge_take_item(struct knowledge *k, const struct item *item);
+
 #endif /* TRACK_KNOWLEDGE_H */

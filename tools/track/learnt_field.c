@@ -8,7 +8,8 @@ static bool get_frame(struct packet_info *pi, struct learnt_value *value)
 }
 
 static const struct learnt_field frame_fields[] = {
-	{ LEARNT("frame", DEC, 64), .taught_by = "snc", .get = get_frame },
+	{ LEARNT("frame", DEC, 64), .taught_by = "snc", .get = get_frame,
+	  .unprinted = true },
 	{}
 };
 

@@ -16,16 +16,19 @@ struct learnt_value {
 
 /**
  * struct learnt_field - one; a list of them ends with one that has no name
- * @field: its name, format and values' names; bits[0].width is its width
+ * @field: its name, format and values' names; bits[0].width is its width. With
+ *	SECRECY_PRIVATE, it is not printed under --mask.
  * @only_in: an expression that passes at least the packets that have it, or NULL
  * @taught_by: one that passes those that it is learnt from, or NULL
  * @get: false if the packet has no such field
+ * @unprinted: it is only for filters; -v and --json show all others
  */
 struct learnt_field {
 	struct field field;
 	const char *only_in;
 	const char *taught_by;
 	bool (*get)(struct packet_info *pi, struct learnt_value *value);
+	bool unprinted;
 };
 
 #define LEARNT(text, as, bits_wide, ...)                          \

@@ -53,6 +53,7 @@ enum transport {
  * @owner: who sent or got it on @port's node; it may lack a pid or a rank
  * @peer_owner: who did at the other end, if that node's capture says
  * @job: the Slurm job that it serves: its owner's, unless its protocol knows
+ * @connects: it is the CM's reply that has made @connection
  * @resent: its PSN has been seen before
  * @leads: it is now the newest request of its @flow
  * @forgotten: a flow that was still waiting, and had to make room
@@ -87,6 +88,7 @@ struct packet_info {
 	const struct owner *owner;
 	const struct owner *peer_owner;
 	u32 job;
+	bool connects;
 	bool resent;
 	bool leads;
 	const struct flow *forgotten;

@@ -27,6 +27,8 @@ enum id_use {
  *	text, with a blank between. They are a finding's protocol and operation.
  * @describe: add a request in words, as in "SA Get(PathRecord) from a to b"
  * @explain: add the words for a message's failure, as in "had an error status"
+ * @summary: add what a packet of its means, as in "NFS4 LOOKUP reply", or nothing.
+ *	Its line has this before the job and the transport. It may be NULL.
  */
 struct protocol {
 	u32 transports;
@@ -38,6 +40,7 @@ struct protocol {
 	void (*describe)(struct text *t, const struct request *request,
 			 const struct names *names, u64 time);
 	void (*explain)(struct text *t, struct packet_info *pi);
+	void (*summary)(struct text *t, struct packet_info *pi);
 };
 
 /* Offer the packet to each. Returns the index of the one that took it, or -1. */

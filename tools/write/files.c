@@ -119,24 +119,17 @@ static u64 room(const struct files *f)
 static void put_packets(struct files *f, struct item rest)
 {
 	struct batch_limit limit = BATCH_ALL;
-	struct item head;
 
 	limit.overhead = f->config.format->overhead;
 	while (rest.packets.count && !f->status) {
 		limit.until = f->until;
 		limit.bytes = room(f);
 		/* A packet that is larger than a file gets one to itself. */
-		if (f->empty)
-			limit.bytes = max(
-				limit.bytes,
-				(u64)record_size(batch_first(&rest.packets)) +
-					limit.overhead);
-		if (batch_take(&rest, &limit, &head)) {
-			f->status = writer_put(f->writer, &head);
+		if (writer_put_some(f->writer, &rest, limit, f->empty,
+				    &f->status))
 			f->empty = false;
-		} else {
+		else
 			rotate(f, rest.time);
-		}
 	}
 	f->shared.tally->unwritten += rest.packets.count;
 }
@@ -146,6 +139,9 @@ static bool needs_new_file(const struct files *f, const struct item *item)
 {
 	if (item->kind == ITEM_COUNTS)
 		return false;
+	if (item_is_fact(item))
+		return item->kind == ITEM_OWNER && !f->empty &&
+		       room(f) < WRITER_EVENT_SIZE;
 	return item->time > f->until || (item->kind != ITEM_TICK && !f->empty &&
 					 room(f) < WRITER_EVENT_SIZE);
 }

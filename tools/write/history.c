@@ -14,7 +14,7 @@ struct history_block {
 	u8 data[BLOCK_SIZE - sizeof(u64)];
 };
 
-/* Packets; or, if @count is 0, the start of a struct item and then its text. */
+/* Packets; or, if @count is 0, the start of a struct item and its text or fact. */
 struct chunk {
 	u32 size;
 	u32 count;
@@ -46,6 +46,7 @@ void history_destroy(struct history *h)
 {
 	munmap(h->blocks, h->nr_blocks * BLOCK_SIZE);
 	ledger_free(&h->before);
+	facts_free(&h->facts);
 }
 
 static size_t event_size(enum item_kind kind)
@@ -77,6 +78,9 @@ static void read_chunk(const struct chunk *chunk, struct item *item)
 	}
 	memcpy(&item->kind, chunk->data, sizeof(item->kind));
 	memcpy(item, chunk->data, event_size(item->kind));
+	if (item_is_fact(item))
+		item->fact =
+			(const void *)(chunk->data + event_size(item->kind));
 	if (event_text(item))
 		*event_text(item) =
 			(const char *)chunk->data + event_size(item->kind);
@@ -115,6 +119,8 @@ static void forget_oldest(struct history *h)
 
 	while (next_in_block(&h->blocks[h->oldest], &offset, &item)) {
 		ledger_note(&h->before, &item);
+		if (item_is_fact(&item))
+			facts_note(&h->facts, &item, NULL);
 		if (item.kind != ITEM_PACKETS)
 			continue;
 		h->packets -= item.packets.count;
@@ -177,10 +183,13 @@ static void add_packets(struct history *h, struct item rest)
 static void add_event(struct history *h, struct item item)
 {
 	const char *text = event_text(&item) ? *event_text(&item) : "";
+	const void *more = item_is_fact(&item) ? (const void *)item.fact : text;
+	size_t size = item_is_fact(&item) ? sizeof(*item.fact) :
+					    strlen(text) + 1;
 
-	open_chunk(h, event_size(item.kind) + strlen(text) + 1);
+	open_chunk(h, event_size(item.kind) + size);
 	append(h, &item, event_size(item.kind));
-	append(h, text, strlen(text) + 1);
+	append(h, more, size);
 }
 
 void history_add(struct history *h, const struct item *item)

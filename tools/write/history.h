@@ -4,6 +4,7 @@
 #define WRITE_HISTORY_H
 
 #include "stream/ledger.h"
+#include "write/facts.h"
 
 struct history_block;
 
@@ -19,6 +20,7 @@ struct history_block;
  * @forgotten_time: the time of the last of those
  * @registry: has the packets' ports
  * @before: the ports as they stood before the oldest item
+ * @facts: and the facts
  */
 struct history {
 	struct history_block *blocks;
@@ -31,6 +33,7 @@ struct history {
 	u64 forgotten_time;
 	struct registry *registry;
 	struct ledger before;
+	struct facts facts;
 };
 
 struct history_cursor {

@@ -26,20 +26,23 @@ static bool trim(struct pretrigger *pre, const struct extent *before, u64 time)
 
 /* Loss can be reported ahead of the packets that it lies among. */
 static void find_ledger(struct pretrigger *pre, const struct history *h,
-			size_t skipped)
+			size_t skipped, struct facts *facts)
 {
 	struct history_cursor at = history_begin(h);
 	struct item item;
 
 	ledger_copy(&pre->ledger, &h->before);
+	facts_copy(facts, &h->facts);
 	while (skipped-- && history_next(h, &at, &item))
-		if (item.kind != ITEM_COUNTS ||
-		    item.counts.tap.last_loss < pre->time)
+		if (item_is_fact(&item))
+			facts_note(facts, &item, NULL);
+		else if (item.kind != ITEM_COUNTS ||
+			 item.counts.tap.last_loss < pre->time)
 			ledger_note(&pre->ledger, &item);
 }
 
 void pretrigger_find(struct pretrigger *pre, const struct history *h,
-		     const struct extent *before, u64 time)
+		     const struct extent *before, u64 time, struct facts *facts)
 {
 	size_t skipped = 0;
 
@@ -51,7 +54,7 @@ void pretrigger_find(struct pretrigger *pre, const struct history *h,
 	       trim(pre, before, time))
 		skipped++;
 	pre->time = pre->any ? min(time, pre->first.time) : time;
-	find_ledger(pre, h, skipped);
+	find_ledger(pre, h, skipped, facts);
 }
 
 int pretrigger_write(struct pretrigger *pre, const struct history *h,

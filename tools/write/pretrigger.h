@@ -25,9 +25,13 @@ struct pretrigger {
 	struct ledger ledger;
 };
 
-/* Find the last @before of the history, counting back from @time. */
+/*
+ * Find the last @before of the history, counting back from @time, and the @facts
+ * that held where that begins.
+ */
 void pretrigger_find(struct pretrigger *pre, const struct history *h,
-		     const struct extent *before, u64 time);
+		     const struct extent *before, u64 time,
+		     struct facts *facts);
 
 /* Returns as writer_put() does. */
 int pretrigger_write(struct pretrigger *pre, const struct history *h,

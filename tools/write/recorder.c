@@ -143,7 +143,7 @@ static void fire(struct recorder *r, u64 time, const char *cause,
 	r->fired = time;
 	r->limit = BATCH_ALL;
 
-	pretrigger_find(&pre, &r->history, before, time);
+	pretrigger_find(&pre, &r->history, before, time, &r->shared.facts);
 	r->writer = writer_open(&r->shared, r->name, &pre.ledger, pre.time);
 	ledger_free(&pre.ledger);
 	if (!r->writer) {

@@ -20,6 +20,7 @@ struct file_format;
  * @duration: how long it lasts, or 0 if that is not known
  * @flush: write each packet at once
  * @live: the packets come from this node's adapters
+ * @copy: no packet is left out, so facts are written as they come
  * @unbounded: nothing keeps the capture from feeding on its own output
  * @registry: has the files that are being read, which must stay
  */
@@ -34,6 +35,7 @@ struct files_config {
 	u64 duration;
 	bool flush;
 	bool live;
+	bool copy;
 	bool unbounded;
 	struct registry *registry;
 };

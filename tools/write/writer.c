@@ -176,12 +176,82 @@ static void put_final_counts(struct writer *w, struct item item)
 	put_event(w, &item);
 }
 
+static void put_fact(struct writer *w, const struct item *item)
+{
+	if (make_room(w, WRITER_EVENT_SIZE))
+		put_event(w, item);
+}
+
+static void put_due(struct writer *w, const struct facts_due *due,
+		    const struct item *packets)
+{
+	const struct batch *batch = &packets->packets;
+	struct item item;
+
+	for (u32 i = 0; i < due->count; i++) {
+		facts_tell(&w->config->facts, due->at[i], &item);
+		item.time = packets->time;
+		item.port =
+			item.port ?:
+				    port_of(batch->registry, batch_first(batch));
+		put_fact(w, &item);
+	}
+}
+
+static void note_fact(struct writer *w, const struct item *item)
+{
+	struct item end = *item;
+	union fact fact;
+
+	end.fact = &fact;
+	if (w->config->files->copy)
+		put_fact(w, item);
+	else if (facts_note(&w->config->facts, item, &fact))
+		put_fact(w, &end);
+}
+
+bool writer_put_some(struct writer *w, struct item *rest,
+		     struct batch_limit limit, bool force, int *status)
+{
+	u64 first = record_size(batch_first(&rest->packets)) + limit.overhead;
+	struct facts_due due;
+	struct item head;
+
+	limit.count =
+		facts_settled(&w->config->facts, &rest->packets, limit.bytes, &due) ?:
+			1;
+	if (rest->time > limit.until ||
+	    (!force && first + due.count * WRITER_EVENT_SIZE > limit.bytes))
+		return false;
+	put_due(w, &due, rest);
+	limit.bytes = max(limit.bytes, first);
+	batch_take(rest, &limit, &head);
+	put_packets(w, &head);
+	if (unlikely(w->config->files->flush))
+		output_flush(&w->enc.out);
+	*status = writer_status(w);
+	return true;
+}
+
+static noinline void put_with_facts(struct writer *w, struct item rest)
+{
+	int status;
+
+	while (rest.packets.count)
+		writer_put_some(w, &rest, BATCH_ALL, true, &status);
+}
+
 int writer_put(struct writer *w, const struct item *item)
 {
 	if (likely(item->kind == ITEM_PACKETS)) {
-		put_packets(w, item);
+		if (w->config->facts.any)
+			put_with_facts(w, *item);
+		else
+			put_packets(w, item);
 		if (likely(!w->config->files->flush))
 			return writer_status(w);
+	} else if (item_is_fact(item)) {
+		note_fact(w, item);
 	} else {
 		w->time = max(w->time, item->time);
 		if (item->kind == ITEM_TICK)
@@ -239,6 +309,7 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 
 	if (w->format->begin)
 		w->format->begin(&w->enc);
+	facts_begin_file(&config->facts);
 	ledger_copy(&w->before, ledger);
 	while ((entry = ledger_next(ledger, entry)))
 		put_initial(w, entry);
@@ -247,6 +318,7 @@ struct writer *writer_open(struct writer_config *config, const char *path,
 
 bool writers_finish(struct writer_config *config)
 {
+	facts_free(&config->facts);
 	if (config->uncacher)
 		uncacher_release(config->uncacher);
 	return command_wait(&config->commands, NULL);

@@ -5,6 +5,7 @@
 
 #include "stream/ledger.h"
 #include "write/command.h"
+#include "write/facts.h"
 #include "write/series.h"
 #include "write/space.h"
 #include "write/write.h"
@@ -17,6 +18,7 @@ struct writer;
  * @tally: where to account for what is written
  * @space: what is to be left free
  * @commands: the user's, which run on the files
+ * @facts: those that hold where the open file has got to
  * @uncacher: keeps a live capture out of the page cache
  * @series: where their names come from, or NULL for one file, which may exist
  * @shrink: remove files from it when space runs out
@@ -27,6 +29,7 @@ struct writer_config {
 	struct tally *tally;
 	struct space space;
 	struct commands commands;
+	struct facts facts;
 	struct uncacher *uncacher;
 	struct series *series;
 	bool shrink;
@@ -45,6 +48,14 @@ struct writer *writer_open(struct writer_config *config, const char *path,
  * counted as unwritten.
  */
 int writer_put(struct writer *writer, const struct item *item);
+
+/*
+ * The same for some of the first of @rest's packets, which it takes off: no more
+ * than @limit allows, their facts included, but with @force at least one if it is
+ * not too late. False if that is none.
+ */
+bool writer_put_some(struct writer *writer, struct item *rest,
+		     struct batch_limit limit, bool force, int *status);
 
 /* How large the file would be if it were closed now, at most. */
 u64 writer_size(const struct writer *writer);

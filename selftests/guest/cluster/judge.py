@@ -129,7 +129,7 @@ def a_hung_rank_a_stalled_transfer_and_unanswered_queries():
     same({p.psn for p in found(report, "stalled")}, {psn for _, _, psn in hits("silence", "drop", 0x11)})
     unanswered = found(report, "unanswered", "PM")
     assert unanswered and set(ids(unanswered)) <= set(dropped)
-    same([p.opcode for p in found(report, "silent-peer", "LID 2 context")], [0xcc])
+    same([p.opcode for p in found(report, "silent-peer", " context")], [0xcc])
 
 
 @case

@@ -52,7 +52,7 @@ wireshark() {
 
 # sent EXPRESSION PATTERN: the wire log has such packets, and all print so.
 sent() {
-	"$OPASNC" -r hfi1_1.erf "$1" >"$TMP/lines"
+	"$OPASNC" -nr hfi1_1.erf "$1" >"$TMP/lines"
 	grep -m 1 -E "$2" "$TMP/lines"
 	same "$(grep -vE "$2" "$TMP/lines")" ''
 }

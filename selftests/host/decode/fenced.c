@@ -11,6 +11,8 @@
 #include "decode/mask.h"
 #include "filter/filter.h"
 #include "print/print.h"
+#include "stage/stage.h"
+#include "track/knowledge.h"
 
 #define ROOM (1 << 16)
 
@@ -41,7 +43,9 @@ int main(int argc, char **argv)
 {
 	struct print_config config = { .verbose = true, .hex = true };
 	struct registry *registry = registry_create();
-	struct sink *printer = print_open(&config);
+	struct knowledge *k = knowledge_create();
+	struct sink *printer = learn_open(k, &(const struct learn_config){},
+					  print_open(&config));
 	struct item item = { .kind = ITEM_PACKETS,
 			     .packets = { .count = 1, .registry = registry } };
 	u8 *fence = make_fence();
@@ -64,6 +68,7 @@ int main(int argc, char **argv)
 	}
 	filter_free(filter);
 	status = printer->close(printer);
+	knowledge_free(k);
 	registry_free(registry);
 	return status;
 }

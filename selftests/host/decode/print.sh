@@ -9,7 +9,7 @@ sample=$TMP/sample.erf
 export TZ=UTC
 
 show() {
-	"$OPASNC" -r "$sample" "$@"
+	"$OPASNC" -nr "$sample" "$@"
 }
 
 lines() {
@@ -111,7 +111,7 @@ events() {
 	END
 	"$OPASNC" -r "$TMP/events.erf" -t | sed -E 's/(lost|Send).*/\1/' >"$TMP/out"
 	diff - "$TMP/out" <<-'END'
-		hfi1_0 out 1 > 2 qp 0x2 RC Send
+		hfi1_0 out node1 > 2 qp 0x2 RC Send
 		hfi1_0 *** 2 packets lost
 		hfi1_0 *** port state Down, physical state Polling, lid 1
 		hfi1_0 *** counter link_downed rose by 1 to 9

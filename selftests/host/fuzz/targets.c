@@ -98,6 +98,12 @@ static void fuzz_files(const u8 *data, size_t size)
 		    select_open(&(struct select_config){}, &tally, NULL)));
 }
 
+static void pump_learning(struct knowledge *k, struct sink *sink)
+{
+	pump(input.path, learn_open(k, &(const struct learn_config){}, sink));
+	knowledge_free(k);
+}
+
 static void fuzz_print(const u8 *data, size_t size)
 {
 	const struct print_config config = {
@@ -109,15 +115,15 @@ static void fuzz_print(const u8 *data, size_t size)
 	const struct edit_config edit = { .mask = true, .headers = size & 64 };
 	struct sink *sink = print_open(&config);
 
-	pump(input.path, size / 4 % 7 ? sink : edit_open(&edit, sink));
+	pump_learning(knowledge_create(),
+		      size / 4 % 7 ? sink : edit_open(&edit, sink));
 }
 
 static void fuzz_report(const u8 *data, size_t size)
 {
 	struct knowledge *k = knowledge_create();
 
-	pump(input.path, learn_open(k, report_open(k, size / 4 % 2)));
-	knowledge_free(k);
+	pump_learning(k, report_open(k, size / 4 % 2));
 }
 
 /* The same bytes serve as a packet to run the program on. */

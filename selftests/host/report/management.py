@@ -46,7 +46,7 @@ def an_unanswered_request_and_its_retries():
     c.send(4, query(6))
     c.receive(4.1, reply(6))
     Report(c).shows(unanswered=tries[:1], retried=tries[1:]).says(
-        "Get(PathRecord) from LID 1 to LID 2 got no answer")
+        "Get(PathRecord) from a to LID 2 got no answer")
 
 
 @case

@@ -30,7 +30,7 @@ def congestion_marks_by_lid():
     frames = [c.receive(1, send(n, slid=lid, fecn=1, ackreq=0, bypass=lid > 0xffff))
               for n, lid in enumerate([3, 3, 0x10002])]
     frames.append(c.send(2, packet(0x80, slid=2, dlid=3, becn=1)))
-    report = Report(c).shows(congestion=frames).says("LID 65538", "LID 2 told LID 3")
+    report = Report(c).shows(congestion=frames).says("LID 0x10002", "a told LID 3")
     same([(f["slid"], f["count"]) for f in report["findings"]], [(3, 2), (0x10002, 1), (2, 1)])
 
 

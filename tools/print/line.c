@@ -1,0 +1,58 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "decode/summary.h"
+#include "print/line.h"
+#include "track/knowledge.h"
+
+static void put_host(struct text *t, struct packet_info *pi, u32 lid,
+		     enum field_id id)
+{
+	u64 unused;
+
+	if (likely(lid) || field_get(&pi->packet, id, &unused))
+		text_host(t, &pi->knowledge->names, lid);
+	else
+		text_char(t, '?');
+}
+
+static void put_job(struct text *t, const struct packet_info *pi)
+{
+	if (pi->job)
+		clause_dec(t, ", job ", pi->job);
+}
+
+/* Returns whether its protocol had anything to say. */
+static bool put_meaning(struct text *t, struct packet_info *pi)
+{
+	size_t len = t->len;
+
+	if (!pi->protocol || !pi->protocol->summary)
+		return false;
+	text_char(t, ' ');
+	pi->protocol->summary(t, pi);
+	if (t->len == len + 1) {
+		t->len = len;
+		return false;
+	}
+	put_job(t, pi);
+	text_char(t, ',');
+	return true;
+}
+
+void line_packet(struct text *t, struct packet_info *pi)
+{
+	struct packet *p = &pi->packet;
+	bool meant;
+
+	put_host(t, pi, pi->lids.source, FIELD_SLID);
+	text_str(t, " > ");
+	put_host(t, pi, pi->lids.dest, FIELD_DLID);
+	if (likely(pi->qp))
+		clause_hex(t, " qp ", pi->qp);
+	else
+		clause(t, " qp ", p, FIELD_QP);
+	meant = put_meaning(t, pi);
+	summary_transport(t, p);
+	if (!meant)
+		put_job(t, pi);
+	summary_remarks(t, p);
+}
