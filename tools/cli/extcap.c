@@ -44,6 +44,7 @@ static const char *const settings[] = {
 	"{call=--snapshot-length}{display=Snap length}{type=unsigned}{default=0}{tooltip=Bytes to keep of each packet, or 0 for all}",
 	"{call=--headers}{display=Headers only}{type=boolflag}{default=false}{tooltip=Keep management packets whole, and cut the others after their headers}",
 	"{call=--linktype=infiniband}{display=As InfiniBand}{type=boolflag}{default=false}{tooltip=Let Wireshark decode Lustre, NFS and NVMe}",
+	"{call=--annotate}{display=Comment on each packet}{type=boolflag}{default=false}{tooltip=Give each frame the line that opasnc-capture prints}",
 	"{call=--buffer-size}{display=Buffer size (KiB)}{type=unsigned}{default=65536}",
 	"{call=--no-user}{display=Leave out MPI jobs}{type=boolflag}{default=false}{tooltip=Do not read the receive queues of PSM2 and OPX}",
 };

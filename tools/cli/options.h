@@ -54,8 +54,11 @@ struct options {
 	struct files_config files;
 	const char *format;
 	const char *linktype;
+	struct annotations *annotations; /* which --annotate finds first */
 	struct file_format file_format;
 	struct print_config print;
+	bool annotate;
+	bool first_pass; /* this is that first reading */
 	bool also_print;
 	bool count_only;
 	bool report;

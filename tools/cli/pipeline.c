@@ -9,6 +9,7 @@
 #include "cli/pipeline.h"
 #include "cli/signals.h"
 #include "live/live.h"
+#include "report/annotate.h"
 #include "report/report.h"
 #include "source/source.h"
 #include "stage/stage.h"
@@ -35,7 +36,7 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 /* Some stage or sink has to know of each packet. */
 static bool needs_info(const struct options *o, const struct filters *filters)
 {
-	return o->report || options_print(o) || filters_need_knowledge(filters);
+	return o->annotate || o->report || options_print(o) || filters_need_knowledge(filters);
 }
 
 /* Whatever the one file says of its packets, the copy has to say too. */
@@ -96,6 +97,7 @@ struct source *pipeline_source(const struct options *o,
 		.registry = registry,
 		.paths = o->inputs.at,
 		.nr_paths = o->inputs.count,
+		.first_pass = o->first_pass,
 	};
 
 	if (options_live(o))
@@ -138,6 +140,8 @@ static struct sink *open_reader(const struct options *o,
 	struct print_config print = o->print;
 
 	print.mask = o->mask;
+	if (o->first_pass)
+		return report_open_quiet(registry->knowledge, o->annotations);
 	if (o->report)
 		return report_open(registry->knowledge, o->print.json);
 	return options_print(o) ? print_open(&print) : NULL;
@@ -199,6 +203,8 @@ struct sink *pipeline_sink(const struct options *o,
 		files = open_files(o, filters, registry, source, tally);
 		if (!files)
 			return NULL;
+		if (o->annotate)
+			files = annotate_open(o->annotations, files);
 	}
 	sink = open_reader(o, registry);
 	if (files)

@@ -116,6 +116,18 @@ static void resolve_linktype(struct options *o)
 	o->file_format.overhead += IB_GROWTH;
 }
 
+static void resolve_annotate(struct options *o)
+{
+	if (!o->annotate)
+		return;
+	if (strcmp(o->file_format.name, "pcapng"))
+		usage_error("--annotate needs a pcapng file, which has comments");
+	if (o->recording)
+		usage_error(
+			"--annotate does not go with a trigger; give it when you read the files");
+	o->file_format.overhead += BATCH_COMMENT_MAX;
+}
+
 static void resolve_files(struct options *o)
 {
 	struct files_config *files = &o->files;
@@ -129,6 +141,7 @@ static void resolve_files(struct options *o)
 	o->file_format = *files->format;
 	files->format = &o->file_format;
 	resolve_linktype(o);
+	resolve_annotate(o);
 	if (!o->format && dot && !strcmp(dot, ".gz"))
 		usage_error(
 			"-w does not compress; leave out .gz, and give -z gzip");

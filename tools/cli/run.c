@@ -3,6 +3,7 @@
 #include <grp.h>
 #include <pwd.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -12,6 +13,7 @@
 #include "cli/pipeline.h"
 #include "cli/run.h"
 #include "cli/signals.h"
+#include "report/annotate.h"
 #include "track/knowledge.h"
 
 struct run {
@@ -145,7 +147,7 @@ static int run_source(struct run *r)
 	return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int run(const struct options *o)
+static int run_once(const struct options *o)
 {
 	struct run r = { .o = o, .registry = registry_create() };
 	int status;
@@ -162,5 +164,51 @@ int run(const struct options *o)
 	filters_free(&r.filters);
 	knowledge_free(r.registry->knowledge);
 	registry_free(r.registry);
+	return status;
+}
+
+static bool can_read_twice(const struct options *o)
+{
+	struct stat st;
+
+	for (unsigned int i = 0; i < o->inputs.count; i++)
+		if (!strcmp(o->inputs.at[i], "-") || stat(o->inputs.at[i], &st) ||
+		    !(S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
+			return false;
+	return o->inputs.count;
+}
+
+/* Findings come at the end, so the input is first read whole for them alone. */
+static void find_annotations(const struct options *o)
+{
+	const struct options first = {
+		.inputs = o->inputs,
+		.align = o->align,
+		.names = o->names,
+		.numeric = o->numeric,
+		.mask = o->mask,
+		.report = true,
+		.first_pass = true,
+		.annotations = o->annotations,
+		.quiet = true,
+	};
+
+	if (can_read_twice(o))
+		run_once(&first);
+	else if (!o->quiet)
+		log_msg("--annotate gives the findings only of files; these frames get their lines");
+}
+
+int run(const struct options *o)
+{
+	struct annotations annotations = {};
+	struct options with_them = *o;
+	int status;
+
+	with_them.annotations = &annotations;
+	if (o->annotate && !o->dump_filter)
+		find_annotations(&with_them);
+	status = stop_level ? EXIT_FAILURE : run_once(&with_them);
+	annotations_free(&annotations);
 	return status;
 }

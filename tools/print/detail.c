@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/json.h"
-#include "decode/mask.h"
 #include "decode/query.h"
 #include "decode/summary.h"
 #include "decode/walk.h"
@@ -8,7 +7,6 @@
 #include "track/learnt_field.h"
 
 #define INDENT "    "
-#define BYTES_A_LINE 16U
 
 struct detail {
 	struct text *t;
@@ -219,59 +217,5 @@ void detail_learnt(struct text *t, struct packet_info *pi,
 				put_learnt(t, &learnt->field, &value,
 					   config->json);
 		}
-	}
-}
-
-static void put_bytes(struct text *t, const u8 *bytes, const u8 *hidden,
-		      u32 len)
-{
-	text_hex_bytes(t, bytes, len);
-	for (u32 i = 0; hidden && i < len; i++)
-		if (hidden[i])
-			memset(t->data + t->len - 2 * (len - i), 'x', 2);
-}
-
-/* As tcpdump's -x. A line's digits are written, then spread into groups. */
-static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
-{
-	for (u32 line = 0; line < len; line += BYTES_A_LINE) {
-		u32 count = min(len - line, BYTES_A_LINE),
-		    groups = (count + 1) / 2;
-		char *digits;
-
-		text_str(t, "\t0x");
-		text_hex_bytes(t, (u8[]){ line >> 8, line }, 2);
-		text_str(t, ": ");
-		digits = text_room(t, 3 * BYTES_A_LINE);
-		put_bytes(t, bytes + line, hidden ? hidden + line : NULL,
-			  count);
-		t->len += groups;
-		while (groups--) {
-			memmove(digits + 5 * groups + 1, digits + 4 * groups,
-				4);
-			digits[5 * groups] = ' ';
-		}
-		text_char(t, '\n');
-	}
-}
-
-void detail_bytes(struct text *t, const struct record *rec,
-		  const struct print_config *config)
-{
-	const u8 *hidden = NULL;
-	u8 map[UINT16_MAX];
-	struct packet p;
-
-	packet_init(&p, rec);
-	if (!config->show_keys && packet_has(&p, PART_MAD)) {
-		mask_find_keys(rec, map);
-		hidden = map;
-	}
-	if (config->json) {
-		json_begin_string(t, "bytes");
-		put_bytes(t, p.span.data, hidden, p.view.known);
-		json_end_string(t);
-	} else {
-		put_dump(t, p.span.data, hidden, p.view.known);
 	}
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "decode/lid.h"
 #include "decode/summary.h"
 #include "print/line.h"
 #include "track/knowledge.h"
@@ -38,7 +39,32 @@ static bool put_meaning(struct text *t, struct packet_info *pi)
 	return true;
 }
 
-void line_packet(struct text *t, struct packet_info *pi)
+static void put_link(struct text *t, struct packet *p)
+{
+	text_str(t, " (lid ");
+	text_lid(t, field_value(p, FIELD_SLID));
+	text_str(t, " > ");
+	text_lid(t, field_value(p, FIELD_DLID));
+	clause(t, ", sc ", p, FIELD_SC);
+	clause(t, ", sl ", p, FIELD_SL);
+	clause(t, ", pkey ", p, FIELD_PKEY);
+	clause(t, ", from qp ", p, FIELD_SRCQP);
+	text_char(t, ')');
+}
+
+static void put_brief(struct text *t, struct packet_info *pi)
+{
+	if (ipoib_is_plausible(&pi->packet)) {
+		ipoib_summary(t, &pi->packet);
+	} else {
+		text_char(t, ' ');
+		text_str(t, transport_name(pi->transport));
+	}
+	clause_dec(t, ", len ", pi->packet.view.len);
+}
+
+void line_packet(struct text *t, struct packet_info *pi,
+		 const struct print_config *config)
 {
 	struct packet *p = &pi->packet;
 	bool meant;
@@ -50,6 +76,12 @@ void line_packet(struct text *t, struct packet_info *pi)
 		clause_hex(t, " qp ", pi->qp);
 	else
 		clause(t, " qp ", p, FIELD_QP);
+	if (unlikely(config->link))
+		put_link(t, p);
+	if (unlikely(config->brief)) {
+		put_brief(t, pi);
+		return;
+	}
 	meant = put_meaning(t, pi);
 	summary_transport(t, p);
 	if (!meant)

@@ -3,9 +3,11 @@
 #ifndef PRINT_LINE_H
 #define PRINT_LINE_H
 
+#include "print/print.h"
 #include "track/packet_info.h"
 
 /* From its hosts on. This may move the packet on to its last record. */
-void line_packet(struct text *t, struct packet_info *pi);
+void line_packet(struct text *t, struct packet_info *pi,
+		 const struct print_config *config);
 
 #endif /* PRINT_LINE_H */

@@ -189,7 +189,7 @@ static void print_packet(struct printer *pr, struct packet_info *pi, u64 frame)
 	begin_line(pr, "packet", frame, pi->time, port);
 	if (config->json) {
 		pr->summary.len = 0;
-		line_packet(&pr->summary, pi);
+		line_packet(&pr->summary, pi, config);
 		put_json_summary(pr);
 		json_hosts(t, &pi->knowledge->names, pi->lids, UINT64_MAX);
 		json_number(t, "captured", view->known);
@@ -197,14 +197,14 @@ static void print_packet(struct printer *pr, struct packet_info *pi, u64 frame)
 		text_str(t, view->direction == SNC_OUTBOUND ? "out " :
 			    view->direction == SNC_INBOUND  ? "in  " :
 							      "?   ");
-		line_packet(t, pi);
+		line_packet(t, pi, config);
 		text_char(t, '\n');
 	}
 	if (config->json || config->verbose) {
 		detail_learnt(t, pi, config);
 		detail_fields(t, rec, config);
 	}
-	if (config->hex)
+	if (config->hex || config->hex_and_ascii || config->ascii)
 		detail_bytes(t, rec, config);
 	if (config->json)
 		json_end_line(t);

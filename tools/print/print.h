@@ -9,6 +9,10 @@
  * struct print_config - how to print
  * @verbose: -v: every field
  * @hex: -x: the bytes
+ * @hex_and_ascii: -X: the same, with their characters
+ * @ascii: -A: only those
+ * @brief: -q: no more than the hosts, the transport and the length
+ * @link: -e: the link header too
  * @numbers: -#: frame numbers
  * @time_style: how many times -t was given
  * @json: one object a line
@@ -19,6 +23,10 @@
 struct print_config {
 	bool verbose;
 	bool hex;
+	bool hex_and_ascii;
+	bool ascii;
+	bool brief;
+	bool link;
 	bool numbers;
 	unsigned int time_style;
 	bool json;

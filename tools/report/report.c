@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "report/annotate.h"
 #include "report/health.h"
 #include "report/matcher.h"
 #include "report/psm.h"
@@ -17,6 +18,7 @@
 struct report {
 	struct sink sink;
 	bool json;
+	struct annotations *annotations; /* in place of printing */
 	u64 frames;
 	struct results results;
 	struct health health;
@@ -143,7 +145,9 @@ static int report_close(struct sink *sink)
 	int status;
 
 	conclude(report);
-	if (report->json)
+	if (report->annotations)
+		annotations_collect(report->annotations, &report->results);
+	else if (report->json)
 		results_json(&out, &report->results);
 	else
 		results_screen(&out, &report->results);
@@ -176,6 +180,15 @@ struct sink *report_open(const struct knowledge *knowledge, bool json)
 	struct report *report = report_create(knowledge);
 
 	report->json = json;
+	return &report->sink;
+}
+
+struct sink *report_open_quiet(const struct knowledge *knowledge,
+			       struct annotations *annotations)
+{
+	struct report *report = report_create(knowledge);
+
+	report->annotations = annotations;
 	return &report->sink;
 }
 

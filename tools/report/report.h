@@ -9,6 +9,12 @@
 /* A sink that prints its report to standard output when it is closed. */
 struct sink *report_open(const struct knowledge *knowledge, bool json);
 
+struct annotations;
+
+/* The same, but it prints nothing, and leaves its findings in @annotations. */
+struct sink *report_open_quiet(const struct knowledge *knowledge,
+			       struct annotations *annotations);
+
 /*
  * Read @source to its end and estimate, from packets seen at both ends, how far
  * each port's clock is ahead of the first host's. Returns ERF time differences

@@ -58,8 +58,24 @@ lines() {
 	"$OPASNC" -r "$OPASNC_TOP/selftests/cases/lookalike.erf.gz" | grep 'RC Send Only, psn 0, payload'
 }
 
+first() {
+	"$OPASNC" -r "$TMP/sample.erf" -tpc 1 "$@" | cut -d ' ' -f 2-
+}
+
+flags() {
+	same "$(first -q)" 'out 1 > 2 qp 0x2 RC, len 32'
+	same "$(first -qe)" 'out 1 > 2 qp 0x2 (lid 1 > 2, sc 0, sl 0, pkey 0x8001) RC, len 32'
+	same "$(first -X | tail -n 1)" ' 0000 0005 6865 6c6c 6f00 0000 0000 0000  ....hello.......'
+	same "$("$OPASNC" -r "$TMP/sample.erf" -Ac 1 | tail -n 1)" $'\t.........0..........hello.......'
+	# The sample's key has the characters "3DUfw".
+	same "$("$OPASNC" -r "$TMP/sample.erf" -A | grep -c 3DUfw)" 0
+	same "$("$OPASNC" -r "$TMP/sample.erf" -X | grep -c 3DU)" 0
+	"$OPASNC" -r "$TMP/sample.erf" -A --show-keys | grep 3DUfw
+}
+
 check "tcpdump's words select what they do there" as_tcpdump
 check "a value alone, multicast, greater and less" our_own
 check "a wrong value is pointed at" mistakes
 check "IPoIB's lines begin with the addresses, and have TCP's flags" lines
+check "-q, -e, -X, -A and -p" flags
 finish

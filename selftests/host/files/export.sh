@@ -51,12 +51,27 @@ write('in.erf', [tapped(packet(4, payload=b'hello', psn=5, ackreq=1), 0, 0),
 	has '"findings":\[\],"cannot_tell":\[\]' opasnc -r in.erf --report --json
 }
 
+annotated() {
+	local input=$OPASNC_TOP/selftests/cases/same-host-name
+
+	opasnc -r "$input" --annotate -w out.pcapng
+	fields out.pcapng 'erf.types.type == 28' frame.comment >comments
+	cmp <(sed 's/\\n.*//' comments) <(opasnc -r "$input" -t | sed -En 's/^.* (in  |out )//p')
+	same "$(grep -c 'lost-in-fabric: .* never received' comments)" 1
+	same "$(opasnc -r out.pcapng --count)" "$(opasnc -r "$input" --count)"
+	# A pipe cannot be read twice.
+	fails 0 'findings only of files' opasnc -r - --annotate -w piped.pcapng <"$SAMPLE"
+	same "$(fields piped.pcapng 'frame.comment contains "RC Send"' frame.number | wc -l)" 1000
+}
+
 mistakes() {
+	fails 2 'needs a pcapng' opasnc -r "$SAMPLE" --annotate -w out.erf
 	fails 2 'erf or infiniband' opasnc -r "$SAMPLE" -y ethernet -w out.erf
 }
 
 try "tshark decodes Lustre in InfiniBand records" lustre_is_decoded
 try "such a file reads back as the original" nothing_is_lost
 try "another program's InfiniBand records are one link" from_a_tap
+try "each frame has its line and its findings as a comment" annotated
 try "mistakes" mistakes
 finish
