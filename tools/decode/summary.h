@@ -18,6 +18,9 @@ void ipoib_summary(struct text *t, struct packet *p);
 bool ipoib_is_plausible(struct packet *p);
 void summary_errors(struct text *t, struct packet *p);
 
+/* What a notice or a trap tells of, or NULL. */
+const char *notice_name(struct packet *p);
+
 /* Add @label and a field, if the packet has it. */
 static inline bool clause(struct text *t, const char *label, struct packet *p,
 			  enum field_id id)

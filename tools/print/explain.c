@@ -54,6 +54,31 @@ static const struct value_names module_names = {
 		{ 8, "CM (connection manager)" })
 };
 
+static const struct value_names completion_names = {
+	NAME_LIST(
+		{ 0, "SUCCESS" },
+		{ 1, "LOC_LEN_ERR, a message did not fit its buffer" },
+		{ 2, "LOC_QP_OP_ERR, the work request does not suit the QP" },
+		{ 3, "LOC_EEC_OP_ERR" },
+		{ 4, "LOC_PROT_ERR, a local buffer is not registered for this" },
+		{ 5, "WR_FLUSH_ERR, the QP had already failed: find the first error" },
+		{ 6, "MW_BIND_ERR, a memory window could not be bound" },
+		{ 7, "BAD_RESP_ERR, the peer's response had the wrong opcode" },
+		{ 8, "LOC_ACCESS_ERR, a write with immediate data was not allowed" },
+		{ 9, "REM_INV_REQ_ERR, the peer's NAK: a bad request, or a packet over its MTU" },
+		{ 10, "REM_ACCESS_ERR, the peer's NAK: a wrong R_Key, address or permission" },
+		{ 11, "REM_OP_ERR, the peer's NAK: it could not complete the operation" },
+		{ 12, "RETRY_EXC_ERR, no answer: the peer, its QP or the path is gone" },
+		{ 13, "RNR_RETRY_EXC_ERR, the peer posted no receive buffer in time" },
+		{ 14, "LOC_RDD_VIOL_ERR" }, { 15, "REM_INV_RD_REQ_ERR" },
+		{ 16, "REM_ABORT_ERR, the peer aborted the operation" },
+		{ 17, "INV_EECN_ERR" }, { 18, "INV_EEC_STATE_ERR" },
+		{ 19, "FATAL_ERR" },
+		{ 20, "RESP_TIMEOUT_ERR, a management request got no answer" },
+		{ 21, "GENERAL_ERR" }, { 22, "TM_ERR" },
+		{ 23, "TM_RNDV_INCOMPLETE" })
+};
+
 /* clang-format on */
 
 static void explain_word(struct text *t, const struct number_kind *kind,
@@ -134,6 +159,9 @@ static const struct number_kind kinds[] = {
 	{ "sa-input", 32, 0, explain_name, &query_input_names },
 	{ "sa-result", 32, 0, explain_name, &query_result_names },
 	{ "fabric-op", 32, 0, explain_name, &fabric_operation_names },
+	{ "cm-reject", 16, 0, explain_name, &cm_reject_names },
+	{ "wc-status", 32, 0, explain_name, &completion_names },
+	{ "trap", 16, 0, explain_name, &trap_names },
 };
 
 static void list_names(struct text *t, const struct value_names *names)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/columns.h"
+#include "report/findings.h"
 
 #define COLUMNS 80
 
@@ -57,4 +58,19 @@ void text_wrapped(struct text *out, unsigned int indent, struct text *words)
 	}
 	text_printf(out, "%s\n", rest);
 	text_free(&safe);
+}
+
+void text_timed(struct text *out, u64 time, struct text *words)
+{
+	text_str(out, "  ");
+	text_time(out, time);
+	text_str(out, "  ");
+	text_wrapped(out, strlen("  00:00:00.000  "), words);
+}
+
+void text_more(struct text *out, u64 count)
+{
+	if (count)
+		text_printf(out, "  and %llu more, which --json lists\n",
+			    count);
 }

@@ -21,4 +21,10 @@ void text_sparkline(struct text *out, const u64 *values, unsigned int count);
  */
 void text_wrapped(struct text *out, unsigned int indent, struct text *words);
 
+/* A line of a timeline: the time of day, then @words as above. */
+void text_timed(struct text *out, u64 time, struct text *words);
+
+/* Say that @count rows did not fit, unless it is 0. */
+void text_more(struct text *out, u64 count);
+
 #endif /* REPORT_COLUMNS_H */

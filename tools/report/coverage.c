@@ -115,12 +115,47 @@ static void gap_since(struct coverage *coverage, u64 from, u64 to,
 		     why);
 }
 
+/* The tap is known to be live at this port. */
+static void set_live(struct coverages *all, struct coverage *coverage, u64 time)
+{
+	if (likely(coverage->live))
+		return;
+	coverage->live = true;
+	if (!all->nr_live++ && all->ended)
+		all->paused += time_before(time, all->ended);
+}
+
 static void advance(struct coverage *coverage, u64 time)
 {
 	if (unlikely(coverage->closed))
 		gap_since(coverage, coverage->last, time, DOUBT_BREAK);
 	coverage->closed = false;
 	coverage->last = max(coverage->last, time);
+}
+
+static u64 seconds_since_packet(const struct coverage *coverage, u64 time)
+{
+	return time / ERF_SECOND - coverage->last_packet / ERF_SECOND;
+}
+
+static void count_bytes(struct coverage *coverage, u64 time, u32 len)
+{
+	u64 seconds = seconds_since_packet(coverage, time);
+
+	if (unlikely(seconds)) {
+		coverage->bytes[1] = seconds == 1 ? coverage->bytes[0] : 0;
+		coverage->bytes[0] = 0;
+	}
+	coverage->bytes[0] += len;
+}
+
+u64 coverage_recent_bytes(const struct coverage *coverage, u64 time)
+{
+	if (coverage_is_filtered(coverage))
+		return UINT64_MAX;
+	if (seconds_since_packet(coverage, time) > 1)
+		return 0;
+	return coverage->bytes[0] + coverage->bytes[1];
 }
 
 void coverage_packet(struct coverages *all, struct coverage *coverage,
@@ -143,7 +178,9 @@ void coverage_packet(struct coverages *all, struct coverage *coverage,
 	}
 	if (unlikely(!coverage->packets++))
 		coverage->first = time;
+	count_bytes(coverage, time, __be16_to_cpu(rec->erf.wlen));
 	coverage->last_packet = time;
+	set_live(all, coverage, time);
 	advance(coverage, time);
 }
 
@@ -181,8 +218,17 @@ u64 coverage_event(struct coverages *all, struct coverage *coverage,
 		   const struct item *item)
 {
 	advance(coverage, item->time);
-	if (item->kind == ITEM_COUNTS)
+	if (item->kind == ITEM_COUNTS) {
 		take_counts(coverage, &item->counts, item->time);
+		set_live(all, coverage, item->time);
+	}
+	if (coverage->closed) {
+		coverage->live = false;
+		all->nr_live--;
+		all->ended = max(all->ended, item->counts.discarded ?
+						     coverage->last_packet :
+						     item->time);
+	}
 	return file_ref(all, item->file) | frame_ref_number(item->frame);
 }
 
@@ -206,13 +252,12 @@ static const struct gap *first_gap_to_reach(const struct coverage *coverage,
 static u64 start_of(const struct coverage *coverage)
 {
 	const struct opasnc_counts *tap = &coverage->counts.tap;
+	u64 first = coverage->packets ? coverage->first : UINT64_MAX;
 
-	if (!coverage->packets)
-		return UINT64_MAX;
 	if (coverage->closed &&
 	    tap->seen[0] + tap->seen[1] == coverage->packets)
-		return min(coverage->first, coverage->counted);
-	return coverage->first;
+		return min(first, coverage->counted);
+	return first;
 }
 
 enum doubt coverage_doubt(struct coverage *coverage, struct period period)

@@ -39,12 +39,14 @@ struct gap {
  * @last: of its latest item
  * @last_packet: of its latest packet
  * @packets: how many
+ * @bytes: in the second of its latest packet, and in the one before
  * @hinted: packets lost, by the hints in the records
  * @counts: the latest
  * @counts_time: when they came
  * @counted: when the first did, by which time the tap was live
  * @file: where its latest packet was read
  * @file_ref: that file, as a reference with no frame
+ * @live: packets or counts have come, and no final ones since
  * @closed: nothing has come since final counts
  * @vouched: the latest time for which coverage_doubt() saw no doubt
  * @late: the gaps that came to light after that
@@ -60,12 +62,14 @@ struct coverage {
 	u64 last;
 	u64 last_packet;
 	u64 packets;
+	u64 bytes[2];
 	u64 hinted;
 	struct counts counts;
 	u64 counts_time;
 	u64 counted;
 	const char *file;
 	u64 file_ref;
+	bool live;
 	bool closed;
 	u64 vouched;
 	struct period late;
@@ -78,6 +82,9 @@ struct coverages {
 	struct coverage **at; /* by port index */
 	unsigned int count;
 	struct table files;
+	unsigned int nr_live;
+	u64 ended; /* when the latest capture did */
+	u64 paused; /* the time between captures, in which none was live */
 };
 
 /* A frame reference is a frame number, below the index of its file. */
@@ -111,6 +118,9 @@ enum doubt coverage_doubt(struct coverage *coverage, struct period period);
 enum doubt coverage_answer(struct coverage *coverage, struct period *asked,
 			   u64 patience);
 
+/* What crossed the port in the last second or two, at the most. */
+u64 coverage_recent_bytes(const struct coverage *coverage, u64 time);
+
 u64 coverage_lost(const struct coverage *coverage);
 
 /* Of those that the stream has: how many, and the index of the first. */
@@ -123,6 +133,14 @@ const char *coverage_label(struct coverage *coverage);
 static inline bool coverage_is_filtered(const struct coverage *coverage)
 {
 	return coverage->port->filter || coverage->counts.tap.filtered;
+}
+
+/* Would a packet that crossed the port at the time of @item have been kept? */
+static inline bool coverage_is_live(const struct coverage *coverage,
+				    const struct item *item)
+{
+	return item->kind == ITEM_COUNTS ? !item->counts.discarded :
+					   coverage->live;
 }
 
 static inline bool coverage_loss_is_exact(const struct coverage *coverage)

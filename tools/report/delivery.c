@@ -60,6 +60,7 @@ void delivery_init(struct delivery *delivery, struct findings *findings,
 		.suspects = xzalloc(MAX_SUSPECTS * sizeof(struct suspect)),
 	};
 	port_pairs_init(&delivery->port_pairs);
+	holders_init(&delivery->holders);
 }
 
 static struct route *route_from(struct delivery *delivery,
@@ -76,9 +77,9 @@ static struct route *route_from(struct delivery *delivery,
 struct route *route_of(struct delivery *delivery, const struct packet_info *pi,
 		       u32 hops)
 {
-	struct route *route =
-		route_from(delivery, delivery->coverages->at[pi->port->index],
-			   hops, pair(pi->lids.source, pi->lids.dest));
+	struct route *route = route_from(
+		delivery, delivery->coverages->at[pi->port->index], hops,
+		hops ? 0 : pair(pi->lids.source, pi->lids.dest));
 
 	if (unlikely(!route) && delivery->coverages->count > 1) {
 		struct claim claim = packet_claim(pi, FINDING_LOST, 0);
@@ -95,15 +96,16 @@ static bool is_directed(const struct route *route)
 }
 
 static void lead_to(struct route *route, struct coverage *to,
-		    struct port_pair *port_pair)
+		    struct port_pair *port_pair, u64 time)
 {
 	route->ambiguous |= route->to && route->to != to;
 	route->to = to;
+	route->crossed = time;
 	route->port_pair = port_pair;
 }
 
 void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
-		   struct coverage *to, u64 arrived)
+		   struct coverage *to, u64 arrived, u32 hops_back)
 {
 	u32 from_index = route->from->port->index, to_index = to->port->index;
 	u64 lids = route->entry.key.b;
@@ -116,17 +118,17 @@ void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
 		struct route *back = NULL;
 
 		/* Nothing at all may ever get through the other way. */
-		if (!is_directed(route))
-			back = route_from(delivery, to, 0,
+		if (!is_directed(route) || hops_back)
+			back = route_from(delivery, to, hops_back,
 					  pair(lids, lids >> 32));
 		if (back)
-			lead_to(back, route->from, port_pair);
-		lead_to(route, to, port_pair);
+			lead_to(back, route->from, port_pair, sent);
+		lead_to(route, to, port_pair, arrived);
 	}
+	route->crossed = arrived;
 	if (route->port_pair)
-		delays_add(port_pair_way(route->port_pair, from_index,
-					 to_index),
-			   sent, arrived);
+		port_pair_add(route->port_pair, from_index, to_index, sent,
+			      arrived);
 }
 
 const s64 *route_delay(const struct route *route)
@@ -169,68 +171,149 @@ void delivery_arrived(struct delivery *delivery, const struct sent *sent,
 	flow->arrived = arrived;
 }
 
-static enum doubt doubt_of(const struct suspect *suspect, struct period *due)
+static struct lids lids_of(const struct route *route)
+{
+	return (struct lids){ route->entry.key.b >> 32, route->entry.key.b };
+}
+
+/* When the suspect should have reached @to, by that port's clock. */
+static struct period due_at(struct delivery *delivery,
+			    const struct suspect *suspect,
+			    const struct coverage *to)
 {
 	const struct sent *sent = &suspect->sent;
-	const struct period between = suspect->between;
-	const struct route *route = sent->route;
-	enum doubt doubt;
+	struct period due = port_pairs_arrival(&delivery->port_pairs,
+					       sent->route->from->port->index,
+					       to->port->index, sent->copies);
 
-	if (sent->doubt)
-		return sent->doubt;
-	if (!route->port_pair)
-		return DOUBT_LIMIT;
-	if (route->ambiguous)
-		return DOUBT_AMBIGUOUS;
-
-	*due = port_pair_arrival(route->port_pair, route->from->port->index,
-				 route->to->port->index, sent->copies);
 	if (sent->ordered) {
-		due->to = min(due->to, between.to ?: UINT64_MAX);
-		due->from = max(due->from, between.from);
+		due.to = min(due.to, suspect->between.to ?: UINT64_MAX);
+		due.from = max(due.from, suspect->between.from);
 	}
-	if (due->from > due->to)
-		*due = (struct period){ due->to, due->from };
-	doubt = coverage_doubt(route->to, *due);
+	return (struct period){ min(due.from, due.to), max(due.from, due.to) };
+}
+
+/*
+ * A LID alone proves little, since another fabric has the same ones. So ports
+ * that have shared no packet are only joined if no other port has the sender's
+ * LID, and neither has heard from some other holder of the other's.
+ */
+static bool share_a_fabric(struct delivery *delivery, const struct route *route,
+			   const struct coverage *to)
+{
+	const struct port *from = route->from->port;
+	struct holders *holders = &delivery->holders;
+	const struct lids lids = lids_of(route);
+
+	return port_pairs_find(&delivery->port_pairs, from->index,
+			       to->port->index) ||
+	       (holders_alone(holders, lids.source, from) &&
+		!holders_heard(holders, from, lids.dest) &&
+		!holders_heard(holders, to->port, lids.source));
+}
+
+/* The one captured port that had the route's LID when the suspect was due. */
+static struct coverage *holder_for(struct delivery *delivery,
+				   const struct suspect *suspect)
+{
+	const struct route *route = suspect->sent.route;
+	u32 lid = lids_of(route).dest;
+	struct coverage *found = NULL;
+	const struct port *port;
+
+	for (u32 i = 0; (port = holders_nth(&delivery->holders, lid, i)); i++) {
+		struct coverage *to = delivery->coverages->at[port->index];
+
+		if (to == route->from ||
+		    !holders_had(&delivery->holders, port, lid,
+				 due_at(delivery, suspect, to), 0) ||
+		    !share_a_fabric(delivery, route, to))
+			continue;
+		if (found)
+			return NULL;
+		found = to;
+	}
+	return found;
+}
+
+/* NULL if the suspect went to a node that was not captured. */
+static struct coverage *receiver_of(struct delivery *delivery,
+				    struct suspect *suspect)
+{
+	struct sent *sent = &suspect->sent;
+	const struct route *route = sent->route;
+	struct coverage *to = route->to, *holder = NULL;
+
+	if (to && !route->port_pair)
+		sent->doubt = sent->doubt ?: DOUBT_LIMIT;
+	if (!is_directed(route)) {
+		if (to &&
+		    !holders_had(&delivery->holders, to->port,
+				 lids_of(route).dest,
+				 due_at(delivery, suspect, to), route->crossed))
+			to = NULL;
+		if (!to || route->ambiguous)
+			holder = holder_for(delivery, suspect);
+	}
+	if (route->ambiguous && !holder)
+		sent->doubt = sent->doubt ?: DOUBT_AMBIGUOUS;
+	return holder ?: to;
+}
+
+static enum doubt doubt_of(const struct suspect *suspect, struct coverage *to,
+			   struct period due)
+{
+	const struct sent *sent = &suspect->sent;
+	enum doubt doubt = sent->doubt ?: coverage_doubt(to, due);
+
 	if (doubt)
 		return doubt;
-	if (sent->user && !(between.from && between.to))
-		return DOUBT_UNSEEN;
-	if (due->from < sent->searched.from || due->to > sent->searched.to)
+	if (sent->unless_passed &&
+	    !(suspect->between.from && suspect->between.to))
+		return sent->unless_passed;
+	if (due.from < sent->searched.from || due.to > sent->searched.to)
 		return DOUBT_CLOCKS;
 	return DOUBT_NONE;
 }
 
-static void judge(struct delivery *delivery, const struct suspect *suspect)
+static void describe(struct delivery *delivery, struct evidence *evidence,
+		     const struct claim *claim, struct coverage *to)
+{
+	struct findings *findings = delivery->findings;
+	char way[2 * sizeof(struct label) + 8] = "directed route";
+
+	if (claim->lids.dest)
+		snprintf(way, sizeof(way), "%s to %s",
+			 host_of(findings, claim, claim->lids.source),
+			 host_of(findings, claim, claim->lids.dest));
+	evidence_describe(
+		evidence, "%s sent packets that %s never received (%s)",
+		coverage_label(delivery->coverages->at[claim->port->index]),
+		coverage_label(to), way);
+}
+
+static void judge(struct delivery *delivery, struct suspect *suspect)
 {
 	const struct route *route = suspect->sent.route;
-	const struct port *from = route->from->port, *to = route->to->port;
+	struct coverage *to = receiver_of(delivery, suspect);
 	struct claim claim = {
 		.kind = FINDING_LOST,
-		.what = pair(from->index, to->index),
-		.port = from,
+		.lids = lids_of(route),
+		.port = route->from->port,
 		.frame_ref = suspect->sent.frame_ref,
 		.time = suspect->sent.time,
-		.witness = route->to,
+		.witness = to,
 	};
-	char way[2 * sizeof(struct label) + 8] = "directed route";
 	struct evidence *evidence;
 
-	if (!is_directed(route))
-		claim.lids = (struct lids){ route->entry.key.b >> 32,
-					    route->entry.key.b };
-	claim.doubt = doubt_of(suspect, &claim.watched);
-	evidence = findings_add(delivery->findings, &claim);
-	if (!evidence)
+	if (!to)
 		return;
-	if (!is_directed(route))
-		snprintf(way, sizeof(way), "%s to %s",
-			 host_of(delivery->findings, &claim, claim.lids.source),
-			 host_of(delivery->findings, &claim, claim.lids.dest));
-	evidence_describe(evidence,
-			  "%s sent packets that %s never received (%s)",
-			  coverage_label(route->from),
-			  coverage_label(route->to), way);
+	claim.what = pair(claim.port->index, to->port->index);
+	claim.watched = due_at(delivery, suspect, to);
+	claim.doubt = doubt_of(suspect, to, claim.watched);
+	evidence = findings_add(delivery->findings, &claim);
+	if (evidence)
+		describe(delivery, evidence, &claim, to);
 }
 
 static void judge_oldest(struct delivery *delivery)
@@ -245,9 +328,7 @@ static void judge_oldest(struct delivery *delivery)
 	suspect->wanted->suspects--;
 	if (suspect->flow)
 		release_first(suspect->flow);
-	/* Otherwise it went to a node that was not captured. */
-	if (suspect->sent.route->to)
-		judge(delivery, suspect);
+	judge(delivery, suspect);
 }
 
 void delivery_missing(struct delivery *delivery, const struct sent *sent)
@@ -302,6 +383,7 @@ struct clock *delivery_finish(struct delivery *delivery)
 	while (delivery->oldest != delivery->newest)
 		judge_oldest(delivery);
 	free(delivery->suspects);
+	holders_free(&delivery->holders);
 	table_free(&delivery->table);
 	table_free(&delivery->port_pairs);
 	table_free(&delivery->flows);

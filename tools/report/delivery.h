@@ -4,6 +4,7 @@
 #define REPORT_DELIVERY_H
 
 #include "report/clocks.h"
+#include "report/holders.h"
 #include "report/identity.h"
 
 #define ROUTE_BITS 18
@@ -12,8 +13,8 @@
  * struct route - the packets from one port to one destination
  * @entry: by the port and the route, then the LIDs
  * @from: the port
- * @to: the port that has been seen to receive them, or NULL. A LID alone does
- *	not say: it may be on another fabric, or move.
+ * @to: the port that has been seen to receive them, or NULL
+ * @crossed: when it last did, by its own clock
  * @port_pair: between the two; NULL if there was no room
  * @ambiguous: more than one port has
  * @strays: packets that went missing while there was no @to
@@ -22,6 +23,7 @@ struct route {
 	struct table_entry entry;
 	struct coverage *from;
 	struct coverage *to;
+	u64 crossed;
 	struct port_pair *port_pair;
 	bool ambiguous;
 	u32 strays;
@@ -37,7 +39,8 @@ struct route {
  * @searched: the part of the stream in which its arrival was looked for
  * @doubt: why its arrival might not show
  * @ordered: see struct identity
- * @user: it went to a job's own queue, which may not have been read
+ * @unless_passed: a doubt that holds unless packets of its flow arrived before
+ *	it and after
  */
 struct sent {
 	struct route *route;
@@ -47,13 +50,14 @@ struct sent {
 	struct period copies;
 	struct period searched;
 	enum doubt doubt;
+	enum doubt unless_passed;
 	bool ordered;
-	bool user;
 };
 
 struct delivery {
 	struct findings *findings;
 	const struct coverages *coverages;
+	struct holders holders;
 	struct table table;
 	struct table port_pairs;
 	struct table flows;
@@ -71,9 +75,9 @@ void delivery_init(struct delivery *delivery, struct findings *findings,
 struct route *route_of(struct delivery *delivery, const struct packet_info *pi,
 		       u32 hops);
 
-/* A packet that is like no other has been seen at both ends. */
+/* A packet has been seen at both ends; see struct identity for @hops_back. */
 void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
-		   struct coverage *to, u64 arrived);
+		   struct coverage *to, u64 arrived, u32 hops_back);
 
 /* The least time that the route's packets have lately taken, or NULL. */
 const s64 *route_delay(const struct route *route);

@@ -100,7 +100,8 @@ void show_traffic(struct screen *screen)
 	const struct results *results = screen->results;
 	const struct traffic *traffic = &results->traffic;
 	unsigned int ports = coverages_announced(&results->coverages);
-	u64 span = traffic->period.to - traffic->period.from;
+	u64 span = time_before(traffic->period.to - traffic->period.from,
+			       traffic->paused);
 	struct text *words = &screen->words;
 
 	text_printf(words, "Traffic: %llu packet%s in %s",

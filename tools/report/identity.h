@@ -9,12 +9,14 @@
  * struct identity - what a packet is known by at the other end
  * @id: of what switches leave alone. The upper half is its flow's.
  * @hops: a hash of where it is going, if its LIDs do not say
+ * @hops_back: the @hops that its answer will have
  * @ordered: packets of its flow arrive in the order in which they were seen
  * @doubt: why its arrival might not show
  */
 struct identity {
 	u64 id;
 	u32 hops;
+	u32 hops_back;
 	bool ordered;
 	enum doubt doubt;
 };

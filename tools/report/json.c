@@ -106,6 +106,24 @@ static void findings_array(struct text *out, const struct results *results,
 	json_end_array(out);
 }
 
+static void course_members(struct text *out, const struct results *results,
+			   const struct clock_course *course)
+{
+	json_real(out, "drift", course->drift, 9);
+	json_begin_array(out, "steps");
+	for (unsigned int i = 0; i < course->nr_steps; i++) {
+		json_begin_object(out, NULL);
+		json_real(out, "size", time_seconds(course->steps[i].size), 9);
+		seconds(out, "after", course->steps[i].when.from);
+		seconds(out, "before", course->steps[i].when.to);
+		json_end_object(out);
+	}
+	json_end_array(out);
+	if (course->nr_steps || course->drift)
+		port_object(out, "against",
+			    results->coverages.at[course->against]->port);
+}
+
 static void clock_object(struct text *out, const struct results *results,
 			 const struct clock *clock)
 {
@@ -114,6 +132,7 @@ static void clock_object(struct text *out, const struct results *results,
 	seconds(out, "error", clock->error);
 	json_bool(out, "one_way", clock->one_way);
 	json_number(out, "packets", clock->packets);
+	course_members(out, results, &clock->course);
 	port_object(out, "reference",
 		    results->coverages.at[clock->reference]->port);
 	json_end_object(out);
@@ -267,6 +286,9 @@ void results_json(struct text *out, const struct results *results)
 		       findings->table.count);
 	caveats_array(out, results);
 	ports_array(out, results);
+	outages_json(out, results->outages);
+	sweeps_json(out, results->sweeps);
+	askers_json(out, &results->askers);
 	traffic_object(out, results);
 	json_begin_array(out, "latency");
 	for (u32 i = 0; i < latencies->table.count; i++) {

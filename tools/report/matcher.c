@@ -15,6 +15,8 @@
 #define RING_SIZE BIT(21)
 #define LONE_PORT_SIZE BIT(19) /* kept in case a second port turns up */
 #define MAX_CHAIN 48
+#define NEAR \
+	ERF_SECOND /* copies that are further apart are of different jobs */
 #define LEFTOVERS BIT(16)
 #define AHEAD 16 /* how early memory is asked for */
 
@@ -22,21 +24,25 @@
  * struct sample - a packet in the ring
  * @id: its identity
  * @time: when it was seen
- * @frame_ref: its frame
+ * @frame_ref: its frame, if it is outbound
+ * @hops_back: if it is inbound; see struct identity
  * @older: the number of the previous sample in its bucket
  * @index: of its route, or of its port if it is inbound
  * @doubt: see struct identity
  * @inbound: it arrived
  * @backlog: at a time unknown
  * @ordered: see struct identity
- * @user: see struct sent
+ * @user: it went to a job's own queue, which may not have been read
  * @matched: it has been paired
  * @shaky: with one of several that it could be
  */
 struct sample {
 	u64 id;
 	u64 time;
-	u64 frame_ref;
+	union {
+		u64 frame_ref;
+		u32 hops_back;
+	};
 	u32 older;
 	u32 index : 22;
 	u32 doubt : 4;
@@ -57,6 +63,7 @@ struct matcher {
 	bool ended;
 	struct sample ring[RING_SIZE];
 	u32 buckets[RING_SIZE];
+	u32 newer[RING_SIZE]; /* undoes sample.older; only set for long chains */
 	struct sample leftovers[LEFTOVERS];
 };
 
@@ -69,6 +76,9 @@ struct copies {
 	const struct sample *next_send;
 	struct sample *arrival; /* the earliest of those */
 	struct period left;
+	struct period arrived;
+	struct period walked; /* the times of all that were passed on the way */
+	bool too_many;
 	bool heard; /* any of them arrived */
 	bool murky; /* too many, or not all between the same two ports */
 };
@@ -109,7 +119,7 @@ static void crossed(struct matcher *matcher, const struct sample *send,
 		route_crossed(delivery, table_at(&delivery->table, send->index),
 			      send->time,
 			      delivery->coverages->at[arrival->index],
-			      arrival->time);
+			      arrival->time, arrival->hops_back);
 }
 
 /*
@@ -143,6 +153,8 @@ static void add_copy(struct copies *c, struct sample *sample, bool pending,
 		c->murky |= c->heard && *receiver != sample->index;
 		c->heard = true;
 		*receiver = sample->index;
+		period_cover(&c->arrived,
+			     (struct period){ sample->time, sample->time });
 		c->arrivals += !sample->matched;
 		c->arrival = sample->matched ? c->arrival : sample;
 		return;
@@ -153,25 +165,110 @@ static void add_copy(struct copies *c, struct sample *sample, bool pending,
 	c->next_send = pending && sample != send ? sample : c->next_send;
 }
 
-static void gather(struct matcher *matcher, const struct sample *send,
-		   struct copies *c)
+static bool is_within(struct period period, u64 time)
 {
-	u32 number = *bucket_of(matcher, send->id), receiver = 0;
+	return period.from <= time && time <= period.to;
+}
+
+/* Walk back from @number. @when has the times that count: outbound, inbound. */
+static void gather(struct matcher *matcher, const struct sample *send,
+		   u32 number, const struct period *when, struct copies *c)
+{
+	u32 receiver = 0;
 
 	memset(&c->count, 0, sizeof(*c) - offsetof(struct copies, count));
 	for (u32 steps = 0; in_ring(matcher, number); steps++) {
 		struct sample *sample = sample_at(matcher, number);
 
 		if (steps == MAX_CHAIN) {
-			c->murky = true;
+			c->too_many = true;
 			break;
 		}
-		if (sample->id == send->id)
+		if (when)
+			period_cover(&c->walked,
+				     (struct period){ sample->time,
+						      sample->time });
+		if (sample->id == send->id &&
+		    (!when || is_within(when[sample->inbound], sample->time)))
 			add_copy(c, sample,
 				 (s32)(number - matcher->cursor) >= 0, send,
 				 &receiver);
 		number = sample->older;
 	}
+}
+
+/* The sample of the bucket that is half a chain newer than the cursor's. */
+static u32 half_a_chain_on(struct matcher *matcher, u32 newest)
+{
+	u32 number = newest, older;
+
+	for (; older = sample_at(matcher, number)->older,
+	       in_ring(matcher, older) &&
+		       matcher->newer[older % RING_SIZE] != number;
+	     number = older)
+		matcher->newer[older % RING_SIZE] = number;
+	number = matcher->cursor;
+	for (u32 steps = 0; steps < MAX_CHAIN / 2 && number != newest; steps++)
+		number = matcher->newer[number % RING_SIZE];
+	return number;
+}
+
+static struct period around(u64 time, u64 span)
+{
+	return (struct period){ time_before(time, span),
+				time_after(time, span) };
+}
+
+/*
+ * Jobs that use the same QPs and PSNs send the very same packets. Gather only
+ * those of @send's own time. False if they cannot all be reached.
+ */
+static bool gather_near(struct matcher *matcher, const struct sample *send,
+			s64 delay, struct copies *c)
+{
+	const struct period when[] = {
+		around(send->time, NEAR),
+		around(send->time + delay, NEAR - NEAR / 8),
+	};
+	u32 newest = *bucket_of(matcher, send->id);
+	u32 start = half_a_chain_on(matcher, newest);
+	struct period both = when[0];
+
+	period_cover(&both, when[1]);
+	gather(matcher, send, start, when, c);
+	return (start == newest || c->walked.to > both.to) &&
+	       (!c->too_many || c->walked.from < both.from);
+}
+
+static void find_copies(struct matcher *matcher, const struct sample *send,
+			struct sent *sent, struct copies *c)
+{
+	const s64 *delay;
+
+	gather(matcher, send, *bucket_of(matcher, send->id), NULL, c);
+	if (likely(!c->too_many && c->sends <= c->arrivals) || c->murky)
+		return;
+	delay = route_delay(sent->route);
+	if (!c->too_many && (!delay || c->left.to - c->left.from < NEAR))
+		return;
+	/* A step of a clock would make all of them seem lost. */
+	if (c->too_many)
+		sent->unless_passed = sent->unless_passed ?: DOUBT_AMBIGUOUS;
+	if (!gather_near(matcher, send, delay ? *delay : 0, c) ||
+	    (!delay && c->sends != c->arrivals)) {
+		c->murky = true;
+		c->heard |= c->too_many;
+	}
+}
+
+/* As many arrived as left, and over as long a time: they pair off in order. */
+static bool pair_off(const struct copies *c, const struct sample *send)
+{
+	u64 left = c->left.to - c->left.from;
+	u64 arrived = c->arrived.to - c->arrived.from;
+
+	return !send->shaky && left > 10 * ERF_MILLISECOND &&
+	       max(left, arrived) - min(left, arrived) < ERF_MILLISECOND;
 }
 
 /* How much later than the quickest a packet would have been. */
@@ -204,7 +301,7 @@ static void pair_up(struct matcher *matcher, const struct copies *c,
 	send->matched = true;
 	arrival->matched = !delay || arrival->backlog ||
 			   lateness(send, arrival, *delay) < (s64)ERF_SECOND;
-	if (c->count == 2)
+	if (c->count == 2 || (!delay && pair_off(c, send)))
 		crossed(matcher, send, arrival);
 	if (!send->shaky && !arrival->backlog)
 		delivery_arrived(matcher->delivery, sent, arrival->time);
@@ -224,7 +321,7 @@ static struct sent sent_of(struct matcher *matcher, const struct sample *send)
 			      matcher->ended ? UINT64_MAX : newest - 1 },
 		.doubt = send->doubt,
 		.ordered = send->ordered,
-		.user = send->user,
+		.unless_passed = send->user ? DOUBT_UNSEEN : DOUBT_NONE,
 	};
 }
 
@@ -233,7 +330,7 @@ static void look_up(struct matcher *matcher, struct sample *send)
 	struct sent sent = sent_of(matcher, send);
 	struct copies c;
 
-	gather(matcher, send, &c);
+	find_copies(matcher, send, &sent, &c);
 	if (c.murky || (c.count > 1 && c.sends != c.arrivals))
 		for (u32 i = 0; i < c.count; i++) {
 			c.all[i]->shaky = true;
@@ -291,6 +388,7 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 	}
 	if (!packet_identify(pi, &identity))
 		return;
+	holders_packet(&matcher->delivery->holders, pi);
 	bucket = bucket_of(matcher, identity.id);
 	__builtin_prefetch(bucket);
 	if (!pi->inbound) {
@@ -317,9 +415,12 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 		.ordered = identity.ordered,
 		.user = pi->transport == TRANSPORT_USER,
 	};
-	*bucket = matcher->head++;
-	if (pi->inbound)
+	if (pi->inbound) {
+		sample_at(matcher, matcher->head)->hops_back =
+			identity.hops_back;
 		delivery_arrival(matcher->delivery, identity.id, pi->time);
+	}
+	*bucket = matcher->head++;
 }
 
 void matcher_finish(struct matcher *matcher)

@@ -5,9 +5,15 @@
 
 #include "report/findings.h"
 
-void rc_packet(struct findings *findings, struct packet_info *pi);
+struct rc {
+	struct findings *findings;
+	struct table resends; /* what each finding of resends has added up to */
+};
 
-/* Judge the flows that still wait. */
-void rc_finish(struct findings *findings);
+void rc_init(struct rc *rc, struct findings *findings);
+void rc_packet(struct rc *rc, struct packet_info *pi);
+
+/* Judge the flows that still wait, and free @rc. */
+void rc_finish(struct rc *rc);
 
 #endif /* REPORT_RC_H */

@@ -14,6 +14,8 @@
 #include "report/report.h"
 #include "report/requests.h"
 #include "report/results.h"
+#include "report/traps.h"
+#include "track/mad.h"
 
 struct report {
 	struct sink sink;
@@ -21,11 +23,24 @@ struct report {
 	struct annotations *annotations; /* in place of printing */
 	u64 frames;
 	struct results results;
-	struct health health;
+	struct rc rc;
 	struct psm *psm;
 	struct delivery delivery;
 	struct matcher *matcher;
 };
+
+static void analyse_management(struct results *results, struct packet_info *pi)
+{
+	if (pi->message.role == MESSAGE_REQUEST)
+		askers_request(&results->askers, pi);
+	if (packet_is_trap(pi))
+		traps_note(&results->findings, pi);
+	if (!packet_has(&pi->packet, PART_SMP))
+		return;
+	outages_packet(results->outages, pi);
+	if (pi->exchange)
+		sweeps_packet(results->sweeps, pi);
+}
 
 static void analyse(struct report *report, struct coverage *coverage,
 		    struct packet_info *pi)
@@ -33,7 +48,7 @@ static void analyse(struct report *report, struct coverage *coverage,
 	struct results *results = &report->results;
 
 	traffic_packet(&results->traffic, pi);
-	health_packet(&report->health, pi);
+	health_packet(&results->findings, pi);
 	if (unlikely(pi->cut || pi->damaged)) {
 		/* It may be the very packet that something waits for. */
 		if (!pi->damaged && pi->packet.view.known < pi->packet.view.len)
@@ -44,9 +59,11 @@ static void analyse(struct report *report, struct coverage *coverage,
 	}
 	if (pi->transport == TRANSPORT_RC ||
 	    pi->transport == TRANSPORT_TID_RDMA)
-		rc_packet(&results->findings, pi);
+		rc_packet(&report->rc, pi);
 	else if (pi->transport == TRANSPORT_USER)
 		psm_packet(report->psm, pi);
+	if (pi->protocol == &protocol_mad)
+		analyse_management(results, pi);
 	if (pi->protocol)
 		requests_packet(&results->findings, &results->latencies, pi);
 }
@@ -87,6 +104,23 @@ static void put_packets(struct report *report, const struct batch *batch)
 		match_all(report, batch);
 }
 
+static void put_event(struct report *report, struct coverage *coverage,
+		      const struct item *item)
+{
+	struct results *results = &report->results;
+	u64 frame_ref = coverage_event(&results->coverages, coverage, item);
+
+	if (coverage_is_live(coverage, item))
+		traffic_time(&results->traffic, item->time);
+	if (item->kind == ITEM_STATE) {
+		holders_set(&report->delivery.holders, item->port,
+			    item->state.lid, item->time);
+		sweeps_state(results->sweeps, item);
+	}
+	health_event(&results->findings, coverage, item, frame_ref);
+	outages_event(results->outages, item, frame_ref);
+}
+
 static int report_put(struct sink *sink, const struct item *item)
 {
 	struct report *report = container_of(sink, struct report, sink);
@@ -100,11 +134,12 @@ static int report_put(struct sink *sink, const struct item *item)
 		report->results.unread += item->unread;
 	} else if (coverage && item->kind == ITEM_PORT) {
 		coverage->port = item->port;
+		if (!coverage->announced)
+			holders_set(&report->delivery.holders, item->port,
+				    item->port->lid, 0);
 		coverage->announced = true;
 	} else if (coverage && item->time && !item_is_fact(item)) {
-		traffic_time(&report->results.traffic, item->time);
-		health_event(&report->health, coverage, item,
-			     coverage_event(coverages, coverage, item));
+		put_event(report, coverage, item);
 	}
 	return 0;
 }
@@ -117,11 +152,14 @@ static void conclude(struct report *report)
 	results->clocks = delivery_finish(&report->delivery);
 	if (results->findings.knowledge) {
 		requests_finish(&results->findings);
-		rc_finish(&results->findings);
+		rc_finish(&report->rc);
 	}
 	psm_finish(report->psm);
-	health_finish(&report->health, &results->coverages);
+	askers_finish(&results->askers);
+	sweeps_finish(results->sweeps);
+	outages_finish(results->outages);
 	findings_sort(&results->findings, &results->coverages);
+	results->traffic.paused = results->coverages.paused;
 	traffic_finish(&results->traffic);
 	latencies_sort(&results->latencies);
 }
@@ -131,6 +169,9 @@ static void report_free(struct report *report)
 	struct results *results = &report->results;
 
 	free(results->clocks);
+	askers_free(&results->askers);
+	sweeps_free(results->sweeps);
+	outages_free(results->outages);
 	latencies_free(&results->latencies);
 	traffic_free(&results->traffic);
 	findings_free(&results->findings);
@@ -169,7 +210,10 @@ static struct report *report_create(const struct knowledge *knowledge)
 	traffic_init(&results->traffic);
 	latencies_init(&results->latencies);
 	delivery_init(&report->delivery, findings, &results->coverages);
-	report->health.findings = findings;
+	askers_init(&results->askers, findings);
+	results->sweeps = sweeps_create(findings);
+	results->outages = outages_create(findings);
+	rc_init(&report->rc, findings);
 	report->psm = psm_create(findings, &results->coverages);
 	report->matcher = matcher_create(&report->delivery);
 	return report;

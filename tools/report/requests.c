@@ -22,6 +22,8 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 	struct evidence *evidence;
 
 	request.argument = 0;
+	if (claim->kind != FINDING_MAD_STATUS && claim->kind != FINDING_REFUSED)
+		memset(request.subject, 0, sizeof(request.subject));
 	memcpy(words, &request, sizeof(words));
 	claim->what = stir(claim->what, (uintptr_t)protocol);
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
@@ -44,6 +46,28 @@ static void end_words(struct evidence *evidence, struct text *t,
 	text_free(t);
 }
 
+/* Another port's capture shows the answer leaving. */
+static bool was_answered_there(const struct findings *findings,
+			       const struct exchange *exchange)
+{
+	const struct exchanges *all = &findings->knowledge->exchanges;
+
+	for (u32 i = 0; !exchange->inbound && i < findings->coverages->count;
+	     i++) {
+		const struct exchange *there =
+			exchange_at_port(all, exchange, i);
+
+		if (!there || there->state != EXCHANGE_DONE)
+			continue;
+		if (there->inbound ?
+			    !memcmp(&there->request, &exchange->request,
+				    sizeof(there->request)) :
+			    there->stray >= exchange->asked.from)
+			return true;
+	}
+	return false;
+}
+
 static void note_unanswered(struct findings *findings,
 			    const struct exchange *exchange)
 {
@@ -62,6 +86,10 @@ static void note_unanswered(struct findings *findings,
 	};
 	struct text t = {};
 
+	/* That is the fabric's fault, which lost-in-fabric tells of. */
+	if (findings->of_kind[FINDING_LOST][0] &&
+	    was_answered_there(findings, exchange))
+		return;
 	if (partly)
 		claim.watched.from = claim.watched.to;
 	claim.doubt = coverage_answer(coverage, &claim.watched,
@@ -144,7 +172,7 @@ static void note_failure(struct findings *findings, struct packet_info *pi)
 void requests_packet(struct findings *findings, struct latencies *latencies,
 		     struct packet_info *pi)
 {
-	if (unlikely(pi->retried))
+	if (unlikely(pi->retried) && !pi->protocol->incidental)
 		note_retry(findings, pi);
 	if (unlikely(pi->message.failure))
 		note_failure(findings, pi);
@@ -155,7 +183,8 @@ void requests_packet(struct findings *findings, struct latencies *latencies,
 	if (!pi->exchange || pi->exchange->state != EXCHANGE_DONE)
 		return;
 	if (pi->answers && pi->exchange->frame_ref) {
-		latencies_add(latencies, pi->exchange);
+		if (!pi->protocol->incidental)
+			latencies_add(latencies, pi->exchange);
 		if (unlikely(exchange_was_slow(pi->exchange)))
 			note_slow(findings, pi->exchange);
 	}

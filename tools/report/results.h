@@ -3,7 +3,10 @@
 #ifndef REPORT_RESULTS_H
 #define REPORT_RESULTS_H
 
+#include "report/askers.h"
 #include "report/clocks.h"
+#include "report/outages.h"
+#include "report/sweeps.h"
 #include "report/traffic.h"
 #include "track/latency.h"
 
@@ -12,6 +15,9 @@ struct results {
 	struct findings findings;
 	struct traffic traffic;
 	struct latencies latencies;
+	struct askers askers;
+	struct sweeps *sweeps;
+	struct outages *outages;
 	struct clock *clocks; /* by port index */
 	u32 unread; /* files that could not be read to their end */
 };

@@ -45,14 +45,6 @@ static void show_finding(struct screen *screen, const struct finding *finding)
 	text_str(words, evidence->text);
 	if (evidence->amount)
 		text_printf(words, " by %llu", evidence->amount);
-	if (finding->kind == FINDING_STALLED && !finding->doubt) {
-		text_str(words, " at ");
-		text_time(words, evidence->when.from);
-	} else if (finding->kind == FINDING_PORT_DOWN) {
-		text_str(words, evidence->count > 1 ? "; first seen at " :
-						      "; seen at ");
-		text_time(words, evidence->when.from);
-	}
 	if (finding->doubt)
 		text_printf(words, ": %s", doubt_words(finding->doubt));
 	words_for_frames(screen, evidence);
@@ -118,6 +110,27 @@ static void show_findings(struct screen *screen)
 	show_list(screen, all->sorted + all->nr_certain, doubts, SHOWN_DOUBTS);
 }
 
+static void words_for_course(struct screen *screen,
+			     const struct clock_course *course)
+{
+	const char *other = label(screen, course->against);
+	struct text *words = &screen->words;
+
+	for (unsigned int i = 0; i < course->nr_steps; i++) {
+		const struct clock_step *step = &course->steps[i];
+
+		text_printf(words,
+			    "; it stepped by %+.3f s against %s between ",
+			    time_seconds(step->size), other);
+		text_time(words, step->when.from);
+		text_str(words, " and ");
+		text_time(words, step->when.to);
+	}
+	if (course->drift)
+		text_printf(words, "; it drifts by %+.3g ppm against %s",
+			    course->drift * 1e6, other);
+}
+
 static void show_clock(struct screen *screen, u32 index)
 {
 	const struct clock *clock = &screen->results->clocks[index];
@@ -142,6 +155,7 @@ static void show_clock(struct screen *screen, u32 index)
 				words, ", within %s",
 				figure(time_seconds(clock->error), "s").text);
 	}
+	words_for_course(screen, &clock->course);
 	text_str(screen->out, "  ");
 	text_wrapped(screen->out, 2, words);
 }
@@ -158,6 +172,8 @@ static u64 clock_rank(const struct results *results, u32 index)
 	     port_node(results->coverages.at[index]->port) ==
 		     port_node(results->coverages.at[clock->reference]->port)))
 		return 0;
+	if (clock->course.nr_steps)
+		return UINT64_MAX;
 	return (size >> 20) + 1 + (clock->reference != index);
 }
 
@@ -189,6 +205,9 @@ void results_screen(struct text *out, const struct results *results)
 	struct screen screen = { results, out };
 
 	show_findings(&screen);
+	outages_screen(out, results->outages);
+	sweeps_screen(out, results->sweeps);
+	askers_screen(out, &results->askers);
 	show_clocks(&screen);
 	show_traffic(&screen);
 	show_latencies(&screen);

@@ -14,9 +14,7 @@ struct screen {
 
 static inline void show_more(struct screen *screen, u32 count)
 {
-	if (count)
-		text_printf(screen->out, "  and %u more, which --json lists\n",
-			    count);
+	text_more(screen->out, count);
 }
 
 static inline const char *label(const struct screen *screen, u32 port_index)

@@ -123,11 +123,12 @@ unsigned int traffic_nr_bins(const struct traffic *traffic)
 
 double traffic_rate(const struct traffic *traffic, bool inbound)
 {
+	u64 live = time_before(span_of(traffic), traffic->paused);
 	double bytes = 0;
 
 	for (unsigned int i = 0; i < TRAFFIC_BINS; i++)
 		bytes += traffic->bins[inbound][i];
-	return span_of(traffic) ? 8 * bytes * ERF_SECOND / span_of(traffic) : 0;
+	return live ? 8 * bytes * ERF_SECOND / live : 0;
 }
 
 double traffic_peak(const struct traffic *traffic, bool inbound)

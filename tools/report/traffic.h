@@ -25,6 +25,7 @@ struct conversation {
 /**
  * struct traffic - arrays of two are outbound, then inbound
  * @period: all that was captured
+ * @paused: the part of that which lies between captures
  * @bin_shift: a bin is two to this power of ERF time
  * @bins: bytes, but for the backlog, whose time is unknown
  * @total: with it
@@ -37,6 +38,7 @@ struct conversation {
  */
 struct traffic {
 	struct period period;
+	u64 paused;
 	unsigned int bin_shift;
 	u64 bins[2][TRAFFIC_BINS];
 	struct volume total[2];

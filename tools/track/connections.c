@@ -90,6 +90,7 @@ void connections_request(struct connections *all, struct packet_info *pi)
 						     FIELD_CM_LOCAL_ID));
 	u32 qp = packet_field(pi, FIELD_CM_REQ_QP);
 	struct packet *p = &pi->packet;
+	u64 retries;
 
 	pi->connection = c;
 	/* A REQ that is sent again can cross its REP. */
@@ -102,6 +103,8 @@ void connections_request(struct connections *all, struct packet_info *pi)
 		.serial = ++all->serial,
 	};
 	c->kind = service_of_id(c->service);
+	if (field_get(p, FIELD_CM_REQ_RETRIES, &retries))
+		c->tries = retries + 1;
 	read_address(p, &c->ends[CLIENT], FIELD_CM_IP_SRC4, FIELD_CM_IP_SRC6,
 		     FIELD_CM_IP_SPORT);
 	read_address(p, &c->ends[SERVER], FIELD_CM_IP_DST4, FIELD_CM_IP_DST6,

@@ -14,13 +14,15 @@
  * @ends: the one that asked for it, and the one that accepted
  * @service: the service id that was asked for
  * @kind: what it is for; see service_name()
+ * @tries: how often a packet may be sent; 0 if that is not known
  * @serial: differs from that of any other connection that has had this entry
  */
 struct connection {
 	struct table_entry entry;
 	struct endpoint ends[2];
 	u64 service;
-	enum service kind;
+	enum service kind : 8;
+	u8 tries;
 	u32 serial;
 };
 

@@ -1,22 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A packet names only the QP that it goes to, so nothing says which requests an
- * acknowledgment is for. It is therefore credited to every flow between its two
- * LIDs that waits for its PSN, which can hide a stall but not make one.
+ * A packet names only the QP that it goes to, so an acknowledgment does not say
+ * which requests it is for. The two QPs are paired by their connection, or by
+ * acknowledgments that only one flow was waiting for. Until then, one is credited
+ * to every flow between its two LIDs that waits for its PSN, which can hide a
+ * stall but not make one.
  */
 #include "stream/port.h"
+#include "track/connections.h"
 #include "track/flows.h"
 
 #define MAX_FLOWS BIT(19)
 #define LONGEST_TIMEOUT (60 * ERF_SECOND)
 #define MIN_MTU 256
 #define MAX_MTU 10240
+#define MAX_SENDERS BIT(16)
+#define NAK_REACH 256 /* how far beyond a NAK's PSN its flow is looked for */
+
+/* The flow's entry may since have gone to another; see sender_of(). */
+struct sender {
+	struct table_entry entry;
+	struct flow *flow;
+};
+
+static bool psn_is_after(u32 psn, u32 other)
+{
+	return ((psn - other - 1) & PSN_MASK) < PSN_MASK / 2;
+}
 
 static struct table_key key_of(const struct packet_info *pi, u32 qp)
 {
 	return (struct table_key){
 		pair(pi->port->index << 1 | pi->inbound, qp),
 		pair(pi->lids.source, pi->lids.dest),
+	};
+}
+
+/* That of the packets that go the other way. */
+static struct table_key key_back(const struct packet_info *pi, u32 qp)
+{
+	return (struct table_key){
+		pair(pi->port->index << 1 | !pi->inbound, qp),
+		pair(pi->lids.dest, pi->lids.source),
 	};
 }
 
@@ -54,15 +79,34 @@ static bool forget(void *owner, void *entry)
 	return true;
 }
 
+static bool may_go(void *owner, void *entry)
+{
+	return true;
+}
+
 void flows_init(struct flows *all)
 {
 	all->table =
 		(struct table){ sizeof(struct flow), MAX_FLOWS, forget, all };
+	all->by_sender =
+		(struct table){ sizeof(struct sender), MAX_SENDERS, may_go };
 }
 
 void flows_free(struct flows *all)
 {
 	table_free(&all->table);
+	table_free(&all->by_sender);
+}
+
+const struct flow *flow_arrived(const struct flows *all,
+				const struct flow *flow,
+				const struct port *port)
+{
+	const struct table_key key = {
+		pair(port->index << 1 | 1, flow_qp(flow)), flow->entry.key.b
+	};
+
+	return table_find(&all->table, key);
 }
 
 const struct flow *flows_next_waiting(const struct flows *all,
@@ -92,29 +136,111 @@ static bool ack_came_first(const struct flows *all, const struct flow *flow)
 	       flow->time - all->acks[hash % FLOW_RECENT_ACKS].time < STAMP_LAG;
 }
 
+/* After this long, old PSNs are a new connection's. */
+static u64 longest_pause(const struct flow *flow)
+{
+	return flow->state == FLOW_SETTLED || flow->oldest.tries == MOST_TRIES ?
+		       ACK_TIME :
+		       LONGEST_TIMEOUT;
+}
+
+/* The QP is in new use, or packets were missed: nothing carries over. */
+static void restart(struct flows *all, struct flow *flow,
+		    struct packet_info *pi)
+{
+	if (pi->time - flow->sequence.last > ACK_TIME / 4)
+		forget(all, flow);
+	set_state(all, flow, FLOW_SETTLED);
+	*flow = (struct flow){
+		.entry = flow->entry,
+		.acked = pi->psn - 1,
+		.serial = pi->connection ? pi->connection->serial : 0,
+		.job = pi->job,
+		.pkey = packet_field(pi, FIELD_PKEY),
+	};
+}
+
+static enum psn_order place(struct flows *all, struct flow *flow,
+			    struct packet_info *pi, u32 read_len)
+{
+	struct sequence seq = flow->sequence;
+	bool follows = seq.last &&
+		       ((pi->psn - seq.next) & PSN_MASK) <= seq.spare;
+	enum psn_order order;
+
+	if (unlikely(pi->connection &&
+		     pi->connection->serial != flow->serial)) {
+		seq.run = 0;
+		follows = false;
+	}
+	order = sequence_place(&seq, pi, packets_for(read_len, MAX_MTU),
+			       packets_for(read_len, MIN_MTU),
+			       longest_pause(flow));
+	if (unlikely(order == PSN_NEW && !follows))
+		restart(all, flow, pi);
+	/* The first of a round of resends ends a wait. */
+	if (unlikely(order == PSN_AGAIN &&
+		     !psn_is_after(pi->psn, flow->previous)))
+		pi->waited = pi->time - flow->sequence.last ?: 1;
+	flow->sequence = seq;
+	flow->previous = pi->psn;
+	return order;
+}
+
+static void set_oldest(struct flow *flow, struct packet_info *pi, u16 len)
+{
+	flow->oldest = (struct oldest_packet){
+		.time = pi->time, .psn = pi->psn, .len = len, .tries = 1
+	};
+}
+
+/* A sender goes back to the oldest packet that is not acknowledged. */
+static void take_resend(struct flow *flow, struct packet_info *pi, u16 len)
+{
+	if (!flow->asked_again && flow->repeats < UINT16_MAX)
+		flow->repeats++;
+	if (!pi->waited)
+		return;
+	if (!flow->oldest.time || flow->oldest.psn != pi->psn)
+		set_oldest(flow, pi, len);
+	flow->oldest.tries += flow->oldest.tries < UINT8_MAX;
+}
+
+static void lead(struct flow *flow, struct packet_info *pi, u16 len)
+{
+	if (flow->state == FLOW_SETTLED && !pi->resent) {
+		set_oldest(flow, pi, len);
+		flow->largest = 0;
+	}
+	flow->largest = max(flow->largest, len);
+	flow->asked_again = false;
+	flow->time = pi->time;
+	flow->frame_ref = 0;
+	flow->psn = pi->psn;
+}
+
 static void take_request(struct flows *all, struct flow *flow,
 			 struct packet_info *pi)
 {
 	bool read = pi->opcode == OP_READ_REQUEST;
-	u32 len = read ? packet_field(pi, FIELD_RETH_DMALEN) : 0;
+	u32 read_len = read ? packet_field(pi, FIELD_RETH_DMALEN) : 0;
 	bool asks = read || packet_has(&pi->packet, PART_ATOMIC) ||
 		    packet_field(pi, FIELD_BTH_ACKREQ);
-	enum psn_order order = sequence_place(
-		&flow->sequence, pi, packets_for(len, MAX_MTU),
-		packets_for(len, MIN_MTU),
-		flow->state == FLOW_SETTLED ? ACK_TIME : LONGEST_TIMEOUT);
+	enum psn_order order = place(all, flow, pi, read_len);
 	/* A read that broke off is asked for again, from where it did. */
 	bool resumes = read && order == PSN_AGAIN &&
-		       ((pi->psn - flow->psn) & PSN_MASK) <= PSN_MASK / 2 &&
+		       !psn_is_after(flow->psn, pi->psn) &&
 		       (pi->psn != flow->psn || flow->state == FLOW_SETTLED);
+	u16 len = packet_payload_len(&pi->packet);
 
 	pi->resent = order == PSN_AGAIN;
 	pi->leads = order == PSN_NEW || resumes;
+	flow->resending = pi->resent;
+	if (unlikely(pi->resent))
+		take_resend(flow, pi, len);
 	if (pi->leads) {
-		flow->time = pi->time;
-		flow->frame_ref = 0;
-		flow->psn = pi->psn;
-		flow->read_len = len;
+		lead(flow, pi, len);
+		flow->read_len = read_len;
 		if (!resumes && !pi->inbound && ack_came_first(all, flow))
 			set_state(all, flow, FLOW_SETTLED);
 		else
@@ -135,32 +261,173 @@ static void learn_mtu(struct flow *flow, struct packet_info *pi)
 				pi->psn + packets_for(flow->read_len, mtu));
 }
 
-/* After some NAKs the sender has to try again, and goes on waiting. */
-static void take_response(struct flows *all, struct packet_info *pi)
+/* The flow that has been paired with the response's QP, or NULL. */
+static struct flow *sender_of(struct flows *all, struct packet_info *pi)
 {
-	u64 hash = wait_hash(pi->port->index,
-			     pair(pi->lids.dest, pi->lids.source), pi->psn);
+	const struct connection *c = pi->connection;
+	const struct sender *sender;
+	struct flow *flow;
+
+	if (c) {
+		int end = c->ends[CLIENT].qp == pi->qp &&
+			  c->ends[CLIENT].lid == pi->lids.dest;
+
+		flow = table_find(&all->table, key_back(pi, c->ends[end].qp));
+		if (flow && flow->serial == c->serial) {
+			flow->sender_qp = pi->qp;
+			flow->pairings = FLOW_PAIRED;
+			return flow;
+		}
+	}
+	sender = table_find(&all->by_sender, key_of(pi, pi->qp));
+	flow = sender ? sender->flow : NULL;
+	if (!flow || flow->sender_qp != pi->qp ||
+	    flow->entry.key.b != key_back(pi, 0).b ||
+	    flow_port_index(flow) != pi->port->index)
+		return NULL;
+	return flow;
+}
+
+static void pair_with(struct flows *all, struct flow *flow,
+		      struct packet_info *pi)
+{
+	struct sender *sender = table_get(&all->by_sender, key_of(pi, pi->qp));
+
+	sender->flow = flow;
+	if (flow->sender_qp != pi->qp)
+		flow->pairings = 0;
+	flow->sender_qp = pi->qp;
+	flow->pairings += flow->pairings < FLOW_PAIRED;
+}
+
+static u64 response_hash(const struct packet_info *pi, u32 psn)
+{
+	return wait_hash(pi->port->index, key_back(pi, 0).b, psn);
+}
+
+static void acknowledge(struct flows *all, struct flow *flow,
+			struct packet_info *pi)
+{
+	if (psn_is_after(pi->psn, flow->acked))
+		flow->acked = pi->psn;
+	flow->answered = true;
+	if (!psn_is_after(flow->oldest.psn, pi->psn)) {
+		flow->passed = max(flow->passed, flow->oldest.len);
+		flow->oldest.time = 0;
+		flow->oldest.tries = 0;
+	}
+	if (psn_is_after(flow->psn, pi->psn))
+		return;
+	flow->passed = max(flow->passed, flow->largest);
+	set_state(all, flow, FLOW_SETTLED);
+}
+
+/* Returns the flow, if only one was waiting. */
+static struct flow *acknowledge_all(struct flows *all, struct packet_info *pi)
+{
+	u64 hash = response_hash(pi, pi->psn);
 	struct flow *next = LIST_FIRST(&all->waiting[hash % FLOW_WAIT_BUCKETS]);
-	u8 syndrome = packet_field(pi, FIELD_AETH_SYNDROME);
 	struct flow *settled = NULL;
 	u32 count = 0;
 
-	if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR ||
-	    syndrome == SYNDROME_NAK)
-		return;
 	all->acks[hash % FLOW_RECENT_ACKS].hash = hash;
 	all->acks[hash % FLOW_RECENT_ACKS].time = pi->time;
-
 	for (struct flow *flow = next; flow; flow = next) {
 		next = LIST_NEXT(flow, waiting);
 		if (hash_of(flow) != hash)
 			continue;
-		set_state(all, flow, FLOW_SETTLED);
+		acknowledge(all, flow, pi);
 		settled = flow;
 		count++;
 	}
-	if (count == 1 && pi->opcode == OP_READ_FIRST)
-		learn_mtu(settled, pi);
+	if (count != 1)
+		return NULL;
+	pair_with(all, settled, pi);
+	return settled;
+}
+
+static void take_ack(struct flows *all, struct flow *flow,
+		     struct packet_info *pi)
+{
+	if (flow && flow->repeats && !((pi->psn ^ flow->acked) & PSN_MASK)) {
+		flow->repeats--;
+		pi->answers_again = true;
+	}
+	pi->answered = flow;
+	if (flow && flow->pairings == FLOW_PAIRED &&
+	    psn_is_after(pi->psn, flow->acked) &&
+	    pi->time - flow->sequence.last < ACK_TIME)
+		acknowledge(all, flow, pi);
+	else
+		flow = acknowledge_all(all, pi);
+	if (flow && pi->opcode == OP_READ_FIRST && pi->psn == flow->psn)
+		learn_mtu(flow, pi);
+}
+
+/* The one flow that waits for the NAK's PSN or a later one, or NULL. */
+static struct flow *find_refused(struct flows *all, struct packet_info *pi)
+{
+	struct flow *found = NULL, *flow;
+
+	for (u32 i = 0; i < NAK_REACH && !found; i++) {
+		u64 hash = response_hash(pi, pi->psn + i);
+		struct flow_list *list =
+			&all->waiting[hash % FLOW_WAIT_BUCKETS];
+
+		LIST_FOREACH(flow, list, waiting)
+		{
+			if (hash_of(flow) != hash ||
+			    !flow_has_used(flow, pi->psn) ||
+			    flow->pairings == FLOW_PAIRED)
+				continue;
+			if (found)
+				return NULL;
+			found = flow;
+		}
+	}
+	if (found)
+		pair_with(all, found, pi);
+	return found;
+}
+
+/* After two kinds of NAK the sender tries again. The rest end the connection. */
+static void take_nak(struct flows *all, struct flow *flow,
+		     struct packet_info *pi, u8 syndrome)
+{
+	bool pause = (syndrome & SYNDROME_KIND) == SYNDROME_RNR;
+
+	flow = flow ?: find_refused(all, pi);
+	pi->answered = flow;
+	if (!pause && syndrome != SYNDROME_NAK) {
+		if (flow)
+			set_state(all, flow, FLOW_SETTLED);
+		else
+			acknowledge_all(all, pi);
+		return;
+	}
+	if (!flow)
+		return;
+	flow->asked_again = true;
+	flow->answered = true;
+	if (!pause)
+		return;
+	if (!flow->oldest.time || flow->oldest.psn != pi->psn)
+		set_oldest(flow, pi, 0);
+	flow->oldest.tries = 0;
+	flow->oldest.paused = true;
+}
+
+static void take_response(struct flows *all, struct packet_info *pi)
+{
+	u8 syndrome = packet_field(pi, FIELD_AETH_SYNDROME);
+	struct flow *flow = sender_of(all, pi);
+
+	if (flow && !flow_has_used(flow, pi->psn))
+		flow = NULL;
+	if (unlikely(syndrome & SYNDROME_RNR))
+		take_nak(all, flow, pi, syndrome);
+	else
+		take_ack(all, flow, pi);
 }
 
 /* TID RDMA acknowledges in its own way, and with it all that went before. */
@@ -185,8 +452,8 @@ void flows_take(struct flows *all, struct packet_info *pi)
 	} else {
 		all->forgotten.state = FLOW_SETTLED;
 		pi->flow = table_get(&all->table, key_of(pi, pi->qp));
+		take_request(all, pi->flow, pi);
 		if (unlikely(all->forgotten.state == FLOW_WAITING))
 			pi->forgotten = &all->forgotten;
-		take_request(all, pi->flow, pi);
 	}
 }

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/table.h"
+#include "track/knowledge.h"
 #include "track/mad.h"
 
-/* What lies in a request's detail. */
-struct mad_detail {
-	u8 method;
-	u8 nr_hops;
-	u8 hops[8]; /* the first of them */
-};
+#define SA_INVALID_REQUEST 0x200
+
+enum { JOIN_SEND_ONLY = 4, JOIN_SEND_ONLY_FULL = 8 };
 
 bool mad_read_request(struct packet_info *pi)
 {
@@ -32,16 +29,15 @@ bool mad_read_request(struct packet_info *pi)
 	return version == BASE_IB || version == BASE_OPA;
 }
 
-/* On a directed route LIDs mean nothing, but the direction tells who asked. */
+/* On a directed route LIDs mean nothing, but its length is the same both ways. */
 void mad_set_role(struct packet_info *pi, enum message_role role, u64 id,
 		  bool from_asker)
 {
 	u8 class = mad_class(pi->message.request.operation);
-	u32 asker = from_asker ? pi->lids.source : pi->lids.dest;
+	u64 asker = from_asker ? pi->lids.source : pi->lids.dest;
 
 	if (class == CLASS_SM_DIRECTED)
-		asker = pi->packet.view.direction <= SNC_INBOUND &&
-			pi->inbound == from_asker;
+		asker = packet_field(pi, FIELD_DR_HOP_COUNT);
 	pi->message.role = role;
 	pi->message.id = id;
 	pi->message.scope = asker << 8 | class;
@@ -98,6 +94,64 @@ static void read_rmpp(struct packet_info *pi, u8 method)
 	}
 }
 
+/* The groups of IPoIB that stand for 224.0.0.x, ff02::x and ff02::1:x. */
+static bool group_is_link_local(const u8 *mgid)
+{
+	static const u8 zeros[9];
+
+	if (mgid[0] != 0xff || mgid[3] != 0x1b)
+		return false;
+	return ((mgid[2] == 0x40 || mgid[2] == 0x60) &&
+		!memcmp(mgid + 6, zeros, 9)) ||
+	       (mgid[2] == 0x60 && !memcmp(mgid + 6, zeros, 5) &&
+		(mgid[11] == 1 || (!mgid[11] && mgid[13] == 1)));
+}
+
+/*
+ * Every node asks to send to the routers' and other such groups, and the manager
+ * refuses when nobody listens there.
+ */
+static bool is_routine_join(const struct request *asked, u16 status)
+{
+	const struct mad_detail *detail = (const void *)asked->detail;
+
+	return group_is_link_local(asked->subject) &&
+	       (detail->join_state == JOIN_SEND_ONLY_FULL ||
+		(detail->join_state == JOIN_SEND_ONLY &&
+		 status == SA_INVALID_REQUEST));
+}
+
+static void read_subject(struct packet_info *pi)
+{
+	struct request *request = &pi->message.request;
+	struct mad_detail *detail = (void *)request->detail;
+	const u8 *gid = field_bytes(&pi->packet, FIELD_PATH_DGID, NULL) ?:
+				field_bytes(&pi->packet, FIELD_MC_MGID, NULL);
+
+	if (gid)
+		memcpy(request->subject, gid, sizeof(request->subject));
+	detail->join_state = packet_field(pi, FIELD_MC_JOIN_STATE);
+}
+
+/* A refusal need not repeat what was asked for. */
+static void recall_subject(struct knowledge *k, struct packet_info *pi)
+{
+	struct message *message = &pi->message;
+	const struct exchange *exchange =
+		exchanges_find(&k->exchanges, pi->port, &protocol_mad,
+			       message->id, message->scope);
+	const struct request *asked = &message->request;
+
+	if (exchange && exchange->protocol)
+		asked = &exchange->request;
+	else
+		read_subject(pi);
+	memmove(message->request.subject, asked->subject,
+		sizeof(asked->subject));
+	if (is_routine_join(asked, message->status))
+		message->failure = FAILURE_NONE;
+}
+
 static bool mad_read(struct knowledge *k, struct packet_info *pi)
 {
 	const struct mad_detail *detail = (void *)pi->message.request.detail;
@@ -108,6 +162,12 @@ static bool mad_read(struct knowledge *k, struct packet_info *pi)
 		read_rmpp(pi, detail->method);
 	else
 		read_data(pi, detail->method, true, true);
+	if (!packet_has(&pi->packet, PART_SA))
+		return true;
+	if (pi->message.role == MESSAGE_REQUEST)
+		read_subject(pi);
+	else if (pi->message.failure)
+		recall_subject(k, pi);
 	return true;
 }
 
@@ -130,7 +190,7 @@ void mad_name(struct text *class, struct text *operation, u32 number)
 		  mad_attribute(number));
 }
 
-static void describe_method(struct text *t, u8 method, u32 operation)
+void mad_describe_method(struct text *t, u8 method, u32 operation)
 {
 	struct text attribute = {};
 
@@ -145,12 +205,18 @@ void mad_describe(struct text *t, const struct request *request,
 		  const struct names *names, u64 time)
 {
 	const struct mad_detail *detail = (const void *)request->detail;
+	static const u8 none[sizeof(request->subject)];
 	u8 class = mad_class(request->operation);
 
 	if (class == CLASS_CM)
 		mad_name(t, t, request->operation);
 	else
-		describe_method(t, detail->method, request->operation);
+		mad_describe_method(t, detail->method, request->operation);
+	if (class == CLASS_SA && memcmp(request->subject, none, sizeof(none))) {
+		text_str(t,
+			 request->subject[0] == 0xff ? " for group " : " for ");
+		text_gid(t, request->subject);
+	}
 	if (class != CLASS_SM_DIRECTED)
 		text_printf(t, " from %s to %s",
 			    host_label(names, request->lids.source, time).text,
@@ -169,8 +235,7 @@ void mad_explain(struct text *t, struct packet_info *pi)
 	text_str(t, id == FIELD_STATUS ? "had an error status" :
 		    id == FIELD_RMPP_STATUS ?
 					 "broke off a multi-packet transfer" :
-		    id == FIELD_CM_REJ_REASON ? "refused a connection" :
-						"refused a service");
+					 "refused a service");
 	if (field_get(&pi->packet, id, &code))
 		text_printf(t, ": %s (%#llx)",
 			    field_value_name(&pi->packet, id, code) ?:

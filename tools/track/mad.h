@@ -9,6 +9,22 @@
 
 extern const struct protocol protocol_mad, protocol_cm;
 
+/* What lies in a request's detail. */
+struct mad_detail {
+	u8 method;
+	u8 join_state;
+	u8 nr_hops;
+	union {
+		u8 hops[8]; /* the first of them */
+		u8 service[8]; /* the CM's service id */
+	};
+};
+
+static inline u8 mad_method(const struct request *request)
+{
+	return ((const struct mad_detail *)request->detail)->method;
+}
+
 /* A request's operation is the class and the attribute. */
 static inline u8 mad_class(u32 operation)
 {
@@ -32,6 +48,7 @@ void mad_fail(struct packet_info *pi, enum message_failure failure,
 	      enum field_id id);
 
 void mad_name(struct text *class, struct text *operation, u32 number);
+void mad_describe_method(struct text *t, u8 method, u32 operation);
 void mad_describe(struct text *t, const struct request *request,
 		  const struct names *names, u64 time);
 void mad_explain(struct text *t, struct packet_info *pi);

@@ -30,12 +30,14 @@ enum message_failure {
  * @lids: from and to; both 0 on a directed route, where each hop has its own
  * @operation: the protocol's number for it; requests are timed by this
  * @argument: tells it from another with the same id, but makes no other finding
+ * @subject: an address or a GID that it is about; this tells only failures apart
  * @detail: whatever else the protocol needs to put it into words
  */
 struct request {
 	struct lids lids;
 	u32 operation;
 	u32 argument;
+	u8 subject[16];
 	u8 detail[16];
 };
 

@@ -54,6 +54,9 @@ enum transport {
  * @peer_owner: who did at the other end, if that node's capture says
  * @job: the Slurm job that it serves: its owner's, unless its protocol knows
  * @connects: it is the CM's reply that has made @connection
+ * @answered: the RC requests that it acknowledges or refuses, if that is known
+ * @waited: if it begins a round of resends: how long its flow had been silent
+ * @answers_again: it is a second answer, and so shows that a resend was needless
  * @resent: its PSN has been seen before
  * @leads: it is now the newest request of its @flow
  * @forgotten: a flow that was still waiting, and had to make room
@@ -87,8 +90,11 @@ struct packet_info {
 	const struct connection *connection;
 	const struct owner *owner;
 	const struct owner *peer_owner;
+	const struct flow *answered;
+	u64 waited;
 	u32 job;
 	bool connects;
+	bool answers_again;
 	bool resent;
 	bool leads;
 	const struct flow *forgotten;

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <assert.h>
+
+#include "track/ip.h"
 #include "track/mad.h"
 #include "track/protocol.h"
 
 static const struct protocol *const protocols[MAX_PROTOCOLS] = {
 	&protocol_cm,
 	&protocol_mad,
+	&protocol_ip,
 	NULL,
 };
 

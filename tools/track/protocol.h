@@ -20,6 +20,7 @@ enum id_use {
  * @transports: a bit for each enum transport that can carry it
  * @patience: how long a request may go unanswered
  * @unhurried: its answers may rightly take any time, so none is a slow reply
+ * @incidental: its requests are repeated as a matter of course, and are not timed
  * @ids: how it uses them
  * @read: is the packet one of its messages? If so, fill in pi->message, which is
  *	zero, and tell @k whatever else it teaches.
@@ -34,6 +35,7 @@ struct protocol {
 	u32 transports;
 	u64 patience;
 	bool unhurried;
+	bool incidental;
 	enum id_use ids;
 	bool (*read)(struct knowledge *k, struct packet_info *pi);
 	void (*name)(struct text *class, struct text *operation, u32 number);

@@ -53,3 +53,12 @@ const char *service_name(enum service service)
 {
 	return services[service].name;
 }
+
+void text_ip_port(struct text *t, u16 port)
+{
+	const char *service = service_name(service_of_port(port));
+
+	text_printf(t, "port %u", port);
+	if (service)
+		text_printf(t, " (%s)", service);
+}

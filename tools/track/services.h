@@ -3,7 +3,7 @@
 #ifndef TRACK_SERVICES_H
 #define TRACK_SERVICES_H
 
-#include <opasnc/base.h>
+#include "base/text.h"
 
 enum service {
 	SERVICE_UNKNOWN,
@@ -26,5 +26,8 @@ enum service service_of_module(const char *module);
 
 /* As in "Lustre"; NULL for SERVICE_UNKNOWN. */
 const char *service_name(enum service service);
+
+/* As in "port 987 (Lustre)". */
+void text_ip_port(struct text *t, u16 port);
 
 #endif /* TRACK_SERVICES_H */

@@ -46,6 +46,10 @@ library() {
 	says sa-result 0x1035 StlSwitchCostRecord
 	says sa-result 0x100a unknown
 	says fabric-op 3 JoinMcGroup
+	says cm-reject 8 'invalid service id'
+	says trap 257 'bad P_Key'
+	has '12 RETRY_EXC_ERR' wc-status
+	has '5 WR_FLUSH_ERR' wc-status
 }
 
 lists() {

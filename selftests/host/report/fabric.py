@@ -284,6 +284,79 @@ def both_ends_in_one_capture_share_a_clock():
 
 
 @case
+def a_dead_link_is_found_by_lids_alone():
+    a, b = Capture("a", lid=1), Capture("b", lid=2).runs(-5, 5)
+    lost = stream(a, b, range(9), count=9)
+    Report(a, b).shows(lost_in_fabric=lost)
+    a.receive(1, back(1))  # from another holder of LID 2
+    Report(a, b).shows()
+
+
+@case
+def even_if_the_receiver_has_no_packet_at_all():
+    a, b = Capture("a", lid=1), Capture("b", lid=2)
+    b.event(-5, "counts")
+    b.event(5, "counts", final=1)
+    lost = stream(a, b, range(9), count=9)
+    Report(a, b).shows(lost_in_fabric=lost)
+
+
+@case
+def a_lid_is_followed_to_its_next_port():
+    a, b, c = Capture("a", lid=1), Capture("b", lid=2).runs(30), Capture("c", lid=3).runs(-1, 30)
+    lost = stream(a, b, {20})
+    b.event(10, "state", logical=4, lid=7)
+    c.event(10, "state", logical=4, lid=2)
+    lost += stream(a, c, {57}, lambda n: datagram(n + 1000), start=20)
+    report = Report(a, b, c).shows(lost_in_fabric=lost)
+    same([f["receiver"]["host"] for f in report["findings"]], ["b", "c"])
+
+
+@case
+def a_drop_among_jobs_that_send_the_same_packets():
+    for jobs, clock in (3, 0), (10, 5), (100, 0), (100, .01):
+        a, b = Capture("a").runs(-9, 400), Capture("b", clock).runs(-9, 400)
+        lost = []
+        for job in range(jobs):
+            lost += stream(a, b, {7} if job == jobs // 2 else (),
+                           send, start=3 * job, count=20)
+            stream(b, a, (), lambda _: ack(19), start=3 * job + .1, count=1)
+        Report(a, b).shows(lost_in_fabric=lost)
+
+
+def both_ways(clock_at, dropped=()):
+    """A minute of packets, while the clock of b is clock_at(time) ahead."""
+    a, b = Capture("a"), Capture("b")
+    lost = []
+    for n in range(600):
+        ahead = clock_at(n / 10)
+        lost += stream(a, b, {0} if n in dropped else (), lambda _: datagram(n),
+                       start=n / 10, count=1, delay=TRIP + ahead)
+        stream(b, a, (), lambda _: back(n), start=n / 10 + .01 + ahead, count=1, delay=TRIP - ahead)
+    report = Report(a, b).shows(lost_in_fabric=lost) if lost else Report(a, b).shows()
+    return report["ports"][1]["clock"]
+
+
+@case
+def a_clock_that_steps():
+    for size, when in (5, 30), (.2, 10), (-.05, 45):
+        clock = both_ways(lambda time: 1 + size * (time >= when), {50, 500})
+        step, = clock["steps"]
+        near(step["size"], size, 1e-5)
+        near(clock["offset"], 1, 1e-5)
+        assert step["after"] <= EPOCH + when <= step["before"] <= step["after"] + 8, step
+        same(clock["drift"], 0)
+
+
+@case
+def a_clock_that_drifts():
+    for rate in 50e-6, -400e-6, 0:
+        clock = both_ways(lambda time: 1 + rate * time, {50, 500})
+        near(clock["drift"], rate, abs(rate) / 20)
+        same(clock["steps"], [])
+
+
+@case
 def a_thousand_nodes():
     os.mkdir("all")
     ring = [Capture(f"n{n}" if n else "a", n / 8, path=f"all/{n}.erf") for n in range(1000)]

@@ -27,6 +27,16 @@ def rates_mix_and_conversations():
 
 
 @case
+def rates_leave_out_the_time_between_captures():
+    captures = [Capture(path="1.erf"), Capture(path="2.erf")]
+    for start, c in zip((0, 1000), captures):
+        c.event(start, "counts")
+        c.send(start + 1, packet(0x24, payload=bytes(976), psn=start))
+        c.event(start + 10, "counts", final=1)
+    same(Report(*captures)["traffic"]["sent"]["bits_per_second"], 800)
+
+
+@case
 def the_captures_loss_stands_beside_every_rate():
     c = steady()
     c.event(100, "counts", lost=1, final=1)

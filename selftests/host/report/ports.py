@@ -44,6 +44,31 @@ def congestion_and_errors_by_the_counters():
 
 
 @case
+def a_busy_link_may_wait_more():
+    c = Capture()
+    for n in range(100):
+        c.send(1, packet(0x24, payload=bytes(8000), psn=n))
+    c.event(1.5, "counter", name="port_xmit_wait", rise=5000)
+    many = c.event(1.6, "counter", name="port_xmit_wait", rise=50000)
+    Report(c).shows(congestion=[many])
+
+
+@case
+def a_flapping_port_has_a_timeline_with_reasons():
+    c, frames = states((0, ACTIVE), (1, DOWN), (2, INIT), (3, ACTIVE), (10, DOWN), (14, ACTIVE),
+                       (20, DOWN), end=30)
+    init = lay(248, {19: be(0x52, 1), 45: be(41, 1)})
+    c.send(2.5, mad_packet(smp(GET_RESP, 0x15, init, path=[1], status=0x8000)))
+    c.receive(9.9, mad_packet(smp(SET, 0x15, lay(248, {19: be(0x20, 1)}), tid=2)))
+    c.send(9.91, mad_packet(smp(GET_RESP, 0x15, bytes(248), tid=2), slid=2, dlid=1))
+    report = Report(c).shows(port_down=[frames[1], frames[4], frames[6]]).says("3 times", "16 s in all")
+    same([[o[key] and o[key] - EPOCH for key in ("down", "link_up", "active")]
+          for o in report["outages"]], [[1, 2, 3], [10, 14, 14], [20, None, None]])
+    reasons = [o["reason"] for o in report["outages"]]
+    assert "width policy" in reasons[0] and "taken down" in reasons[1] and not reasons[2], reasons
+
+
+@case
 def a_port_that_comes_up():
     Report(states((0, DOWN), (1, INIT), (9, ARMED), (10, ACTIVE), end=20)[0]).shows()
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connection management. */
+#include "decode/proto/cm.h"
 #include "decode/proto/mad.h"
 
 #define CM_IP_LEN 36
+#define LUSTRE_MAGIC 0x0be91b91
+#define LUSTRE_RACE 1 /* both ends connected at once, and one gives way */
 
 /* clang-format off */
 static const struct attribute_bytes cm_messages[] = {
@@ -30,6 +33,22 @@ void cm_keep(struct known_copy *k)
 	keep_attribute(k, cm_messages, k->attribute, at + MAD_HEADER_LEN, 0);
 	if (packet_has(p, PART_CM_IP))
 		keep_range(k, p->at[PART_CM_IP], p->at[PART_CM_IP] + CM_IP_LEN);
+}
+
+struct own_reason cm_own_reason(const u8 *data, bool nvme)
+{
+	u32 word = (u32)data[0] << 24 | data[1] << 16 | data[2] << 8 | data[3];
+	u16 status = data[2] | data[3] << 8;
+
+	if (word == LUSTRE_MAGIC || __builtin_bswap32(word) == LUSTRE_MAGIC)
+		return (struct own_reason){
+			data[6], name_of(&lustre_reject_names, data[6]),
+			data[6] == LUSTRE_RACE
+		};
+	if (nvme)
+		return (struct own_reason){ status, name_of(&nvme_reject_names,
+							    status) };
+	return (struct own_reason){ word };
 }
 
 void cm_summary(struct text *t, struct packet *p)

@@ -26,6 +26,17 @@ static const struct attribute_bytes traps[] = {
 
 /* clang-format on */
 
+const char *notice_name(struct packet *p)
+{
+	u64 number;
+
+	if (!field_get(p, FIELD_NOTICE_TRAP, &number))
+		return NULL;
+	if (field_value(p, FIELD_TRAP_NEW_DESCRIPTION))
+		return "new node description";
+	return name_of(&trap_names, number);
+}
+
 void keep_notice(const struct known_copy *k)
 {
 	s32 at = k->p->at[PART_NOTICE];

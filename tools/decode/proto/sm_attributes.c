@@ -65,6 +65,9 @@ void summary_sm_attribute(struct text *t, struct packet *p)
 	clause(t, ", node ", p, FIELD_NODE_GUID);
 	clause(t, ", ", p, FIELD_NODE_DESC);
 	clause(t, ", state ", p, FIELD_SM_STATE);
-	clause(t, ", trap ", p, FIELD_NOTICE_TRAP);
+	if (notice_name(p))
+		text_printf(t, ", trap %s", notice_name(p));
+	else
+		clause(t, ", trap ", p, FIELD_NOTICE_TRAP);
 	clause(t, " from lid ", p, FIELD_NOTICE_LID);
 }
