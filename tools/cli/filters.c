@@ -4,18 +4,20 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/filters.h"
+#include "track/knowledge.h"
 
 #define DEEPEST_LAYER 160 /* no layer begins further into a packet */
 #define BLANKS " \t\r\n"
 
-static struct filter *compile(const char *text, int *status)
+static struct filter *compile(const char *text, const struct names *names,
+			      int *status)
 {
 	struct filter_error error;
 	struct filter *filter;
 
 	if (!text || *status)
 		return NULL;
-	filter = filter_compile(text, &error);
+	filter = filter_compile_with(text, names, &error);
 	if (!filter) {
 		filter_report(text, &error);
 		*status = EXIT_USAGE;
@@ -28,7 +30,7 @@ static const char *checked(struct strings *texts, const char *text, int *status)
 {
 	if (!text || !text[strspn(text, BLANKS)])
 		return NULL;
-	filter_free(compile(text, status));
+	filter_free(compile(text, NULL, status));
 	return intern(texts, text);
 }
 
@@ -129,8 +131,11 @@ u32 filters_snaplen(const struct filters *filters, u32 wanted)
 }
 
 int filters_compile(struct filters *filters, const struct options *o,
-		    struct strings *texts)
+		    struct registry *registry)
 {
+	const struct names *names =
+		options_live(o) ? &registry->knowledge->names : NULL;
+	struct strings *texts = &registry->strings;
 	const char *text, *trigger;
 	int status = 0;
 
@@ -144,27 +149,35 @@ int filters_compile(struct filters *filters, const struct options *o,
 	*filters = (struct filters){
 		.text = join(texts, text, "and", direction(o)),
 		.narrow = text,
-		.trigger = compile(trigger, &status),
+		.trigger = compile(trigger, names, &status),
 	};
 
 	text = filters->text;
 	if (!text)
 		return status;
 	if (!options_live(o) || o->dump_filter) {
-		filters->keep = compile(text, &status);
+		filters->keep = compile(text, names, &status);
 		return status;
 	}
 	/*
 	 * The module passes what the trigger has to see too. Only those packets
 	 * are judged again, since a snap length may have cut a field off.
 	 */
-	filters->tap = compile(join(texts, text, "or", trigger), &status);
+	filters->tap =
+		compile(join(texts, text, "or", trigger), names, &status);
 	if (filter_needs_knowledge(filters->tap))
-		filters->keep = compile(text, &status);
+		filters->keep = compile(text, names, &status);
 	else if (trigger)
-		filters->keep =
-			compile(join(texts, text, "or not", trigger), &status);
+		filters->keep = compile(join(texts, text, "or not", trigger),
+					names, &status);
 	return status;
+}
+
+bool filters_hosts_known(const struct filters *filters,
+			 const struct knowledge *k)
+{
+	return !k || (filter_hosts_known(filters->keep, &k->names) &&
+		      filter_hosts_known(filters->trigger, &k->names));
 }
 
 void filters_free(struct filters *filters)

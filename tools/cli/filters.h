@@ -21,9 +21,13 @@ struct filters {
 	struct filter *trigger;
 };
 
-/* Returns an exit status. The expressions are kept in @texts. */
+/* Returns an exit status. The expressions are kept in @registry. */
 int filters_compile(struct filters *filters, const struct options *o,
-		    struct strings *texts);
+		    struct registry *registry);
+
+/* At the end of the files: false, with a message, if they name an unknown host. */
+bool filters_hosts_known(const struct filters *filters,
+			 const struct knowledge *k);
 void filters_free(struct filters *filters);
 
 bool filters_need_knowledge(const struct filters *filters);

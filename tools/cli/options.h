@@ -54,6 +54,7 @@ struct options {
 	struct files_config files;
 	const char *format;
 	const char *linktype;
+	const char *names;
 	struct annotations *annotations; /* which --annotate finds first */
 	struct file_format file_format;
 	struct print_config print;
@@ -63,7 +64,6 @@ struct options {
 	bool count_only;
 	bool report;
 	bool numeric;
-	const char *names;
 	bool ignored;
 
 	struct recorder_config recorder;

@@ -26,6 +26,7 @@ struct run {
 	struct tally tally;
 	struct meter meter;
 	bool metered;
+	bool stopped; /* a sink wanted no more */
 };
 
 static bool drop_privileges(const char *name)
@@ -70,6 +71,7 @@ static bool pump(struct run *r)
 			ledger_note(&r->ledger, &item);
 		if (unlikely(status)) {
 			good &= status > 0;
+			r->stopped = true;
 			r->source->stop(r->source);
 		}
 		if (unlikely(signal_counts))
@@ -89,17 +91,25 @@ static bool wants_summary(const struct run *r)
 	return options_live(r->o) || (r->o->files.pattern && !r->tally.hung_up);
 }
 
-static bool run_pipeline(struct run *r)
+/* A file may name a host only at its end, and so only then is a name wrong. */
+static bool misnamed(const struct run *r)
+{
+	return !options_live(r->o) && !r->stopped && !stop_level &&
+	       !filters_hosts_known(&r->filters, r->registry->knowledge);
+}
+
+/* Returns an exit status. */
+static int run_pipeline(struct run *r)
 {
 	const struct options *o = r->o;
 	bool good;
 
 	if (o->user && !drop_privileges(o->user))
-		return false;
+		return EXIT_FAILURE;
 	r->sink = pipeline_sink(o, &r->filters, r->registry, r->source,
 				&r->tally);
 	if (!r->sink)
-		return false;
+		return EXIT_FAILURE;
 	signals_catch(r->source, o->vendor);
 	if (options_live(o) && !o->quiet)
 		notice_listening(o, r->registry);
@@ -114,13 +124,15 @@ static bool run_pipeline(struct run *r)
 		log_msg("standard output: " STOP_GAVE_UP);
 		good = false;
 	}
+	if (good && misnamed(r))
+		return EXIT_USAGE;
 	if (o->count_only)
 		printf("%llu\n", r->tally.delivered);
 	if (wants_summary(r) && o->mask)
 		notice_mask();
 	if (wants_summary(r))
 		notice_counts(o, &r->ledger, &r->tally, true);
-	return good;
+	return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int dump_filter(const struct filter *filter)
@@ -136,15 +148,15 @@ static int dump_filter(const struct filter *filter)
 static int run_source(struct run *r)
 {
 	s64 *offsets = NULL;
-	bool good;
+	int status;
 
 	r->source = pipeline_source(r->o, &r->filters, r->registry, &offsets);
-	good = r->source && run_pipeline(r);
+	status = r->source ? run_pipeline(r) : EXIT_FAILURE;
 	if (r->source)
 		r->source->close(r->source);
 	ledger_free(&r->ledger);
 	free(offsets);
-	return good ? EXIT_SUCCESS : EXIT_FAILURE;
+	return status;
 }
 
 static int run_once(const struct options *o)
@@ -157,7 +169,7 @@ static int run_once(const struct options *o)
 	if ((o->names || options_live(o)) && pipeline_knowledge(o, r.registry))
 		status = EXIT_FAILURE;
 	else
-		status = filters_compile(&r.filters, o, &r.registry->strings);
+		status = filters_compile(&r.filters, o, r.registry);
 	if (!status)
 		status = o->dump_filter ? dump_filter(r.filters.keep) :
 					  run_source(&r);
@@ -172,7 +184,8 @@ static bool can_read_twice(const struct options *o)
 	struct stat st;
 
 	for (unsigned int i = 0; i < o->inputs.count; i++)
-		if (!strcmp(o->inputs.at[i], "-") || stat(o->inputs.at[i], &st) ||
+		if (!strcmp(o->inputs.at[i], "-") ||
+		    stat(o->inputs.at[i], &st) ||
 		    !(S_ISREG(st.st_mode) || S_ISDIR(st.st_mode)))
 			return false;
 	return o->inputs.count;
@@ -196,7 +209,7 @@ static void find_annotations(const struct options *o)
 	if (can_read_twice(o))
 		run_once(&first);
 	else if (!o->quiet)
-		log_msg("--annotate gives the findings only of files; these frames get their lines");
+		log_msg("--annotate gives findings only of files; these frames get their lines");
 }
 
 int run(const struct options *o)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finding a packet's parts, and reading its fields. */
 #include "decode/field.h"
+#include "decode/lid.h"
 
 u32 field_widest(enum field_id id)
 {
@@ -164,6 +165,8 @@ void text_formatted(struct text *t, enum field_format format, u64 value)
 {
 	if (format == FORMAT_DEC)
 		text_dec(t, value);
+	else if (format == FORMAT_LID)
+		text_lid(t, value);
 	else if (format == FORMAT_IPV4)
 		text_ipv4(t, value);
 	else

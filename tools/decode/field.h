@@ -21,6 +21,7 @@ enum field_id {
 enum field_format {
 	FORMAT_DEC,
 	FORMAT_HEX,
+	FORMAT_LID,
 	FORMAT_STATUS,
 	FORMAT_IPV4,
 	/* The rest are strings of bytes, not numbers. */

@@ -52,6 +52,7 @@ struct filter {
  * @learnt: its tests of learnt fields
  * @nr_learnt: how many
  * @teachers: passes the packets that those fields are learnt from
+ * @names: all the hosts that can be named; NULL if files may yet tell of more
  * @failed: where compiler_fail() goes
  * @error: what it fills in
  */
@@ -61,6 +62,7 @@ struct compiler {
 	struct learnt_test *learnt;
 	u32 nr_learnt;
 	const struct node *teachers;
+	const struct names *names;
 	jmp_buf failed;
 	struct filter_error *error;
 };
@@ -103,6 +105,17 @@ struct comparison {
 	bool negated;
 };
 
+/*
+ * With no @text and no ranges, it asks only whether the field is there. With no
+ * @field, @passes decides, and is given @text.
+ */
+struct learnt_test {
+	const struct learnt_field *field;
+	bool (*passes)(struct packet_info *pi, const void *value);
+	struct comparison comparison;
+	char *text;
+};
+
 static inline u128 all_ones(u32 width)
 {
 	return width >= 128 ? ~(u128)0 : ((u128)1 << width) - 1;
@@ -136,6 +149,11 @@ const struct node *compare_learnt(struct compiler *c,
 				  const struct learnt_field *field,
 				  const struct comparison *comparison,
 				  const char *text);
+/* Whatever @passes says, given a copy of @value. */
+const struct node *
+compare_by(struct compiler *c,
+	   bool (*passes)(struct packet_info *pi, const void *value),
+	   const void *value, size_t size, const struct node *only_in);
 bool learnt_test_passes(const struct filter *filter, u32 index,
 			struct packet_info *pi);
 void learnt_tests_free(struct learnt_test *tests, u32 count);

@@ -29,9 +29,12 @@ static bool try_compile(struct compiler *c, const char *text,
 	return true;
 }
 
-struct filter *filter_compile(const char *text, struct filter_error *error)
+struct filter *filter_compile_with(const char *text, const struct names *names,
+				   struct filter_error *error)
 {
-	struct compiler c = { .teachers = &node_false, .error = error };
+	struct compiler c = { .teachers = &node_false,
+			      .names = names,
+			      .error = error };
 	struct filter *filter = NULL;
 	bool good;
 
@@ -48,6 +51,11 @@ struct filter *filter_compile(const char *text, struct filter_error *error)
 	filter->nr_learnt = c.nr_learnt;
 	match_prepare(filter);
 	return filter;
+}
+
+struct filter *filter_compile(const char *text, struct filter_error *error)
+{
+	return filter_compile_with(text, NULL, error);
 }
 
 void filter_free(struct filter *filter)

@@ -9,6 +9,7 @@
 #include "stream/record.h"
 
 struct filter;
+struct names;
 struct packet_info;
 
 /**
@@ -23,6 +24,13 @@ struct filter_error {
 
 /* NULL on a mistake. An empty expression passes everything. */
 struct filter *filter_compile(const char *text, struct filter_error *error);
+
+/* The same, where @names and this node are all the hosts that can be named. */
+struct filter *filter_compile_with(const char *text, const struct names *names,
+				   struct filter_error *error);
+
+/* Once the files have been read: false, with a message, for an unknown host. */
+bool filter_hosts_known(const struct filter *filter, const struct names *names);
 void filter_free(struct filter *filter);
 
 /* Print the message, the expression and a caret to standard error. */

@@ -8,13 +8,6 @@
 #include "base/alloc.h"
 #include "filter/compiler.h"
 
-/* With no @text and no ranges, it asks only whether the field is there. */
-struct learnt_test {
-	const struct learnt_field *field;
-	struct comparison comparison;
-	char *text;
-};
-
 static const struct node *parse_or(struct compiler *c, const char *text,
 				   const struct node *otherwise)
 {
@@ -30,6 +23,31 @@ static bool is_new_field(const struct compiler *c,
 	return true;
 }
 
+/* Returns its index. */
+static u32 add_test(struct compiler *c, const struct learnt_test *test)
+{
+	u32 index = c->nr_learnt++;
+
+	c->learnt = xreallocarray(c->learnt, c->nr_learnt, sizeof(*test));
+	c->learnt[index] = *test;
+	if (index == OPASNC_MAX_LOADS)
+		compiler_too_complex(c);
+	return index;
+}
+
+const struct node *
+compare_by(struct compiler *c,
+	   bool (*passes)(struct packet_info *pi, const void *value),
+	   const void *value, size_t size, const struct node *only_in)
+{
+	const struct learnt_test test = {
+		.passes = passes,
+		.text = memcpy(xzalloc(size), value, size),
+	};
+
+	return node_learnt(c, add_test(c, &test), only_in);
+}
+
 const struct node *compare_learnt(struct compiler *c,
 				  const struct learnt_field *field,
 				  const struct comparison *comparison,
@@ -38,7 +56,7 @@ const struct node *compare_learnt(struct compiler *c,
 	struct learnt_test test = { field,
 				    .text = text ? xstrdup(text) : NULL };
 	bool is_new = is_new_field(c, field);
-	u32 index = c->nr_learnt++;
+	u32 index;
 
 	if (comparison) {
 		size_t size = comparison->count * sizeof(struct range);
@@ -47,10 +65,7 @@ const struct node *compare_learnt(struct compiler *c,
 		test.comparison.ranges =
 			memcpy(xzalloc(size), comparison->ranges, size);
 	}
-	c->learnt = xreallocarray(c->learnt, c->nr_learnt, sizeof(test));
-	c->learnt[index] = test;
-	if (index == OPASNC_MAX_LOADS)
-		compiler_too_complex(c);
+	index = add_test(c, &test);
 	if (is_new)
 		c->teachers =
 			node_or(c, c->teachers,
@@ -89,6 +104,8 @@ noinline bool learnt_test_passes(const struct filter *filter, u32 index,
 	const struct learnt_test *test = &filter->learnt[index];
 	struct learnt_value value = {};
 
+	if (!test->field)
+		return test->passes(pi, test->text);
 	if (!test->field->get(pi, &value))
 		return false;
 	if (test->text)

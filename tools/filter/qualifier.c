@@ -12,6 +12,7 @@
 #include <strings.h>
 
 #include "base/spelling.h"
+#include "filter/host.h"
 #include "filter/qualifier.h"
 #include "filter/relation.h"
 
@@ -21,10 +22,13 @@
  * struct value - one, as an expression spells it
  * @text: the value, with its relation if it has one
  * @fields: what to compare at the source and at the destination; up to a NULL
+ * @learnt: a test of what is known of either end, or NULL
  */
 struct value {
 	char text[2 * VALUE_MAX];
 	const char *const (*fields)[2];
+	const struct node *(*learnt)(struct compiler *c, const char *text,
+				     bool dest);
 };
 
 struct qualifier_kind {
@@ -39,6 +43,7 @@ static const char *const ipv4_fields[][2] = { { "ip.src", "ip.dst" },
 					      {} };
 
 static const char *const ipv6_fields[][2] = { { "ipv6.src", "ipv6.dst" }, {} };
+static const char *const no_fields[][2] = { {} };
 static const char *const lid_fields[][2] = { { "slid", "dlid" }, {} };
 static const char *const len_fields[][2] = { { "len" }, {} };
 static const char *const proto_fields[][2] = { { "ip.proto" },
@@ -78,10 +83,24 @@ static void read_plain(struct lexer *lexer, struct value *value,
 	lexer_next(lexer);
 }
 
-static void read_host(struct lexer *lexer, struct value *value)
+static void read_address(struct lexer *lexer, struct value *value)
 {
 	read_plain(lexer, value,
 		   strchr(lexer->word, ':') ? ipv6_fields : ipv4_fields, "");
+}
+
+static void read_host(struct lexer *lexer, struct value *value)
+{
+	if (!host_is_named(lexer)) {
+		read_address(lexer, value);
+		value->learnt = host_test_address;
+		return;
+	}
+	host_check_name(lexer);
+	snprintf(value->text, sizeof(value->text), "%s", lexer->word);
+	value->fields = no_fields;
+	value->learnt = host_test_name;
+	lexer_next(lexer);
 }
 
 static u32 read_netmask(struct lexer *lexer)
@@ -107,7 +126,7 @@ static void read_net(struct lexer *lexer, struct value *value)
 	const char *typed = lexer->word;
 
 	if (strchr(typed, ':')) {
-		read_host(lexer, value);
+		read_address(lexer, value);
 		return;
 	}
 	for (int i = 0; i < len; i++)
@@ -261,7 +280,9 @@ static const struct node *test_end(struct compiler *c,
 			 value->text);
 		tree = node_or(c, tree, parse_expression(c, text));
 	}
-	return tree;
+	if (!value->learnt)
+		return tree;
+	return node_or(c, tree, value->learnt(c, value->text, end));
 }
 
 static const struct node *test_ends(struct compiler *c,
@@ -278,13 +299,16 @@ const struct node *qualifiers_test(struct lexer *lexer,
 				   const struct qualifiers *q)
 {
 	const struct node *tree;
-	struct value value;
+	struct value value = {};
 
 	if (!q->kind)
 		return parse_relation(lexer, &q->operand);
 	if (lexer->token != TOKEN_WORD && lexer->token != TOKEN_STRING)
 		lexer_fail(lexer, "expected a value for %s", q->kind->name);
 	q->kind->read(lexer, &value);
+	/* With a protocol, the headers say it all, and the module can decide. */
+	if (q->protocol && value.fields != no_fields)
+		value.learnt = NULL;
 	tree = test_ends(lexer->c, &value, q->direction);
 	if (!q->protocol)
 		return tree;

@@ -10,7 +10,7 @@ static void put_host(struct text *t, struct packet_info *pi, u32 lid,
 	u64 unused;
 
 	if (likely(lid) || field_get(&pi->packet, id, &unused))
-		text_host(t, &pi->knowledge->names, lid);
+		text_host(t, &pi->knowledge->names, lid, NAMES_NOW);
 	else
 		text_char(t, '?');
 }

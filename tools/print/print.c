@@ -191,7 +191,7 @@ static void print_packet(struct printer *pr, struct packet_info *pi, u64 frame)
 		pr->summary.len = 0;
 		line_packet(&pr->summary, pi, config);
 		put_json_summary(pr);
-		json_hosts(t, &pi->knowledge->names, pi->lids, UINT64_MAX);
+		json_hosts(t, &pi->knowledge->names, pi->lids, NAMES_NOW);
 		json_number(t, "captured", view->known);
 	} else {
 		text_str(t, view->direction == SNC_OUTBOUND ? "out " :

@@ -2,7 +2,7 @@
 /* The lower half of the screen: traffic, and management latency. */
 #include "report/screen.h"
 
-#define SHOWN_CONVERSATIONS 4U
+#define SHOWN_USAGES 4U
 #define SHOWN_LATENCIES 5U
 #define TRAFFIC_INDENT 13
 
@@ -79,19 +79,34 @@ static void show_mix(struct screen *screen, const struct volume *volumes,
 	text_wrapped(screen->out, TRAFFIC_INDENT, words);
 }
 
-static void show_conversation(struct screen *screen,
-			      const struct conversation *c, bool first)
+static void words_for_host(struct text *words, const struct names *names,
+			   u32 lid, u64 time)
 {
+	text_str(words, host_name(names, lid, time) ? "" : "LID ");
+	text_host(words, names, lid, time);
+}
+
+static void show_usage(struct screen *screen, const struct usage *usage,
+		       bool first)
+{
+	const struct names *names = findings_names(&screen->results->findings);
+	const struct purpose *purpose = &usage->purpose;
 	struct text *words = &screen->words;
 
-	text_printf(words, "LID %u > LID %u", c->lids.source, c->lids.dest);
-	if (conversation_has_qp(c))
-		text_printf(words, " QP %#x", c->qp);
-	text_printf(screen->out, "  %-11s%-32s %-8s %7s %8llu packet%s\n",
-		    first ? "busiest" : "", text_cstr(words),
-		    transport_name(c->transport),
-		    figure(c->ends->bytes, "B").text, c->ends->packets,
-		    plural(c->ends->packets));
+	words_for_host(words, names, usage->lids.source, usage->last);
+	text_str(words, " > ");
+	words_for_host(words, names, usage->lids.dest, usage->last);
+	text_printf(screen->out, "  %-11s%-22s ", first ? "busiest" : "",
+		    text_cstr(words));
+	words->len = 0;
+	text_str(words, purpose->service);
+	if (purpose->port)
+		text_printf(words, " port %u", purpose->port);
+	if (purpose->job)
+		text_printf(words, ", job %u", purpose->job);
+	text_printf(screen->out, "%-19s %7s %8llu packet%s\n", text_cstr(words),
+		    figure(usage->volume.bytes, "B").text,
+		    usage->volume.packets, plural(usage->volume.packets));
 	words->len = 0;
 }
 
@@ -123,8 +138,8 @@ void show_traffic(struct screen *screen)
 	show_direction(screen, true);
 	show_mix(screen, traffic->protocols, NR_TRANSPORTS, false);
 	show_mix(screen, traffic->lanes, TRAFFIC_LANES, true);
-	for (u32 i = 0; i < traffic->nr_busiest && i < SHOWN_CONVERSATIONS; i++)
-		show_conversation(screen, traffic->busiest[i], !i);
+	for (u32 i = 0; i < traffic->greatest.count && i < SHOWN_USAGES; i++)
+		show_usage(screen, traffic->greatest.at[i], !i);
 }
 
 static void show_latency(struct screen *screen, const struct latency *latency)

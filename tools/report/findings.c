@@ -131,25 +131,14 @@ u32 evidence_same_file(const struct evidence *evidence, u32 first)
 	return end - first;
 }
 
-/* A LID's new holder has findings of its own. */
-static u64 hosts_turn(const struct findings *all, const struct claim *claim)
-{
-	const struct knowledge *k = all->knowledge;
-
-	if (!k || !k->names.renewed)
-		return 0;
-	return GOLDEN_RATIO_64 *
-	       pair(host_turn(&k->names, claim->lids.source, claim->time),
-		    host_turn(&k->names, claim->lids.dest, claim->time));
-}
-
 /* The claim's own finding, or NULL if it goes with the rest of its kind. */
 static struct finding *own_finding(struct findings *all,
 				   const struct claim *claim)
 {
 	u32 *of_kind = &all->of_kind[claim->kind][!!claim->doubt];
+	u32 turn = hosts_turn(findings_names(all), claim->lids, claim->time);
 	const struct table_key key = {
-		stir2(claim->what + hosts_turn(all, claim),
+		stir2(claim->what + GOLDEN_RATIO_64 * turn,
 		      pair(claim->lids.source, claim->lids.dest)),
 		pair(claim->qp, 1 << 16 | claim->doubt << 8 | claim->kind),
 	};

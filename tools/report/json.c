@@ -57,6 +57,14 @@ static void files(struct text *out, const struct results *results,
 	json_end_array(out);
 }
 
+static void lids_members(struct text *out, const struct results *results,
+			 struct lids lids, u64 time)
+{
+	json_number(out, "slid", lids.source);
+	json_number(out, "dlid", lids.dest);
+	json_hosts(out, findings_names(&results->findings), lids, time);
+}
+
 static void finding_object(struct text *out, const struct results *results,
 			   const struct finding *finding)
 {
@@ -73,12 +81,8 @@ static void finding_object(struct text *out, const struct results *results,
 		json_string(out, "operation", evidence->operation);
 	if (finding->doubt)
 		json_string(out, "reason", doubt_name(finding->doubt));
-	if (finding->lids.source || finding->lids.dest) {
-		json_number(out, "slid", finding->lids.source);
-		json_number(out, "dlid", finding->lids.dest);
-		json_hosts(out, &results->findings.knowledge->names,
-			   finding->lids, evidence->when.from);
-	}
+	if (finding->lids.source || finding->lids.dest)
+		lids_members(out, results, finding->lids, evidence->when.from);
 	if (finding->qp)
 		json_number(out, "qp", finding->qp);
 	if (evidence->whose.job)
@@ -206,6 +210,44 @@ static void mix_arrays(struct text *out, const struct traffic *traffic)
 	json_end_array(out);
 }
 
+static void usages_array(struct text *out, const struct results *results)
+{
+	const struct ranking *greatest = &results->traffic.greatest;
+
+	json_begin_array(out, "hosts");
+	for (unsigned int i = 0; i < greatest->count; i++) {
+		const struct usage *usage = greatest->at[i];
+
+		json_begin_object(out, NULL);
+		lids_members(out, results, usage->lids, usage->last);
+		json_string(out, "service", usage->purpose.service);
+		if (usage->purpose.port)
+			json_number(out, "port", usage->purpose.port);
+		if (usage->purpose.job)
+			json_number(out, "job", usage->purpose.job);
+		volume_members(out, &usage->volume);
+	}
+	json_end_array(out);
+}
+
+static void conversations_array(struct text *out, const struct results *results)
+{
+	const struct ranking *busiest = &results->traffic.busiest;
+
+	json_begin_array(out, "conversations");
+	for (unsigned int i = 0; i < busiest->count; i++) {
+		const struct conversation *c = busiest->at[i];
+
+		json_begin_object(out, NULL);
+		lids_members(out, results, c->lids, c->last);
+		if (conversation_has_qp(c))
+			json_number(out, "qp", c->qp);
+		json_string(out, "protocol", transport_name(c->transport));
+		volume_members(out, conversation_volume(c));
+	}
+	json_end_array(out);
+}
+
 static void traffic_object(struct text *out, const struct results *results)
 {
 	const struct traffic *traffic = &results->traffic;
@@ -221,19 +263,8 @@ static void traffic_object(struct text *out, const struct results *results)
 	direction_object(out, traffic, true);
 	mix_arrays(out, traffic);
 	json_bool(out, "approximate", traffic->approximate);
-	json_begin_array(out, "conversations");
-	for (unsigned int i = 0; i < traffic->nr_busiest; i++) {
-		const struct conversation *c = traffic->busiest[i];
-
-		json_begin_object(out, NULL);
-		json_number(out, "slid", c->lids.source);
-		json_number(out, "dlid", c->lids.dest);
-		if (conversation_has_qp(c))
-			json_number(out, "qp", c->qp);
-		json_string(out, "protocol", transport_name(c->transport));
-		volume_members(out, c->ends);
-	}
-	json_end_array(out);
+	usages_array(out, results);
+	conversations_array(out, results);
 	json_end_object(out);
 }
 

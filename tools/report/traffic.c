@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/traffic.h"
+#include "track/knowledge.h"
 
 #define MAX_CONVERSATIONS BIT(18)
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */
 
-static const struct volume *larger_end(const struct conversation *c)
-{
-	return &c->ends[c->ends[1].bytes > c->ends[0].bytes];
-}
+/* What one end has seen of a conversation, for one purpose. */
+struct share {
+	struct table_entry entry;
+	struct table_key conversation;
+	bool inbound;
+	struct purpose purpose;
+	struct volume volume;
+};
 
 /* No more than half of a full table can have twice their share. */
 static bool is_small(void *owner, void *entry)
@@ -16,7 +21,8 @@ static bool is_small(void *owner, void *entry)
 	u64 all = traffic->total[0].bytes + traffic->total[1].bytes;
 
 	traffic->approximate = true;
-	return larger_end(entry)->bytes <= all / (MAX_CONVERSATIONS / 2);
+	return conversation_volume(entry)->bytes <=
+	       all / (MAX_CONVERSATIONS / 2);
 }
 
 void traffic_init(struct traffic *traffic)
@@ -25,11 +31,17 @@ void traffic_init(struct traffic *traffic)
 	traffic->conversations = (struct table){ sizeof(struct conversation),
 						 MAX_CONVERSATIONS, is_small,
 						 traffic };
+	traffic->shares =
+		(struct table){ sizeof(struct share), MAX_CONVERSATIONS };
+	traffic->usages =
+		(struct table){ sizeof(struct usage), 2 * MAX_CONVERSATIONS };
 }
 
 void traffic_free(struct traffic *traffic)
 {
 	table_free(&traffic->conversations);
+	table_free(&traffic->shares);
+	table_free(&traffic->usages);
 }
 
 static void halve(u64 *bins)
@@ -61,17 +73,81 @@ static void count(struct volume *volume, u32 len)
 	volume->bytes += len;
 }
 
+static void add_volume(struct volume *sum, struct volume more)
+{
+	sum->packets += more.packets;
+	sum->bytes += more.bytes;
+}
+
+static struct purpose purpose_of(const struct packet_info *pi)
+{
+	const struct connection *c = pi->connection;
+	struct purpose purpose = { c ? service_name(c->kind) : NULL, pi->job };
+
+	if (!pi->job && pi->peer_owner)
+		purpose.job = pi->peer_owner->job;
+	if (!purpose.service) {
+		purpose.service = transport_name(pi->transport);
+		purpose.port = c ? c->ends[SERVER].port : 0;
+	}
+	return purpose;
+}
+
+static u64 purpose_hash(const struct purpose *purpose)
+{
+	return stir2((uintptr_t)purpose->service,
+		     pair(purpose->job, purpose->port));
+}
+
+static struct volume latest_volume(const struct view *view)
+{
+	return (struct volume){ view->volume.packets - view->before.packets,
+				view->volume.bytes - view->before.bytes };
+}
+
+static noinline void end_purpose(struct traffic *traffic,
+				 struct conversation *c, bool inbound)
+{
+	struct view *view = &c->ends[inbound];
+	const struct table_key key = {
+		stir2(c->entry.key.a, c->entry.key.b),
+		purpose_hash(&view->purpose) + inbound,
+	};
+	struct share *share = table_get(&traffic->shares, key);
+
+	if (share) {
+		share->conversation = c->entry.key;
+		share->inbound = inbound;
+		share->purpose = view->purpose;
+		add_volume(&share->volume, latest_volume(view));
+	}
+	traffic->approximate |= !share;
+	view->before = view->volume;
+}
+
 static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 {
 	u32 qp = packet_has(&pi->packet, PART_KDETH) ? 0 : pi->qp;
+	u32 turn = hosts_turn(&pi->knowledge->names, pi->lids, pi->time);
 	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
-				       pair(pi->transport, qp) };
+				       pair(turn, pi->transport << 24 | qp) };
 	struct conversation *c = table_get(&traffic->conversations, key);
+	const struct purpose purpose = purpose_of(pi);
+	struct view *view = &c->ends[pi->inbound];
 
-	c->lids = pi->lids;
-	c->qp = qp;
-	c->transport = pi->transport;
-	count(&c->ends[pi->inbound], len);
+	if (unlikely(purpose.service != view->purpose.service ||
+		     purpose.job != view->purpose.job ||
+		     purpose.port != view->purpose.port)) {
+		if (view->volume.packets)
+			end_purpose(traffic, c, pi->inbound);
+		view->purpose = purpose;
+		c->lids = pi->lids;
+		c->qp = qp;
+		c->transport = pi->transport;
+	}
+	c->last = pi->time;
+	view->told += purpose.job ? len : 0;
+	count(&view->volume, len);
 }
 
 void traffic_packet(struct traffic *traffic, struct packet_info *pi)
@@ -88,26 +164,68 @@ void traffic_packet(struct traffic *traffic, struct packet_info *pi)
 		converse(traffic, pi, len);
 }
 
-static void rank(struct traffic *traffic, const struct conversation *c)
+static void rank(struct ranking *ranking, const void *entry, u64 bytes)
 {
-	unsigned int at = traffic->nr_busiest;
+	unsigned int at = ranking->count;
 
-	for (; at && traffic->busiest[at - 1]->ends->bytes < c->ends->bytes;
-	     at--)
-		if (at < TRAFFIC_BUSIEST)
-			traffic->busiest[at] = traffic->busiest[at - 1];
-	if (at < TRAFFIC_BUSIEST)
-		traffic->busiest[at] = c;
-	traffic->nr_busiest += traffic->nr_busiest < TRAFFIC_BUSIEST;
+	for (; at && ranking->bytes[at - 1] < bytes; at--) {
+		if (at == TRAFFIC_BUSIEST)
+			continue;
+		ranking->at[at] = ranking->at[at - 1];
+		ranking->bytes[at] = ranking->bytes[at - 1];
+	}
+	if (at < TRAFFIC_BUSIEST) {
+		ranking->at[at] = entry;
+		ranking->bytes[at] = bytes;
+	}
+	ranking->count += ranking->count < TRAFFIC_BUSIEST;
+}
+
+/* Of two ends that saw about as much, the one that knew the jobs. */
+static bool inbound_speaks(const struct conversation *c)
+{
+	return c->ends[1].volume.bytes + c->ends[1].told / 8 >
+	       c->ends[0].volume.bytes + c->ends[0].told / 8;
+}
+
+static void add_usage(struct traffic *traffic, const struct conversation *c,
+		      const struct purpose *purpose, struct volume volume)
+{
+	const struct table_key key = {
+		c->entry.key.a,
+		stir(purpose_hash(purpose), c->entry.key.b >> 32),
+	};
+	struct usage *usage = table_get(&traffic->usages, key);
+
+	usage->lids = c->lids;
+	usage->purpose = *purpose;
+	usage->last = max(usage->last, c->last);
+	add_volume(&usage->volume, volume);
 }
 
 void traffic_finish(struct traffic *traffic)
 {
-	for (u32 i = 0; i < traffic->conversations.count; i++) {
-		struct conversation *c = table_at(&traffic->conversations, i);
+	const struct conversation *c;
 
-		c->ends[0] = *larger_end(c);
-		rank(traffic, c);
+	for (u32 i = 0; i < traffic->conversations.count; i++) {
+		const struct view *view;
+
+		c = table_at(&traffic->conversations, i);
+		view = &c->ends[inbound_speaks(c)];
+		rank(&traffic->busiest, c, conversation_volume(c)->bytes);
+		add_usage(traffic, c, &view->purpose, latest_volume(view));
+	}
+	for (u32 i = 0; i < traffic->shares.count; i++) {
+		const struct share *share = table_at(&traffic->shares, i);
+
+		c = table_find(&traffic->conversations, share->conversation);
+		if (c && share->inbound == inbound_speaks(c))
+			add_usage(traffic, c, &share->purpose, share->volume);
+	}
+	for (u32 i = 0; i < traffic->usages.count; i++) {
+		const struct usage *usage = table_at(&traffic->usages, i);
+
+		rank(&traffic->greatest, usage, usage->volume.bytes);
 	}
 }
 

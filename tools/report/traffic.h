@@ -14,12 +14,50 @@ struct volume {
 	u64 bytes;
 };
 
+/* What packets are for. @port is the server's, if @service is only a transport. */
+struct purpose {
+	const char *service;
+	u32 job;
+	u16 port;
+};
+
+/**
+ * struct view - a conversation as one end of the link saw it
+ * @volume: all of it
+ * @told: the bytes of which it knew the job
+ * @purpose: that of its latest packet
+ * @before: how much of it had come before that purpose began
+ */
+struct view {
+	struct volume volume;
+	u64 told;
+	struct purpose purpose;
+	struct volume before;
+};
+
+/* @last is the time of its latest packet. */
 struct conversation {
 	struct table_entry entry;
 	struct lids lids;
 	u32 qp; /* 0 for PSM2, OPX and TID RDMA, which use many */
 	enum transport transport;
-	struct volume ends[2]; /* once finished, the first saw more */
+	u64 last;
+	struct view ends[2];
+};
+
+/* All that went from one host to another for one purpose. */
+struct usage {
+	struct table_entry entry;
+	struct lids lids;
+	struct purpose purpose;
+	u64 last;
+	struct volume volume;
+};
+
+struct ranking {
+	const void *at[TRAFFIC_BUSIEST];
+	u64 bytes[TRAFFIC_BUSIEST];
+	unsigned int count;
 };
 
 /**
@@ -32,9 +70,11 @@ struct conversation {
  * @protocols: by enum transport
  * @lanes: by service channel
  * @conversations: the small ones are forgotten when there are too many
- * @approximate: some have been
- * @busiest: by bytes, once finished
- * @nr_busiest: how many
+ * @shares: what a conversation has carried for purposes before its latest
+ * @approximate: some of either have been
+ * @usages: once finished, the sums of those
+ * @busiest: the conversations with the most bytes, once finished
+ * @greatest: the same of @usages
  */
 struct traffic {
 	struct period period;
@@ -45,14 +85,24 @@ struct traffic {
 	struct volume protocols[NR_TRANSPORTS];
 	struct volume lanes[TRAFFIC_LANES];
 	struct table conversations;
+	struct table shares;
 	bool approximate;
-	const struct conversation *busiest[TRAFFIC_BUSIEST];
-	unsigned int nr_busiest;
+	struct table usages;
+	struct ranking busiest;
+	struct ranking greatest;
 };
 
 static inline bool conversation_has_qp(const struct conversation *c)
 {
 	return c->qp || c->transport == TRANSPORT_MAD;
+}
+
+/* With both ends in a capture, the one that saw more speaks for both. */
+static inline const struct volume *
+conversation_volume(const struct conversation *c)
+{
+	return &c->ends[c->ends[1].volume.bytes > c->ends[0].volume.bytes]
+			.volume;
 }
 
 void traffic_init(struct traffic *traffic);

@@ -81,6 +81,13 @@ void knowledge_skim(struct knowledge *k, struct packet_info *pi,
 		names_take_packet(&k->names, pi);
 }
 
+static void learn_addresses(struct knowledge *k, const struct endpoint *one,
+			    const struct endpoint *other, u64 time)
+{
+	names_learn_address(&k->names, one->lid, &one->address, time);
+	names_learn_address(&k->names, other->lid, &other->address, time);
+}
+
 void knowledge_take_item(struct knowledge *k, const struct item *item)
 {
 	const union fact *fact = item->fact;
@@ -94,4 +101,7 @@ void knowledge_take_item(struct knowledge *k, const struct item *item)
 		owners_learn(&k->owners, item->port, &fact->ownership);
 	else if (item->port)
 		names_follow_port(&k->names, item);
+	if (item->kind == ITEM_OWNER)
+		learn_addresses(k, &fact->ownership.local,
+				&fact->ownership.peer, item->time);
 }

@@ -13,9 +13,11 @@
 /* An address that two LIDs both send from stays with each for this long. */
 #define ADDRESS_STAY ERF_SECOND
 
+/* @lids have it now, and @latest was the last to get it. */
 struct name_use {
 	struct table_entry entry;
 	u32 lids;
+	struct named *latest;
 	bool shared;
 };
 
@@ -29,7 +31,7 @@ struct lid_link {
  * struct title - what a LID was called for a time
  * @since: from when
  * @use: of the name, or NULL if @text is an address or empty
- * @turn: see host_turn()
+ * @turn: how often the LID had changed hands
  * @len: of @text
  * @text: the name, or else the one address
  */
@@ -231,6 +233,15 @@ static void add_news(struct names *names, struct named *n)
 	text_bytes(&names->news, &n->host.lid, sizeof(n->host.lid));
 }
 
+static void use_name(struct names *names, struct name_use *use, struct named *n)
+{
+	if (use->lids++ && !use->shared) {
+		use->shared = true;
+		add_news(names, use->latest);
+	}
+	use->latest = n;
+}
+
 /* Its host has changed; or, with @new_hands, is another. */
 static void changed(struct names *names, struct named *n, bool new_hands,
 		    u64 time)
@@ -240,13 +251,15 @@ static void changed(struct names *names, struct named *n, bool new_hands,
 	add_news(names, n);
 	if (!new_hands && !strcmp(title.text, n->title.text))
 		return;
+	/* Between two holders, it was nobody's. */
+	new_hands |= n->host.renewed && !n->title.len;
 	names->renewed |= new_hands;
 	title.since = time;
 	title.turn = n->title.turn + new_hands;
 	if (n->title.use)
 		n->title.use->lids--;
 	if (title.use)
-		title.use->shared |= ++title.use->lids > 1;
+		use_name(names, title.use, n);
 	keep_former(n);
 	n->title = title;
 }
@@ -273,7 +286,7 @@ static int address_slot(const struct host *host, const struct in6_addr *address)
 
 bool host_has_address(const struct host *host, const struct in6_addr *address)
 {
-	return !IN6_IS_ADDR_UNSPECIFIED(address) &&
+	return host && !IN6_IS_ADDR_UNSPECIFIED(address) &&
 	       address_slot(host, address) >= 0;
 }
 
@@ -498,22 +511,6 @@ bool names_have(const struct names *names, const char *name)
 	return table_find(&names->by_name, name_key(name));
 }
 
-void text_host(struct text *t, const struct names *names, u32 lid)
-{
-	const struct named *n = names->numeric ? NULL : find(names, lid);
-
-	if (!n || !n->title.len) {
-		text_lid(t, lid);
-		return;
-	}
-	text_bytes(t, n->title.text, n->title.len);
-	if (n->title.use && n->title.use->shared) {
-		text_char(t, '(');
-		text_lid(t, lid);
-		text_char(t, ')');
-	}
-}
-
 static const struct title *title_at(const struct names *names, u32 lid,
 				    u64 time)
 {
@@ -528,6 +525,22 @@ static const struct title *title_at(const struct names *names, u32 lid,
 		if (time >= n->former[i % FORMER_TITLES].since)
 			return &n->former[i % FORMER_TITLES];
 	return &none;
+}
+
+void text_host(struct text *t, const struct names *names, u32 lid, u64 time)
+{
+	const struct title *title = title_at(names, lid, time);
+
+	if (!title->len || names->numeric) {
+		text_lid(t, lid);
+		return;
+	}
+	text_bytes(t, title->text, title->len);
+	if (title->use && title->use->shared) {
+		text_char(t, '(');
+		text_lid(t, lid);
+		text_char(t, ')');
+	}
 }
 
 const char *host_name(const struct names *names, u32 lid, u64 time)
@@ -556,9 +569,10 @@ void json_hosts(struct text *t, const struct names *names, struct lids lids,
 	json_host(t, "to", title_at(names, lids.dest, time));
 }
 
-u32 host_turn(const struct names *names, u32 lid, u64 time)
+u32 hosts_count_turns(const struct names *names, struct lids lids, u64 time)
 {
-	return title_at(names, lid, time)->turn;
+	return title_at(names, lids.source, time)->turn +
+	       title_at(names, lids.dest, time)->turn;
 }
 
 /* The first word that there is, and in brackets the others. */

@@ -11,6 +11,9 @@
 
 #define MAX_NAMED_LIDS BIT(17)
 
+/* As a time: as of the item that is passing, even if the clock has gone back. */
+#define NAMES_NOW UINT64_MAX
+
 /* Whose word a name is. A later one in this list wins. */
 enum name_source {
 	NAME_PACKET,
@@ -86,10 +89,11 @@ const struct host *host_next(const struct names *names,
 			     const struct host *after);
 bool names_have(const struct names *names, const char *name);
 
+/* @host may be NULL. */
 bool host_has_address(const struct host *host, const struct in6_addr *address);
 
-/* Add the one word for the present holder of @lid, as a packet's line has it. */
-void text_host(struct text *t, const struct names *names, u32 lid);
+/* Add the one word for the holder of @lid at @time, as lines and tables have it. */
+void text_host(struct text *t, const struct names *names, u32 lid, u64 time);
 
 /* What to call the holder of @lid at @time, in a sentence. */
 struct label host_label(const struct names *names, u32 lid, u64 time);
@@ -105,7 +109,15 @@ const char *host_name(const struct names *names, u32 lid, u64 time);
 void json_hosts(struct text *t, const struct names *names, struct lids lids,
 		u64 time);
 
-/* How often @lid had changed hands by @time. */
-u32 host_turn(const struct names *names, u32 lid, u64 time);
+u32 hosts_count_turns(const struct names *names, struct lids lids, u64 time);
+
+/* A number that changes whenever either LID changes hands. @names may be NULL. */
+static inline u32 hosts_turn(const struct names *names, struct lids lids,
+			     u64 time)
+{
+	return names && unlikely(names->renewed) ?
+		       hosts_count_turns(names, lids, time) :
+		       0;
+}
 
 #endif /* TRACK_NAMES_H */

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_PROGS := faults.sh
+TEST_PROGS := names.sh faults.sh
 TEST_FILES := after-report.sh judge.py node ../../host/report/captures.py
 TEST_GEN_FILES := step-clock
 
