@@ -36,7 +36,8 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 /* Some stage or sink has to know of each packet. */
 static bool needs_info(const struct options *o, const struct filters *filters)
 {
-	return o->annotate || o->report || options_print(o) || filters_need_knowledge(filters);
+	return o->annotate || o->report || options_print(o) ||
+	       filters_need_knowledge(filters);
 }
 
 /* Whatever the one file says of its packets, the copy has to say too. */

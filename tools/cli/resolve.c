@@ -121,7 +121,8 @@ static void resolve_annotate(struct options *o)
 	if (!o->annotate)
 		return;
 	if (strcmp(o->file_format.name, "pcapng"))
-		usage_error("--annotate needs a pcapng file, which has comments");
+		usage_error(
+			"--annotate needs a pcapng file, which has comments");
 	if (o->recording)
 		usage_error(
 			"--annotate does not go with a trigger; give it when you read the files");

@@ -60,6 +60,7 @@ static const struct key keys[] = {
 	PORT("version", CHARS, program),
 	PORT("snaplen", NUMBER, snaplen),
 	PORT("headers", FLAG, headers),
+	PORT("host_is_file", FLAG, host_is_file),
 	PORT("masked", FLAG, masked),
 	PORT("user", FLAG, user),
 	PORT("stripped", FLAG, stripped),

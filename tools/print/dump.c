@@ -31,8 +31,8 @@ static void put_groups(struct text *t, const u8 *bytes, const u8 *hidden,
 }
 
 /* A line break stays only where @lines says so, and cannot forge a packet's line. */
-static void put_ascii(struct text *t, const u8 *bytes, const u8 *hidden, u32 len,
-		      bool lines)
+static void put_ascii(struct text *t, const u8 *bytes, const u8 *hidden,
+		      u32 len, bool lines)
 {
 	for (u32 i = 0; i < len; i++) {
 		u8 c = hidden && hidden[i] ? '.' : bytes[i];

@@ -20,7 +20,8 @@ struct annotations {
 	struct strings strings;
 };
 
-void annotations_collect(struct annotations *all, const struct results *results);
+void annotations_collect(struct annotations *all,
+			 const struct results *results);
 void annotations_free(struct annotations *all);
 
 /* A stage, after learn, that gives each packet its comment. */

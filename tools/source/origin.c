@@ -147,6 +147,7 @@ struct origin *origin_resolve(struct origins *origins, struct origin *origin)
 		.interface = origin->key >> 56 & ERF_FLAG_INTERFACE,
 		.stripped = !bare && !any->host,
 		.nameless = !any->host,
+		.host_is_file = !any->host,
 	};
 
 	/* Wireshark's tools may put packets on another interface than its own. */

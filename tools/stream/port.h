@@ -33,6 +33,7 @@
  * @user: user contexts' receive queues were read
  * @stripped: its packets have been parted from their provenance and counts
  * @nameless: its file does not say which it is, so @host is the file's name
+ * @host_is_file: so it was in this file, or in one that this is a copy of
  * @namesake: another port has the same @host and @name
  * @node: see port_node()
  */
@@ -58,6 +59,7 @@ struct port {
 	bool user;
 	bool stripped;
 	bool nameless;
+	bool host_is_file;
 	bool namesake;
 	u64 node;
 };

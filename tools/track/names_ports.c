@@ -9,7 +9,7 @@ static struct host host_of_port(const struct port *port, u32 lid)
 {
 	struct host host = { .lid = lid, .guid = port->guid };
 
-	if (!port->nameless)
+	if (!port->host_is_file)
 		host_set_name(&host, port->host, sizeof(port->host));
 	return host;
 }
