@@ -63,6 +63,22 @@ psm2() {
 	sent 'opcode 0xce' 'PSM2 CONNECT_REQUEST'
 }
 
+# tshark is the judge on the export, and the kernel's filter is among the others.
+ip_words() {
+	local ours theirs
+
+	"$OPASNC" -r all.erf -y infiniband -w "$TMP/ib.erf"
+	while IFS='|' read -r ours theirs; do
+		"$OPASNC" -r "$TMP/ib.erf" -# "$ours" | awk '!/\*\*\*/ { print $1 }' >"$TMP/ours"
+		[ -s "$TMP/ours" ]
+		tshark -r "$TMP/ib.erf" -Y "$theirs" -T fields -e frame.number | diff - "$TMP/ours"
+	done <<-'END'
+		tcp dst port 7|tcp.dstport == 7
+		icmp and src net 10.0.0.2/31|icmp && ip.src == 10.0.0.2/31
+	END
+	"$OPASNC" -r all.erf 'tcp src port 7' | grep -E ' IP 10.0.0.2.7 > 10.0.0.1.[0-9]+ TCP \[R\.\]'
+}
+
 bypass() {
 	sent 'bypass and opcode 4 and inbound' ' 1 > 0x10002 .* payload 1003, 16B'
 	sent 'fm and smp and inbound' ' 1 > 0x10002 qp 0x0 SM Get .*16B'
@@ -98,6 +114,7 @@ check "live and a file print alike" printed
 check "--headers" headers
 check "fields print and filter as in Wireshark" wireshark
 check "PSM2's messages have the lengths that were sent" psm2
+check "IP filters select what tshark selects" ip_words
 check "16B packets have the LID and length that were set" bypass
 check "faults read as those that were caused" faults
 check "--mask leaves no message, and all management" masked

@@ -47,10 +47,18 @@ damage() {
 	lab cable clear
 }
 
+other_names() {
+	fails 0 '^listening on hfi1_0 ' "$OPASNC" -i ib0 -p --duration 1ms -B 1024 --count
+	fails 0 "^listening on $("$OPASNC" -D | sed -n '2s/\t.*//p') " \
+		"$OPASNC" -i 2 --duration 1ms -B 1024 --count
+}
+
 send() {
 	manage
 	lab ipoib up
 	ping -c 1 -s 1000 10.0.0.2
+	(: </dev/tcp/10.0.0.2/7) 2>/dev/null || : # nobody listens
+	other_names
 	timeout 60 rping -c -a 10.0.0.2 -p 4321 -C 1 || : # nobody listens
 	lab ipoib down
 	damage
