@@ -75,6 +75,8 @@ static int capture_build(struct opasnc_capture *capture,
 
 		err = opasnc_tap_init(&capture->taps[slot], &capture->ring,
 				      filter, args, slot);
+		capture->taps[slot].sees_pids = task_active_pid_ns(current) ==
+						&init_pid_ns;
 	}
 	capture->pid = get_pid(task_tgid(current));
 	get_task_comm(capture->comm, current);
@@ -148,6 +150,7 @@ static int capture_go_live(struct opasnc_capture *capture,
 /* It has ended, or never went live. */
 static void capture_destroy(struct opasnc_capture *capture)
 {
+	kvfree(capture->taps->owners);
 	while (capture->nr_taps--)
 		opasnc_tap_destroy(&capture->taps[capture->nr_taps]);
 	put_pid(capture->pid);
@@ -247,6 +250,33 @@ struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
 	else
 		capture_destroy(capture);
 	return ERR_PTR(err);
+}
+
+int opasnc_capture_next_owner(struct opasnc_capture *capture,
+			      struct opasnc_owner *owner)
+{
+	struct opasnc_owner_queue *queue = capture->taps->owners;
+	u32 i;
+
+	if (queue)
+		return opasnc_owner_queue_take(queue, owner);
+	queue = opasnc_owner_queue_create(ns_of_pid(capture->pid));
+	if (!queue)
+		return -ENOMEM;
+	for (i = 0; i < capture->nr_taps; i++) {
+		/* Pairs with the acquires in hooks and in poll. */
+		smp_store_release(&capture->taps[i].owners, queue);
+	}
+	return -EAGAIN;
+}
+
+bool opasnc_capture_has_owner(const struct opasnc_capture *capture)
+{
+	struct opasnc_owner_queue *queue;
+
+	/* Pairs with the release in opasnc_capture_next_owner(). */
+	queue = smp_load_acquire(&capture->taps->owners);
+	return queue && opasnc_owner_queue_ready(queue);
 }
 
 void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why)

@@ -53,6 +53,11 @@ struct opasnc_capture *opasnc_capture_start(const struct opasnc_start *args,
 int opasnc_capture_stop(struct opasnc_capture *capture);
 void opasnc_capture_release(struct opasnc_capture *capture);
 
+/* The first call begins the queue of changes. One call at a time. */
+int opasnc_capture_next_owner(struct opasnc_capture *capture,
+			      struct opasnc_owner *owner);
+bool opasnc_capture_has_owner(const struct opasnc_capture *capture);
+
 /* Under opasnc_lock: end the captures on @adapter, or all if that is NULL. */
 void opasnc_captures_end(const struct opasnc_adapter *adapter, const char *why);
 

@@ -10,6 +10,7 @@
 #include "capture.h"
 #include "chardev.h"
 #include "compat.h"
+#include "driver.h"
 
 /**
  * struct opasnc_file - one open of the device
@@ -123,6 +124,50 @@ static int ioctl_reason(const struct opasnc_file *of,
 	return copy_to_user(uarg, reason, sizeof(*reason)) ? -EFAULT : 0;
 }
 
+static int find_owner(struct opasnc_owner *owner)
+{
+	const struct opasnc_adapter *adapter;
+	int err;
+
+	if (mutex_lock_killable(&opasnc_lock))
+		return -EINTR;
+	adapter = opasnc_adapter_by_id(owner->adapter);
+	if (!adapter)
+		err = -ENODEV;
+	else if (owner->flags & OPASNC_OWNER_CONTEXT)
+		err = opasnc_driver_context_owner(adapter, owner);
+	else
+		err = opasnc_owner_of_qp(adapter, owner);
+	mutex_unlock(&opasnc_lock);
+	return err;
+}
+
+static noinline_for_stack int ioctl_owner(const struct opasnc_file *of,
+					  struct opasnc_owner __user *uarg)
+{
+	struct opasnc_owner owner;
+
+	if (!of->capture && !capable(CAP_NET_RAW))
+		return -EPERM;
+	if (copy_from_user(&owner, uarg, sizeof(owner)))
+		return -EFAULT;
+	if (owner.flags & ~OPASNC_OWNER_CONTEXT)
+		return -EINVAL;
+	return find_owner(&owner) ?:
+		       (copy_to_user(uarg, &owner, sizeof(owner)) ? -EFAULT :
+								    0);
+}
+
+static noinline_for_stack int ioctl_next_owner(struct opasnc_capture *capture,
+					       struct opasnc_owner __user *uarg)
+{
+	struct opasnc_owner owner;
+
+	return opasnc_capture_next_owner(capture, &owner) ?:
+		       (copy_to_user(uarg, &owner, sizeof(owner)) ? -EFAULT :
+								    0);
+}
+
 static int ioctl_locked(struct opasnc_file *of, unsigned int cmd,
 			void __user *uarg)
 {
@@ -137,6 +182,11 @@ static int ioctl_locked(struct opasnc_file *of, unsigned int cmd,
 		return of->capture ? ioctl_counts(of->capture, uarg) : -ENXIO;
 	case OPASNC_IOC_STOP:
 		return of->capture ? opasnc_capture_stop(of->capture) : -ENXIO;
+	case OPASNC_IOC_OWNER:
+		return ioctl_owner(of, uarg);
+	case OPASNC_IOC_NEXT_OWNER:
+		return of->capture ? ioctl_next_owner(of->capture, uarg) :
+				     -ENXIO;
 	default:
 		return -ENOTTY;
 	}
@@ -191,7 +241,8 @@ static __poll_t opasnc_poll(struct file *file, poll_table *wait)
 	poll_wait(file, &capture->ring.wait, wait);
 	if (opasnc_capture_ended(capture))
 		return EPOLLHUP;
-	return opasnc_ring_ready(&capture->ring) ? EPOLLIN | EPOLLRDNORM : 0;
+	return (opasnc_ring_ready(&capture->ring) ? EPOLLIN | EPOLLRDNORM : 0) |
+	       (opasnc_capture_has_owner(capture) ? EPOLLPRI : 0);
 }
 
 static int opasnc_open(struct inode *inode, struct file *file)

@@ -10,8 +10,8 @@
 #define OPASNC_DRIVER_H
 
 #include <linux/opasnc.h>
-#include <linux/sched.h>
 
+#include "owner.h"
 #include "reason.h"
 #include "record.h"
 
@@ -51,20 +51,10 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 					  struct opasnc_reason *why);
 void opasnc_poller_stop(struct opasnc_poller *poller);
 
-/**
- * struct opasnc_context_info - a user context
- * @number: the chip's number for it
- * @pid: who opened it, or 0 if that is not known
- * @comm: that process's name
- */
-struct opasnc_context_info {
-	u32 number;
-	pid_t pid;
-	char comm[TASK_COMM_LEN];
-};
-
-/* Find the adapter's first user context from @context->number on. */
-bool opasnc_driver_context(const struct opasnc_adapter *adapter,
-			   struct opasnc_context_info *context);
+/* The number of the adapter's first user context from @from on, or -ENOENT. */
+int opasnc_driver_next_context(const struct opasnc_adapter *adapter, u32 from);
+/* Who has the first share of one, from @owner's number and subcontext on? */
+int opasnc_driver_context_owner(const struct opasnc_adapter *adapter,
+				struct opasnc_owner *owner);
 
 #endif /* OPASNC_DRIVER_H */

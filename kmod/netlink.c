@@ -23,12 +23,6 @@ static int check_privilege(const struct sk_buff *request,
 	return -EPERM;
 }
 
-/* A container's root may hold CAP_NET_RAW, for the sake of its own network. */
-static bool sees_all_processes(void)
-{
-	return task_active_pid_ns(current) == &init_pid_ns;
-}
-
 /* Close a message whose attributes all fitted, or take it back. */
 static int message_end(struct sk_buff *skb, void *header, bool overflowed)
 {
@@ -168,23 +162,33 @@ static int dump_adapter(struct sk_buff *skb, struct netlink_callback *cb,
 	return message_end(skb, header, full);
 }
 
+static bool put_context_owner(struct sk_buff *skb,
+			      const struct opasnc_adapter *adapter, u32 number)
+{
+	struct opasnc_owner owner = { .number = number };
+
+	return !opasnc_driver_context_owner(adapter, &owner) &&
+	       owner.number == number &&
+	       put_process(skb, owner.pid, owner.name);
+}
+
 static int dump_contexts(struct sk_buff *skb, struct netlink_callback *cb,
 			 const struct opasnc_adapter *adapter)
 {
-	struct opasnc_context_info context = { .number = dump_item(cb) };
+	for (;;) {
+		int number = opasnc_driver_next_context(adapter, dump_item(cb));
+		void *header;
+		bool full;
 
-	while (opasnc_driver_context(adapter, &context)) {
-		void *header = dump_header(skb, cb, OPASNC_CMD_GET_CONTEXT);
-		bool full = !header ||
-			    put_adapter(skb, adapter, context.number) ||
-			    (sees_all_processes() &&
-			     put_process(skb, context.pid, context.comm));
-
+		if (number < 0)
+			return 0;
+		header = dump_header(skb, cb, OPASNC_CMD_GET_CONTEXT);
+		full = !header || put_adapter(skb, adapter, number) ||
+		       put_context_owner(skb, adapter, number);
 		if (message_end(skb, header, full))
 			return -EMSGSIZE;
-		dump_item(cb) = ++context.number;
+		dump_item(cb) = number + 1;
 	}
-	return 0;
 }
 
 static int dump_taps(struct sk_buff *skb, struct netlink_callback *cb,

@@ -62,3 +62,19 @@ void opasnc_deliver(struct opasnc_adapter *adapter,
 			opasnc_tap_deliver(tap, pkt);
 	}
 }
+
+void opasnc_deliver_from(struct opasnc_adapter *adapter,
+			 const struct opasnc_packet *pkt, u32 pid)
+{
+	const struct erf_marks marks = { ERF_EXT_MARKS, ERF_MARK_SENDER,
+					 .pid = cpu_to_be32(pid) };
+	struct opasnc_tap *tap;
+
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
+		u32 want = opasnc_tap_select(tap, pkt);
+
+		if (want)
+			opasnc_tap_record(tap, pkt, want,
+					  tap->sees_pids ? &marks : NULL);
+	}
+}

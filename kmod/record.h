@@ -41,6 +41,10 @@ void opasnc_tap_deliver(struct opasnc_tap *tap,
 void opasnc_deliver(struct opasnc_adapter *adapter,
 		    const struct opasnc_packet *pkt);
 
+/* The same, for one that the process @pid has sent. */
+void opasnc_deliver_from(struct opasnc_adapter *adapter,
+			 const struct opasnc_packet *pkt, u32 pid);
+
 /* The same @size bytes at each end, which overlap in the middle. */
 static __always_inline void copy_ends(u8 *to, const u8 *from, size_t len,
 				      size_t size)

@@ -32,10 +32,12 @@ struct opasnc_cpu_counts {
  * @erf_kind: each record's type and flags, in the top two bytes
  * @selects: there is a @filter, or @headers is set
  * @headers: see OPASNC_F_HEADERS
+ * @sees_pids: its reader is in the initial PID namespace
  * @snaplen: the most to keep of a packet, a multiple of 8
  * @needs: the filter passes no packet that has none of these layers
  * @filter: the capture's, or NULL
  * @adapter: good while the capture runs
+ * @owners: the capture's, or NULL until its reader asks
  */
 struct opasnc_tap {
 	struct hlist_node node;
@@ -45,10 +47,12 @@ struct opasnc_tap {
 	u64 erf_kind;
 	bool selects;
 	bool headers;
+	bool sees_pids;
 	u32 snaplen;
 	u32 needs;
 	const struct opasnc_filter *filter;
 	struct opasnc_adapter *adapter;
+	struct opasnc_owner_queue *owners;
 };
 
 /* For entry @slot of @args->adapters. Destroy it whether or not this succeeds. */

@@ -50,12 +50,14 @@ struct erf_host {
 #define ERF_MARK_POLLED 0x01
 /* It was in the queue before the capture began: its age is unknown. */
 #define ERF_MARK_BACKLOG 0x02
+/* A job sent it, and the packet itself does not say which: @pid does. */
+#define ERF_MARK_SENDER 0x04
 
 struct erf_marks {
 	u8 type;
 	u8 marks;
 	__be16 context;
-	u8 reserved[4];
+	__be32 pid;
 } __packed;
 
 /* A capture numbers its adapters from 0, four to each source id. */

@@ -182,6 +182,11 @@ static const char *unproved_member(const struct opasnc_adapter *adapter)
 	return NULL;
 }
 
+bool hfi1_contexts_prove(const struct opasnc_adapter *adapter)
+{
+	return hfi1_layout.contexts_proved || !unproved_member(adapter);
+}
+
 int hfi1_contexts_check(const struct opasnc_adapter *adapter,
 			struct opasnc_reason *why)
 {

@@ -26,6 +26,7 @@ static const struct {
 	{ hfi1_receive_attach, hfi1_receive_detach },
 	{ hfi1_pio_attach, hfi1_pio_detach },
 	{ hfi1_sdma_attach, hfi1_sdma_detach },
+	{ hfi1_owners_attach, hfi1_owners_detach },
 };
 
 static void end_on_bad_layout(struct work_struct *work)

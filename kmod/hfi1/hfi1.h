@@ -16,6 +16,10 @@ enum hfi1_function {
 	HFI1_PIO_END,
 	HFI1_RCVCTRL,
 	HFI1_FREE_CONTEXT,
+	HFI1_MODIFY_QP,
+	HFI1_RESET_QP,
+	HFI1_OPEN_SHARE, /* of a user context, by each process that has one */
+	HFI1_CLOSE_SHARE,
 	HFI1_NR_FUNCTIONS
 };
 
@@ -55,5 +59,7 @@ int hfi1_pio_attach(struct opasnc_reason *why);
 void hfi1_pio_detach(void);
 int hfi1_sdma_attach(struct opasnc_reason *why);
 void hfi1_sdma_detach(void);
+int hfi1_owners_attach(struct opasnc_reason *why);
+void hfi1_owners_detach(void);
 
 #endif /* OPASNC_HFI1_H */

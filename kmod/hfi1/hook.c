@@ -23,6 +23,10 @@ static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 	[HFI1_PIO_END] = "seg_pio_copy_end",
 	[HFI1_RCVCTRL] = "hfi1_rcvctrl",
 	[HFI1_FREE_CONTEXT] = "hfi1_free_ctxt",
+	[HFI1_MODIFY_QP] = "hfi1_modify_qp",
+	[HFI1_RESET_QP] = "notify_qp_reset",
+	[HFI1_OPEN_SHARE] = "hfi1_user_sdma_alloc_queues",
+	[HFI1_CLOSE_SHARE] = "hfi1_user_sdma_free_queues",
 };
 
 unsigned long hfi1_address[HFI1_NR_FUNCTIONS] __read_mostly;

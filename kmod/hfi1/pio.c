@@ -71,7 +71,7 @@ static struct opasnc_adapter *pio_adapter(const void *pbuf)
 static noinline void pio_deliver(struct pio_send *send)
 {
 	if (send->adapter)
-		hfi1_send_deliver(send->adapter, send->pbc, &send->pieces);
+		hfi1_send_deliver(send->adapter, send->pbc, &send->pieces, 0);
 	send->adapter = NULL;
 }
 

@@ -26,6 +26,9 @@
 #define UPDATE_DWORD GENMASK(19, 16)
 #define UPDATE_VALUE GENMASK(15, 0)
 
+#define PBC_HEADER_CRC GENMASK_ULL(27, 26)
+#define HEADER_CRC_NONE 2
+
 #define NOT_IN_RING "the SDMA tracepoint is not given what is in the ring"
 
 /* The probes have the tracepoint's very types, or kCFI would trap the call. */
@@ -168,10 +171,23 @@ static u64 sdma_take_pbc(struct hfi1_send *pieces)
 	return le64_to_cpu(pbc);
 }
 
+/*
+ * Only KDETH packets get a header CRC. A job's are put in the ring by its own
+ * system call, even after a wait for room; the others are TID RDMA's.
+ */
+static u32 sdma_sender(u64 pbc)
+{
+	if (FIELD_GET(PBC_HEADER_CRC, pbc) == HEADER_CRC_NONE || !in_task() ||
+	    current->flags & PF_KTHREAD)
+		return 0;
+	return task_tgid_nr(current);
+}
+
 static void sdma_finish(struct opasnc_adapter *adapter,
 			struct sdma_shadow *shadow)
 {
 	struct hfi1_send *pieces = &shadow->pieces;
+	u64 pbc;
 
 	if (likely(shadow->mode == AHG_NONE)) {
 		opasnc_count_path(adapter, OPASNC_PATH_SDMA);
@@ -187,10 +203,12 @@ static void sdma_finish(struct opasnc_adapter *adapter,
 		}
 	}
 
-	if (unlikely(pieces->bytes < PBC_LEN))
+	if (unlikely(pieces->bytes < PBC_LEN)) {
 		opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_UNREADABLE);
-	else
-		hfi1_send_deliver(adapter, sdma_take_pbc(pieces), pieces);
+		return;
+	}
+	pbc = sdma_take_pbc(pieces);
+	hfi1_send_deliver(adapter, pbc, pieces, sdma_sender(pbc));
 }
 
 /*

@@ -27,8 +27,6 @@ enum { ALL_CONTEXTS = OPASNC_MAX_ADAPTERS * CHIP_CONTEXTS };
 struct polled_context {
 	raw_spinlock_t lock; /* guards the rest, and keeps queue.rcd alive */
 	struct hfi1_queue queue;
-	pid_t pid;
-	char comm[TASK_COMM_LEN];
 };
 
 /**
@@ -97,23 +95,16 @@ static void context_event(struct opasnc_poller *poller, u32 index,
 			  const void *rcd, bool opens)
 {
 	struct polled_context *context = &poller->contexts[index];
-	char comm[TASK_COMM_LEN];
 	unsigned long flags;
 
-	if (opens)
-		get_task_comm(comm, current);
-	else
+	if (!opens)
 		context_drain(context);
 
 	raw_spin_lock_irqsave(&context->lock, flags);
 	context->queue.rcd = NULL;
-	context->pid = 0;
 	clear_bit(index, poller->open);
-	if (opens) {
+	if (opens)
 		context_open(poller, index, rcd, QUEUE_FROM_NOW);
-		context->pid = task_tgid_nr(current);
-		memcpy(context->comm, comm, sizeof(comm));
-	}
 	raw_spin_unlock_irqrestore(&context->lock, flags);
 	if (opens)
 		wake_up_process(poller->thread);
@@ -334,37 +325,4 @@ void opasnc_poller_stop(struct opasnc_poller *poller)
 		user_detach();
 	put_task_struct(poller->thread);
 	kvfree(poller);
-}
-
-static void find_owner(const void *dd, struct opasnc_context_info *found)
-{
-	struct opasnc_poller *poller;
-
-	found->pid = 0;
-	hlist_for_each_entry(poller, &pollers, node) {
-		int base = poller_base(poller, dd);
-		struct polled_context *context;
-
-		if (base < 0 || found->pid)
-			continue;
-		context = &poller->contexts[base + found->number];
-		raw_spin_lock_irq(&context->lock);
-		found->pid = context->pid;
-		memcpy(found->comm, context->comm, sizeof(found->comm));
-		raw_spin_unlock_irq(&context->lock);
-	}
-}
-
-bool opasnc_driver_context(const struct opasnc_adapter *adapter,
-			   struct opasnc_context_info *context)
-{
-	if (!adapter->chip)
-		return false;
-	for (; context->number < CHIP_CONTEXTS; context->number++) {
-		if (hfi1_chip_has_job(adapter->chip, context->number)) {
-			find_owner(adapter->ibdev, context);
-			return true;
-		}
-	}
-	return false;
 }

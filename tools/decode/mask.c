@@ -62,8 +62,8 @@ static u8 *copy_blank(struct record *copy, const struct record *rec, u32 size)
 	u32 len = (const u8 *)(snc + 1) - (const u8 *)rec;
 	u8 *bytes = mempcpy(copy, rec, len);
 
-	if (record_marks(rec))
-		memset(marks->reserved, 0, sizeof(marks->reserved));
+	if (record_marks(rec) && !(marks->marks & ERF_MARK_SENDER))
+		marks->pid = 0;
 	memset(((struct snc_header *)bytes - 1)->reserved, 0,
 	       sizeof(snc->reserved));
 	copy->erf.rlen = __cpu_to_be16(size);

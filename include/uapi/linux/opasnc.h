@@ -12,12 +12,15 @@
  *	mmap			the whole ring, read-only and shared
  *	poll			POLLIN: a quarter of the ring waits to be read,
  *					or free blocks are running out
+ *				POLLPRI: a change of owner waits to be read
  *				POLLHUP: the capture has ended
  *				POLLERR: it has not started
  *	OPASNC_IOC_EXCHANGE	give blocks back, and take the filled ones
  *	OPASNC_IOC_COUNTS	account for one adapter's packets
  *	OPASNC_IOC_STOP		end the capture; one more exchange drains it
  *	OPASNC_IOC_REASON	why it could not start, or why it ended
+ *	OPASNC_IOC_OWNER	who has a QP or a user context now
+ *	OPASNC_IOC_NEXT_OWNER	take the oldest change of owner
  *	close
  *
  * The ring is a pool of equal blocks. A CPU takes one and fills it with
@@ -28,6 +31,19 @@
  *
  * Reserved fields must be zero. A structure never changes: a new one gets a
  * new ioctl number.
+ *
+ * Owners
+ * ======
+ *
+ * A capture's first OPASNC_IOC_NEXT_OWNER begins a queue. From then on it gets
+ * an entry when a QP becomes ready to receive or is reset, and when a process
+ * opens or closes a user context. The call fails with EAGAIN if the queue is
+ * empty, and once with EOVERFLOW at the place where entries did not fit.
+ *
+ * OPASNC_IOC_OWNER tells of older ones. Give it adapter and number for a QP,
+ * which RDMA netlink lists. With OPASNC_OWNER_CONTEXT in flags, it finds the
+ * first context from number and subcontext on. It fails with ENOENT if there is
+ * none. It needs a capture that has started, or else CAP_NET_RAW.
  *
  * Filters
  * =======
@@ -67,7 +83,7 @@
  *	only the captures that were started there.
  * OPASNC_CMD_GET_CONTEXT (dump)
  *	Returns NAME (of the adapter) and ID for each user context, with PID and
- *	COMM if a running capture saw it opened.
+ *	COMM if the caller can see the process that has it.
  */
 #ifndef _UAPI_LINUX_OPASNC_H
 #define _UAPI_LINUX_OPASNC_H
@@ -267,6 +283,45 @@ struct opasnc_reason {
 	char text[256];
 };
 
+/* It is a user context, not a QP. */
+#define OPASNC_OWNER_CONTEXT 0x1
+/* It has been given up, and nothing is said of who had it. */
+#define OPASNC_OWNER_ENDED 0x2
+/* The process is not in its parent's cgroups. */
+#define OPASNC_OWNER_PLACED 0x4
+
+/**
+ * struct opasnc_owner - argument of OPASNC_IOC_OWNER and OPASNC_IOC_NEXT_OWNER
+ * @time: ERF time of the change, by the capture's clock; 0 if it is no change
+ * @started: differs between processes that have had the same @pid
+ * @adapter: an id from OPASNC_CMD_GET_ADAPTER
+ * @flags: OPASNC_OWNER_*
+ * @number: the QP's or the context's
+ * @subcontext: which share of a context
+ * @peer_lid: of a connected QP, or 0
+ * @peer_qp: likewise
+ * @pid: the process. If it is 0, a module has the QP, or else the process is
+ *	outside the caller's PID namespace and nothing is said of it.
+ * @uid: its real user id, in the initial user namespace
+ * @name: the process's name for itself, or the module's
+ * @cgroups: the paths of the process's cgroups, each ending in a newline; those
+ *	that are a root or do not fit are left out
+ */
+struct opasnc_owner {
+	__u64 time;
+	__u64 started;
+	__u32 adapter;
+	__u32 flags;
+	__u32 number;
+	__u32 subcontext;
+	__u32 peer_lid;
+	__u32 peer_qp;
+	__u32 pid;
+	__u32 uid;
+	char name[32];
+	char cgroups[432];
+};
+
 #define OPASNC_IOC_MAGIC 0xb9
 #define OPASNC_IOC_START _IOWR(OPASNC_IOC_MAGIC, 0x80, struct opasnc_start)
 #define OPASNC_IOC_EXCHANGE \
@@ -275,6 +330,8 @@ struct opasnc_reason {
 	_IOWR(OPASNC_IOC_MAGIC, 0x82, struct opasnc_get_counts)
 #define OPASNC_IOC_STOP _IO(OPASNC_IOC_MAGIC, 0x83)
 #define OPASNC_IOC_REASON _IOR(OPASNC_IOC_MAGIC, 0x84, struct opasnc_reason)
+#define OPASNC_IOC_OWNER _IOWR(OPASNC_IOC_MAGIC, 0x85, struct opasnc_owner)
+#define OPASNC_IOC_NEXT_OWNER _IOR(OPASNC_IOC_MAGIC, 0x86, struct opasnc_owner)
 
 #define OPASNC_GENL_NAME "opasnc"
 #define OPASNC_GENL_VERSION 1

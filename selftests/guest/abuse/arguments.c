@@ -75,6 +75,9 @@ static void before_start(int fd)
 	refused(ioctl(fd, OPASNC_IOC_EXCHANGE, args), ENXIO);
 	refused(ioctl(fd, OPASNC_IOC_COUNTS, args), ENXIO);
 	refused(ioctl(fd, OPASNC_IOC_STOP), ENXIO);
+	refused(ioctl(fd, OPASNC_IOC_NEXT_OWNER, args), ENXIO);
+	refused(ioctl(fd, OPASNC_IOC_OWNER, args), ENODEV);
+	refused(ioctl(fd, OPASNC_IOC_OWNER, NULL), EFAULT);
 	refused(ioctl(fd, _IO(OPASNC_IOC_MAGIC, 0)), ENOTTY);
 	refused(ioctl(fd, OPASNC_IOC_START, NULL), EFAULT);
 	refused(mmap(NULL, OPASNC_MIN_RING, PROT_READ, MAP_SHARED, fd, 0),
