@@ -10,6 +10,11 @@ static void allocate(struct table *table)
 	table->entries = xzalloc(table->limit * table->size);
 }
 
+bool table_evict_any(void *owner, void *entry)
+{
+	return true;
+}
+
 void table_free(struct table *table)
 {
 	free(table->buckets);

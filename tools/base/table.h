@@ -42,6 +42,9 @@ struct table {
 	u8 *entries;
 };
 
+/* For table.evict, where any entry may go. */
+bool table_evict_any(void *owner, void *entry);
+
 void table_free(struct table *table);
 void *table_find(const struct table *table, struct table_key key);
 

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cli/filters.h"
+#include "cli/own_output.h"
 #include "track/knowledge.h"
 
 #define DEEPEST_LAYER 160 /* no layer begins further into a packet */
@@ -152,6 +153,9 @@ int filters_compile(struct filters *filters, const struct options *o,
 		.trigger = compile(trigger, names, &status),
 	};
 
+	if (!status)
+		filters->text = join(texts, filters->text, "and",
+				     own_output_filter(o, texts));
 	text = filters->text;
 	if (!text)
 		return status;

@@ -47,6 +47,7 @@ struct options {
 	const char *direction;
 	u64 count;
 	u64 snaplen;
+	bool with_ssh;
 	bool headers;
 	bool mask;
 

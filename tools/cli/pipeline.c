@@ -68,6 +68,7 @@ static struct source *open_live(const struct options *o,
 		.poll_cpu = o->poll_cpu == NO_CPU ? -1 : (int)o->poll_cpu,
 		.immediate = o->print.flush || o->on_trigger.count,
 		.early_counts = o->recording,
+		.drops_privilege = o->user,
 		.quiet = o->quiet,
 	};
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/spelling.h"
 #include "filter/compiler.h"
 
 static const struct node *parse_or(struct compiler *c, const char *text,
@@ -98,6 +99,13 @@ static bool is_in(const struct comparison *comparison, u128 number)
 	return low < comparison->count && comparison->ranges[low].low <= number;
 }
 
+static bool spells(const char *text, u64 number)
+{
+	u64 spelt;
+
+	return spelling_number(text, &spelt) && spelt == number;
+}
+
 noinline bool learnt_test_passes(const struct filter *filter, u32 index,
 				 struct packet_info *pi)
 {
@@ -109,7 +117,8 @@ noinline bool learnt_test_passes(const struct filter *filter, u32 index,
 	if (!test->field->get(pi, &value))
 		return false;
 	if (test->text)
-		return !strcmp(value.text, test->text);
+		return !strcmp(value.text, test->text) ||
+		       (value.numbered && spells(test->text, value.number));
 	return !test->comparison.count ||
 	       is_in(&test->comparison, value.number) !=
 		       test->comparison.negated;

@@ -122,6 +122,7 @@ static const struct key keys[] = {
 	OWNER("peer_address", ADDRESS, peer.address),
 	OWNER("peer_port", NUMBER, peer.port),
 	OWNER("accepted", FLAG, accepted),
+	OWNER("ended", FLAG, ended),
 	OWNER("module", CHARS, owner.module),
 	OWNER("command", CHARS, owner.command),
 	OWNER("pid", NUMBER, owner.pid),

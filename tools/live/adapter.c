@@ -2,9 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <libmnl/libmnl.h>
 #include <limits.h>
-#include <rdma/rdma_netlink.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -13,7 +11,7 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
-#include "live/adapter.h"
+#include "live/rdma.h"
 
 #define CLASS "/sys/class/infiniband/"
 
@@ -75,33 +73,18 @@ static void find_alias(struct adapter *adapter)
 /* Dump the devices, or with @adapter, get its port. Sets errno. */
 static int rdma_request(const struct adapter *adapter, mnl_cb_t cb, void *data)
 {
-	struct mnl_socket *sock = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC);
-	char buf[8192] __attribute__((aligned(NLMSG_ALIGNTO)));
-	struct nlmsghdr *request = mnl_nlmsg_put_header(buf);
-	ssize_t ret;
+	struct mnl_socket *sock =
+		rdma_ask(adapter ? RDMA_NLDEV_CMD_PORT_GET : RDMA_NLDEV_CMD_GET,
+			 adapter);
+	int ret;
 
 	if (!sock)
 		return -1;
-	request->nlmsg_type =
-		RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_GET);
-	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	if (adapter) {
-		request->nlmsg_type = RDMA_NL_GET_TYPE(RDMA_NL_NLDEV,
-						       RDMA_NLDEV_CMD_PORT_GET);
-		request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
-		mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_DEV_INDEX,
-				 adapter->index);
-		mnl_attr_put_u32(request, RDMA_NLDEV_ATTR_PORT_INDEX, SNC_PORT);
-	}
-
-	ret = mnl_socket_sendto(sock, request, request->nlmsg_len);
-	while (ret > 0) {
-		ret = mnl_socket_recvfrom(sock, buf, sizeof(buf));
-		if (ret > 0)
-			ret = mnl_cb_run(buf, ret, 0, 0, cb, data);
-	}
+	do
+		ret = rdma_read(sock, cb, data);
+	while (ret > 0);
 	mnl_socket_close(sock);
-	return (int)ret;
+	return ret;
 }
 
 static int device_attribute(const struct nlattr *attr, void *data)

@@ -210,6 +210,20 @@ static u64 host_id(const struct capture *capture)
 	return port_host_id(host.nodename) ^ guids >> 16;
 }
 
+int capture_open_idle(struct capture *capture, struct module *module)
+{
+	struct adapters all;
+
+	*capture = (struct capture){ .fd = open(DEVICE, O_RDONLY | O_CLOEXEC) };
+	if (capture->fd < 0)
+		return -1;
+	if (!adapters_list(&all) && all.count &&
+	    !choose_named(capture, &all, "any") && !find_ids(capture, module))
+		return 0;
+	close(capture->fd);
+	return -1;
+}
+
 int capture_open(struct capture *capture, const struct live_config *config)
 {
 	capture->args = (struct opasnc_start){
@@ -230,7 +244,8 @@ int capture_open(struct capture *capture, const struct live_config *config)
 
 void capture_close(struct capture *capture)
 {
-	munmap(capture->ring, ring_size(capture));
+	if (capture->ring)
+		munmap(capture->ring, ring_size(capture));
 	close(capture->fd);
 }
 

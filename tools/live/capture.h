@@ -5,6 +5,7 @@
 
 #include "live/adapter.h"
 #include "live/live.h"
+#include "live/module.h"
 
 /**
  * struct capture - a capture that has started
@@ -23,6 +24,8 @@ struct capture {
 };
 
 int capture_open(struct capture *capture, const struct live_config *config);
+/* The device and all adapters, with nothing started. It may fail in silence. */
+int capture_open_idle(struct capture *capture, struct module *module);
 void capture_close(struct capture *capture);
 
 /* Why it could not start, or why it ended; "" if the module has no reason. */

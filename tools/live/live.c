@@ -4,7 +4,6 @@
  * yield the packets that are older than the fence, then the events, at the
  * fence's time.
  */
-#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -12,7 +11,7 @@
 #include "base/alloc.h"
 #include "base/log.h"
 #include "live/blocks.h"
-#include "live/capture.h"
+#include "live/census.h"
 #include "live/monitor.h"
 
 #define ROUND_MS 250
@@ -35,6 +34,7 @@ struct live {
 	struct source source;
 	struct registry *registry;
 	struct capture capture;
+	struct census *census;
 	struct blocks blocks;
 	struct opasnc_block *taken;
 	struct live_port ports[OPASNC_MAX_ADAPTERS];
@@ -48,6 +48,8 @@ struct live {
 	bool failed;
 	volatile sig_atomic_t stopping;
 	u64 fence;
+	u64 told; /* no later item is older */
+	union fact fact;
 	u32 nr_filled; /* blocks in hand as the round began */
 
 	u64 state_time;
@@ -156,10 +158,13 @@ static int look_at_counts(struct live *live)
 
 static void look_at_states(struct live *live)
 {
-	for (u32 slot = 0; slot < live->nr_ports; slot++)
+	for (u32 slot = 0; slot < live->nr_ports; slot++) {
+		struct monitor *monitor = &live->ports[slot].monitor;
+
 		live->nr_events +=
-			monitor_state(&live->ports[slot].monitor,
-				      &live->events[live->nr_events]);
+			monitor_state(monitor, &live->events[live->nr_events]);
+		census_set_lid(live->census, slot, monitor->state.lid);
+	}
 }
 
 static void look_at_counters(struct live *live)
@@ -264,16 +269,23 @@ static int add_early_counts(struct live *live, u64 time)
 	return 0;
 }
 
+/* Packets wait for their owners, but only while the ring has plenty of room. */
+static enum census_effort census_effort(const struct live *live)
+{
+	if (!live->ended && live->nr_filled > live->blocks.nr_blocks / 8)
+		return CENSUS_HASTY;
+	return live->nr_filled ? CENSUS_ALL : CENSUS_PROCESSES;
+}
+
 static int begin_round(struct live *live)
 {
-	struct pollfd device = { .fd = live->capture.fd, .events = POLLIN };
 	u64 last_fence = live->fence;
 	struct opasnc_exchange args;
 
 	if (live->blocks.nr_done && exchange(live, &args, false))
 		return -1;
 	if (live->has_begun && !live->stopping)
-		poll(&device, 1, live->round_ms);
+		census_wait(live->census, live->round_ms);
 	if (live->stopping) {
 		read_crossed(live);
 		ioctl(live->capture.fd, OPASNC_IOC_STOP);
@@ -287,7 +299,41 @@ static int begin_round(struct live *live)
 	live->fence = args.fence;
 	live->ended = args.ended;
 	live->in_round = true;
+	live->told = last_fence;
+	census_catch_up(live->census, census_effort(live));
 	return live->early_counts ? add_early_counts(live, last_fence) : 0;
+}
+
+static bool next_owner(struct live *live, u64 time, struct item *item)
+{
+	u32 slot;
+
+	if (!census_next(live->census, &slot, &live->fact.ownership))
+		return false;
+	live->told = max(live->told, time);
+	*item = (struct item){ ITEM_OWNER, live->told,
+			       live->ports[slot].monitor.port,
+			       .fact = &live->fact };
+	return true;
+}
+
+/* The round's packets, with each change of owner in its place among them. */
+static bool next_of_round(struct live *live, struct item *item)
+{
+	u64 end = live->ended ? UINT64_MAX : live->fence, change;
+
+	do {
+		change = census_next_time(live->census);
+		if (blocks_next(&live->blocks,
+				change < live->fence ? change : end, item)) {
+			item->packets.registry = live->registry;
+			live->told = item->packets.last_time;
+			return true;
+		}
+		if (change >= live->fence)
+			return false;
+	} while (!next_owner(live, change, item));
+	return true;
 }
 
 static int live_next(struct source *source, struct item *item)
@@ -309,11 +355,8 @@ static int live_next(struct source *source, struct item *item)
 		if (blocks->nr_done > blocks->nr_blocks / 16 &&
 		    exchange(live, &args, false))
 			return -1;
-		if (blocks_next(blocks, live->ended ? UINT64_MAX : live->fence,
-				item)) {
-			item->packets.registry = live->registry;
+		if (next_of_round(live, item))
 			return 1;
-		}
 		if (end_round(live))
 			return -1;
 	}
@@ -341,6 +384,7 @@ static void live_close(struct source *source)
 
 	for (u32 slot = 0; slot < live->nr_ports; slot++)
 		monitor_close(&live->ports[slot].monitor);
+	census_close(live->census);
 	blocks_destroy(&live->blocks);
 	capture_close(&live->capture);
 	free(live->taken);
@@ -375,6 +419,12 @@ struct source *live_open(const struct live_config *config)
 		free(live);
 		return NULL;
 	}
+	live->census = census_open(&live->capture);
+	if (!live->census) {
+		capture_close(&live->capture);
+		free(live);
+		return NULL;
+	}
 	args = &live->capture.args;
 	live->taken =
 		xreallocarray(NULL, args->nr_blocks, sizeof(*live->taken));
@@ -391,6 +441,8 @@ struct source *live_open(const struct live_config *config)
 	while (live->nr_ports < args->nr_adapters)
 		add_port(live, config);
 	look_at_states(live);
+	if (config->drops_privilege)
+		census_catch_up(live->census, CENSUS_FIRST);
 	live->source.start = erf_time_from_ns(clock_ns(CLOCK_REALTIME));
 	return &live->source;
 }

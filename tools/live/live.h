@@ -24,6 +24,7 @@
  * @poll_cpu: a CPU to spin on while reading them, or -1
  * @immediate: hand over each packet within milliseconds
  * @early_counts: yield ITEM_EARLY_COUNTS ahead of the packets
+ * @drops_privilege: so look at the jobs that are there before returning
  * @quiet: print nothing but errors
  */
 struct live_config {
@@ -41,6 +42,7 @@ struct live_config {
 	int poll_cpu;
 	bool immediate;
 	bool early_counts;
+	bool drops_privilege;
 	bool quiet;
 };
 

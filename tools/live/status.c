@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The adapters, and the module's state, in words. */
-#include <ctype.h>
-#include <glob.h>
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
-
+#include "base/address.h"
 #include "base/text.h"
+#include "decode/lid.h"
 #include "decode/value_names.h"
-#include "live/adapter.h"
-#include "live/live.h"
-#include "live/module.h"
+#include "live/census.h"
 #include "stream/counts.h"
+#include "track/services.h"
 
 static const char *const path_names[OPASNC_NR_PATHS] = {
 	[OPASNC_PATH_RX_VERBS] = "rx-verbs",
@@ -34,7 +29,6 @@ static const char *const path_names[OPASNC_NR_PATHS] = {
 struct status {
 	FILE *out;
 	struct adapters adapters;
-	bool holder_unknown;
 };
 
 static char *describe(const struct adapter *adapter, char *text, size_t size)
@@ -136,40 +130,99 @@ static void print_capture(struct nlattr *const *attrs, void *data)
 				counts_loss_reason(i));
 }
 
+static void put_name(struct text *t, const char *before, const char *name)
+{
+	text_str(t, before);
+	text_escaped(t, name, strlen(name));
+}
+
+static void put_owner(struct text *t, const struct owner *owner)
+{
+	if (*owner->module)
+		put_name(t, ", module ", owner->module);
+	if (!owner->pid)
+		return;
+	text_printf(t, ", process %u", owner->pid);
+	put_name(t, " (", owner->command);
+	put_name(t, "), user ", owner->user);
+	if (owner->job)
+		text_printf(t, ", job %u", owner->job);
+	if (owner->has_rank)
+		text_printf(t, ", rank %u", owner->rank);
+}
+
+static void put_peer(struct text *t, const struct ownership *is)
+{
+	const char *service = service_name(service_of_ownership(is));
+	char address[INET6_ADDRSTRLEN];
+
+	if (service)
+		text_printf(t, ", %s", service);
+	if (!is->peer.qp)
+		return;
+	text_str(t, ", peer LID ");
+	text_lid(t, is->peer.lid);
+	text_printf(t, " qp 0x%x", is->peer.qp);
+	if (!is->peer.port)
+		return;
+	text_printf(t, ", %s", address_format(&is->peer.address, address));
+	text_printf(t, is->accepted ? " to port %u here" : " port %u",
+		    is->accepted ? is->local.port : is->peer.port);
+}
+
+static void print_ownership(FILE *out, const char *adapter,
+			    const struct ownership *is)
+{
+	u32 qp = is->local.qp, subcontext = qp >> 8 & (SUBCONTEXTS - 1);
+	struct text t = {};
+
+	if (!qp_is_context(qp))
+		text_printf(&t, "qp 0x%x", qp);
+	else if (subcontext)
+		text_printf(&t, "context %u.%u", (u8)qp, subcontext);
+	else
+		text_printf(&t, "context %u", (u8)qp);
+	text_printf(&t, " on %s", adapter);
+	put_owner(&t, &is->owner);
+	put_peer(&t, is);
+	fprintf(out, "%s\n", text_cstr(&t));
+	text_free(&t);
+}
+
+static void print_owners(FILE *out, const struct capture *capture)
+{
+	struct census *census = census_open(capture);
+	struct ownership is;
+	u32 slot;
+
+	census_catch_up(census, CENSUS_ALL);
+	while (!census_next_time(census))
+		if (census_next(census, &slot, &is))
+			print_ownership(out, capture->names[slot], &is);
+	census_close(census);
+}
+
 static void print_context(struct nlattr *const *attrs, void *data)
 {
-	struct status *status = data;
+	const struct status *status = data;
 
 	fprintf(status->out, "context %u on %s",
 		nla_get_u32(attrs[OPASNC_A_ID]),
 		nla_get_string(attrs[OPASNC_A_NAME]));
 	print_holder(status->out, attrs);
-	status->holder_unknown |= !attrs[OPASNC_A_PID];
 }
 
-/* The driver does not say who opened a context, but /proc has the devices. */
-static void print_device_holders(FILE *out)
+/* A container that lacks the device can still list the contexts. */
+static int print_holders(struct status *status, struct module *module)
 {
-	char path[PATH_MAX], comm[32];
-	glob_t fds;
+	struct capture capture;
 
-	if (glob("/proc/[0-9]*/fd/*", 0, NULL, &fds))
-		return;
-	for (size_t i = 0; i < fds.gl_pathc; i++) {
-		unsigned long pid =
-			strtoul(fds.gl_pathv[i] + strlen("/proc/"), NULL, 10);
-		char device[sizeof("/dev/hfi1_999")] = "";
-
-		if (readlink(fds.gl_pathv[i], device, sizeof(device) - 1) < 0 ||
-		    strncmp(device, "/dev/hfi1_", strlen("/dev/hfi1_")) != 0 ||
-		    !isdigit(device[strlen(device) - 1]))
-			continue;
-		snprintf(path, sizeof(path), "/proc/%lu/comm", pid);
-		fprintf(out, "%s is held by ", device);
-		print_process(out, pid, read_line(path, comm, sizeof(comm)));
-		fputc('\n', out);
-	}
-	globfree(&fds);
+	if (capture_open_idle(&capture, module))
+		return module_get(module, OPASNC_CMD_GET_CONTEXT, print_context,
+				  status);
+	print_owners(status->out, &capture);
+	capture_close(&capture);
+	return 0;
 }
 
 int live_status(FILE *out)
@@ -187,10 +240,7 @@ int live_status(FILE *out)
 			    &status) ||
 		 module_get(&module, OPASNC_CMD_GET_CAPTURE, print_capture,
 			    &status) ||
-		 module_get(&module, OPASNC_CMD_GET_CONTEXT, print_context,
-			    &status);
-	if (status.holder_unknown)
-		print_device_holders(out);
+		 print_holders(&status, &module);
 	module_disconnect(&module);
 	return failed ? -1 : 0;
 }

@@ -49,14 +49,16 @@ struct endpoint {
  * struct ownership - it holds until another is told for the same QP
  * @local: the node's own end. A user context has the QP of context_qp().
  * @peer: the other end, if the QP is connected
- * @owner: who has it; all empty once nobody does
+ * @owner: who has it
  * @accepted: the peer asked for the connection
+ * @ended: it has been given up; packets that still come were meant for @owner
  */
 struct ownership {
 	struct endpoint local;
 	struct endpoint peer;
 	struct owner owner;
 	bool accepted;
+	bool ended;
 };
 
 #define CONTEXT_QP_BASE 0x800000

@@ -32,6 +32,16 @@ static inline const struct erf_marks *record_marks(const struct record *rec)
 	return rec->host.type & ERF_MORE ? (const void *)(rec + 1) : NULL;
 }
 
+/* The process that sent a job's packet, or 0. */
+static inline u32 record_sender(const struct record *rec)
+{
+	const struct erf_marks *marks = record_marks(rec);
+
+	return marks && marks->marks & ERF_MARK_SENDER ?
+		       __be32_to_cpu(marks->pid) :
+		       0;
+}
+
 static inline const struct snc_header *record_snc(const struct record *rec)
 {
 	const struct erf_marks *marks = record_marks(rec);

@@ -3,6 +3,8 @@
 #include "track/connections.h"
 
 #define MAX_CONNECTIONS BIT(18)
+#define RC_SEND_FIRST 0x00
+#define RC_SEND_ONLY 0x04
 
 /* A connection's entry is used again when the table is full; see @serial. */
 struct by_qp {
@@ -11,17 +13,12 @@ struct by_qp {
 	u32 serial;
 };
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 void connections_init(struct connections *all)
 {
 	all->table = (struct table){ sizeof(struct connection), MAX_CONNECTIONS,
-				     may_go };
+				     table_evict_any };
 	all->by_qp = (struct table){ sizeof(struct by_qp), 2 * MAX_CONNECTIONS,
-				     may_go };
+				     table_evict_any };
 }
 
 void connections_free(struct connections *all)
@@ -37,9 +34,9 @@ static struct table_key qp_key(const struct port *port, struct lids lids,
 				   pair(lids.source, lids.dest) };
 }
 
-const struct connection *connection_of(const struct connections *all,
-				       const struct port *port,
-				       struct lids lids, u32 qp)
+static struct connection *find(const struct connections *all,
+			       const struct port *port, struct lids lids,
+			       u32 qp)
 {
 	const struct by_qp *found =
 		table_find(&all->by_qp, qp_key(port, lids, qp));
@@ -48,6 +45,13 @@ const struct connection *connection_of(const struct connections *all,
 		return NULL;
 	found->connection->entry.recent = true;
 	return found->connection;
+}
+
+const struct connection *connection_of(const struct connections *all,
+				       const struct port *port,
+				       struct lids lids, u32 qp)
+{
+	return find(all, port, lids, qp);
 }
 
 /* From now on, packets to this end's QP are the connection's. */
@@ -127,24 +131,18 @@ void connections_reply(struct connections *all, struct packet_info *pi)
 	pi->connects = true;
 }
 
-void connections_learn(struct connections *all, const struct port *port,
-		       const struct handshake *handshake)
+/* One that no packets of a handshake have begun. */
+static struct connection *add_told(struct connections *all,
+				   const struct port *port,
+				   const struct handshake *handshake)
 {
 	const struct endpoint *ends = handshake->ends;
-	const struct lids lids = { ends[SERVER].lid, ends[CLIENT].lid };
-	const struct connection *known =
-		connection_of(all, port, lids, ends[CLIENT].qp);
 	const struct table_key key = {
 		pair(1, port->index),
 		pair(ends[CLIENT].lid, ends[CLIENT].qp),
 	};
-	struct connection *c;
+	struct connection *c = table_get(&all->table, key);
 
-	if (known && known->ends[SERVER].qp == ends[SERVER].qp &&
-	    known->ends[CLIENT].port == ends[CLIENT].port &&
-	    known->service == handshake->service)
-		return;
-	c = table_get(&all->table, key);
 	*c = (struct connection){
 		.entry = c->entry,
 		.ends = { ends[CLIENT], ends[SERVER] },
@@ -154,4 +152,96 @@ void connections_learn(struct connections *all, const struct port *port,
 	};
 	attach(all, port, c, CLIENT);
 	attach(all, port, c, SERVER);
+	return c;
 }
+
+void connections_learn(struct connections *all, const struct port *port,
+		       const struct handshake *handshake)
+{
+	const struct endpoint *ends = handshake->ends;
+	const struct lids lids = { ends[SERVER].lid, ends[CLIENT].lid };
+	const struct connection *known = find(all, port, lids, ends[CLIENT].qp);
+
+	if (!known || known->ends[SERVER].qp != ends[SERVER].qp ||
+	    known->ends[CLIENT].port != ends[CLIENT].port ||
+	    known->service != handshake->service)
+		add_told(all, port, handshake);
+}
+
+/* False if it is an earlier user's, or was made before its ports were known. */
+static bool fits(const struct connection *c, const struct ownership *is,
+		 u32 lid)
+{
+	int own = c->ends[SERVER].lid == lid &&
+		  c->ends[SERVER].qp == is->local.qp;
+
+	return c->ends[own].qp == is->local.qp &&
+	       c->ends[!own].qp == is->peer.qp &&
+	       (!c->owned || c->pid == is->owner.pid) &&
+	       (!is->peer.port || c->ends[SERVER].port == is->peer.port ||
+		c->ends[SERVER].port == is->local.port);
+}
+
+static noinline struct connection *adopt(struct connections *all,
+					 const struct port *port,
+					 struct connection *c,
+					 const struct ownership *is, u32 lid)
+{
+	int own = ownership_serves(is) ? SERVER : CLIENT;
+	struct handshake told = {};
+
+	if (!c) {
+		told.ends[own] = is->local;
+		told.ends[own].lid = lid;
+		told.ends[!own] = is->peer;
+		c = add_told(all, port, &told);
+	}
+	c->kind = c->kind ?: service_of_ownership(is);
+	c->pid = is->owner.pid;
+	c->owned = true;
+	return c;
+}
+
+static void note_tcp_ports(struct connection *c, struct packet_info *pi)
+{
+	u32 from, to;
+
+	if (pi->opcode != RC_SEND_FIRST && pi->opcode != RC_SEND_ONLY)
+		return;
+	from = packet_field(pi, FIELD_TCP_SRCPORT);
+	to = packet_field(pi, FIELD_TCP_DSTPORT);
+	c->tcp_ports[pi->inbound] = pi->inbound ? to << 16 | from :
+						  from << 16 | to;
+}
+
+void connections_take(struct connections *all, struct packet_info *pi,
+		      const struct ownership *is)
+{
+	struct connection *c = find(all, pi->port, pi->lids, pi->qp);
+	u32 lid = pi->inbound ? pi->lids.dest : pi->lids.source;
+
+	if (is && c && !is->ended && !fits(c, is, lid))
+		c = NULL;
+	if (is && (!c || !c->owned))
+		c = adopt(all, pi->port, c, is, lid);
+	if (c && c->kind == SERVICE_IPOIB)
+		note_tcp_ports(c, pi);
+	pi->connection = c;
+}
+
+static bool get_tcp_ports(struct packet_info *pi, struct learnt_value *value)
+{
+	bool answers = opcode_is_rc_response(pi->opcode);
+
+	if (pi->connection)
+		value->number =
+			pi->connection->tcp_ports[pi->inbound != answers];
+	return value->number;
+}
+
+const struct learnt_field connection_fields[] = {
+	{ LEARNT("ipoib.ports", HEX, 32), .only_in = "rc",
+	  .taught_by = "rc and ipoib", .get = get_tcp_ports,
+	  .unprinted = true },
+	{}
+};

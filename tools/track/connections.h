@@ -5,7 +5,7 @@
 
 #include "base/table.h"
 #include "stream/fact.h"
-#include "track/packet_info.h"
+#include "track/learnt_field.h"
 #include "track/services.h"
 
 /**
@@ -15,6 +15,11 @@
  * @service: the service id that was asked for
  * @kind: what it is for; see service_name()
  * @tries: how often a packet may be sent; 0 if that is not known
+ * @owned: its node has told who has it. With no ports in @ends and no @service,
+ *	it is not known which end asked, and the node's own is called the client.
+ * @pid: that owner's
+ * @tcp_ports: of IPoIB: the latest message's, the node's own in the high half;
+ *	outbound and inbound
  * @serial: differs from that of any other connection that has had this entry
  */
 struct connection {
@@ -23,6 +28,9 @@ struct connection {
 	u64 service;
 	enum service kind : 8;
 	u8 tries;
+	bool owned;
+	u32 pid;
+	u32 tcp_ports[2];
 	u32 serial;
 };
 
@@ -48,6 +56,13 @@ void connections_reply(struct connections *all, struct packet_info *pi);
 /* Learn what a file says of a handshake that it may lack. */
 void connections_learn(struct connections *all, const struct port *port,
 		       const struct handshake *handshake);
+
+/* Set pi->connection of an RC or UC packet. @is: its QP's ownership, or NULL. */
+void connections_take(struct connections *all, struct packet_info *pi,
+		      const struct ownership *is);
+
+/* ipoib.ports */
+extern const struct learnt_field connection_fields[];
 
 /* That of the packets that @port sees go between @lids to @qp, or NULL. */
 const struct connection *connection_of(const struct connections *all,

@@ -50,20 +50,20 @@ static u32 epoch_of(struct knowledge *k, const struct port *port,
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 		     const struct batch *batch)
 {
+	const struct ownership *ownership;
 	int protocol;
 
 	pi->knowledge = k;
 	pi->epoch = epoch_of(k, pi->port, batch);
 	if (unlikely(k->names.unsure))
 		names_check_port(&k->names, pi);
+	ownership = owners_take(&k->owners, pi);
 	if (unlikely(pi->cut || pi->damaged))
 		return;
 	if (packet_may_name(&pi->packet.layers, pi->opcode))
 		names_take_packet(&k->names, pi);
-	owners_take(&k->owners, pi);
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
-		pi->connection = connection_of(&k->connections, pi->port,
-					       pi->lids, pi->qp);
+		connections_take(&k->connections, pi, ownership);
 	if (pi->transport == TRANSPORT_RC ||
 	    pi->transport == TRANSPORT_TID_RDMA)
 		flows_take(&k->flows, pi);

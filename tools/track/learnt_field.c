@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "track/connections.h"
 #include "track/learnt_field.h"
+#include "track/owners.h"
 
 static bool get_frame(struct packet_info *pi, struct learnt_value *value)
 {
@@ -15,5 +17,7 @@ static const struct learnt_field frame_fields[] = {
 
 const struct learnt_field *const learnt_fields[] = {
 	frame_fields,
+	owner_fields,
+	connection_fields,
 	NULL,
 };

@@ -12,6 +12,7 @@
 struct learnt_value {
 	u64 number;
 	const char *text;
+	bool numbered; /* @number in decimal is another name for @text */
 };
 
 /**

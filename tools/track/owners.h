@@ -5,27 +5,36 @@
 
 #include "base/table.h"
 #include "stream/owner.h"
-#include "track/packet_info.h"
+#include "track/learnt_field.h"
 
 /**
  * struct owners - as of now. What they return is good until the next item.
  * @by_qp: each ownership, by its port and QP
  * @by_peer: leads to them from the port, and the peer's LID and QP
  * @by_lid: leads to them from their own LID and QP, whichever port told of them
+ * @by_pid: leads to those of contexts from the port and the process
+ * @first_port: the index, plus one, of the first port that told of any
+ * @several_ports: another has too
  */
 struct owners {
 	struct table by_qp;
 	struct table by_peer;
 	struct table by_lid;
+	struct table by_pid;
+	u32 first_port;
+	bool several_ports;
 };
+
+/* job, pid, user and rank */
+extern const struct learnt_field owner_fields[];
 
 void owners_init(struct owners *all);
 void owners_free(struct owners *all);
 void owners_learn(struct owners *all, const struct port *port,
 		  const struct ownership *ownership);
 
-/* Set pi->owner, pi->peer_owner and pi->job. */
-void owners_take(struct owners *all, struct packet_info *pi);
+/* Set pi->owner, pi->peer_owner and pi->job. Returns that of an RC or UC QP. */
+const struct ownership *owners_take(struct owners *all, struct packet_info *pi);
 
 /* Who has that user context at @lid, by any port's word; or NULL. */
 const struct owner *context_owner(const struct owners *all, u32 lid,

@@ -50,7 +50,7 @@ enum transport {
  *	set by knowledge_learn(), and are 0 or NULL where they do not apply.
  * @flow: the RC packets that it is one of, if it is a request
  * @connection: that of its QP
- * @owner: who sent or got it on @port's node; it may lack a pid or a rank
+ * @owner: who sent or got it on @port's node
  * @peer_owner: who did at the other end, if that node's capture says
  * @job: the Slurm job that it serves: its owner's, unless its protocol knows
  * @connects: it is the CM's reply that has made @connection

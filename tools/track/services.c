@@ -40,13 +40,26 @@ enum service service_of_id(u64 id)
 	return id >> 24 == ID_RDMA_CM ? service_of_port(id) : SERVICE_UNKNOWN;
 }
 
-enum service service_of_module(const char *module)
+static enum service service_of_module(const char *module)
 {
 	for (enum service s = 0; *module && s < NR_SERVICES; s++)
 		for (int i = 0; i < 2 && services[s].modules[i]; i++)
 			if (!strcmp(services[s].modules[i], module))
 				return s;
 	return SERVICE_UNKNOWN;
+}
+
+bool ownership_serves(const struct ownership *is)
+{
+	return is->accepted || (service_of_port(is->local.port) &&
+				!service_of_port(is->peer.port));
+}
+
+enum service service_of_ownership(const struct ownership *is)
+{
+	return service_of_module(is->owner.module) ?:
+		       service_of_port(ownership_serves(is) ? is->local.port :
+							      is->peer.port);
 }
 
 const char *service_name(enum service service)

@@ -4,6 +4,7 @@
 #define TRACK_SERVICES_H
 
 #include "base/text.h"
+#include "stream/owner.h"
 
 enum service {
 	SERVICE_UNKNOWN,
@@ -22,7 +23,10 @@ enum service {
 
 enum service service_of_port(u16 port);
 enum service service_of_id(u64 id); /* the service id in the CM's REQ */
-enum service service_of_module(const char *module);
+enum service service_of_ownership(const struct ownership *is);
+
+/* Did this end accept the connection? False if that cannot be told. */
+bool ownership_serves(const struct ownership *is);
 
 /* As in "Lustre"; NULL for SERVICE_UNKNOWN. */
 const char *service_name(enum service service);

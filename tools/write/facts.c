@@ -13,6 +13,7 @@ enum way {
 	BY_DEST_QP, /* a connection, by either of its directions */
 	BY_OWN_QP, /* an owner, by its port and QP */
 	BY_PEER, /* an owner, by its port and the other end */
+	BY_PID, /* a context's owner, by its port and process */
 	BY_LID_AND_QP, /* an owner, for other ports' packets */
 };
 
@@ -102,7 +103,11 @@ static u32 keys_of(const struct item *item, struct table_key keys[3])
 		keys[0] = key_of(BY_OWN_QP, item->port, 0, 0, a->qp);
 		keys[1] = key_of(BY_LID_AND_QP, NULL, 0, a->lid, a->qp);
 		keys[2] = key_of(BY_PEER, item->port, 0, b->lid, b->qp);
-		return b->qp ? 3 : 2;
+		if (!qp_is_context(a->qp))
+			return b->qp ? 3 : 2;
+		keys[2] = key_of(BY_PID, item->port, 0, 0,
+				 item->fact->ownership.owner.pid);
+		return 3;
 	}
 	a = &item->fact->handshake.ends[CLIENT];
 	b = &item->fact->handshake.ends[SERVER];
@@ -230,14 +235,35 @@ static void add_due(const struct facts *facts, struct facts_due *due,
 	due->at[due->count++] = held;
 }
 
+/* A reader falls back on the whole context where a share has no owner. */
+static void add_context(const struct facts *facts, struct facts_due *due,
+			const struct packet_info *pi, u32 subcontext)
+{
+	u32 qp = context_qp(pi->qp, subcontext);
+
+	add_due(facts, due,
+		pi->inbound ?
+			key_of(BY_OWN_QP, pi->port, 0, 0, qp) :
+			key_of(BY_LID_AND_QP, NULL, 0, pi->lids.dest, qp));
+}
+
 static void add_owners(const struct facts *facts, struct facts_due *due,
 		       struct packet_info *pi)
 {
-	u32 qp = pi->transport == TRANSPORT_USER ?
-			 context_qp(pi->qp, pi->qp >> 8) :
+	u32 qp = pi->transport == TRANSPORT_TID_RDMA ?
+			 packet_field(pi, FIELD_TID_VERBS_QP) :
 			 pi->qp;
+	u32 sender = record_sender(pi->packet.rec);
 	u64 own = qp;
 
+	if (pi->transport == TRANSPORT_USER) {
+		add_context(facts, due, pi, pi->qp >> 8);
+		add_context(facts, due, pi, 0);
+		if (sender)
+			add_due(facts, due,
+				key_of(BY_PID, pi->port, 0, 0, sender));
+		return;
+	}
 	if (pi->inbound || field_get(&pi->packet, FIELD_DETH_SRCQP, &own))
 		add_due(facts, due, key_of(BY_OWN_QP, pi->port, 0, 0, own));
 	else
@@ -295,6 +321,8 @@ static inline struct shape shape_of(const struct record *rec)
 			    (word_at(&pkt, layers.bth + 4) & 0xffffff);
 	if (layers.present & LAYER(DETH))
 		shape.qps |= (u64)word_at(&pkt, layers.bth + 16) << 32;
+	else
+		shape.qps |= (u64)record_sender(rec) << 32;
 	return shape;
 }
 

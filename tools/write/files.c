@@ -44,11 +44,6 @@ static bool feeds_itself(const struct files_config *files, const char *path)
 
 	if (!files->unbounded)
 		return false;
-	if (!named && space_ssh_over_ipoib()) {
-		log_msg("ssh runs over IPoIB, so the capture could feed on its own output");
-		log_msg("give the filter 'not ipoib', or --headers, -s or -c");
-		return true;
-	}
 	name = space_network(named ? path : "/dev/fd/1");
 	if (!name)
 		return false;

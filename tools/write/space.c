@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <ifaddrs.h>
 #include <libgen.h>
-#include <net/if_arp.h>
-#include <netdb.h>
-#include <netpacket/packet.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <linux/magic.h>
@@ -94,49 +90,6 @@ bool space_writable(const char *path, bool replace)
 			path, strerror(errno));
 	free(copy);
 	return writable;
-}
-
-static bool is_ipoib(const struct ifaddrs *all, const char *label)
-{
-	size_t len = strcspn(label, ":");
-
-	for (; all; all = all->ifa_next) {
-		const struct sockaddr_ll *link = (void *)all->ifa_addr;
-
-		if (link && link->sll_family == AF_PACKET &&
-		    !strncmp(all->ifa_name, label, len) && !all->ifa_name[len])
-			return link->sll_hatype == ARPHRD_INFINIBAND;
-	}
-	return false;
-}
-
-static bool has_address(const struct ifaddrs *interface, const char *address)
-{
-	char text[NI_MAXHOST];
-
-	return interface->ifa_addr &&
-	       !getnameinfo(interface->ifa_addr, sizeof(struct sockaddr_in6),
-			    text, sizeof(text), NULL, 0, NI_NUMERICHOST) &&
-	       !strcmp(text, address);
-}
-
-/* A session with a terminal carries no capture: a pipe there is a local one. */
-bool space_ssh_over_ipoib(void)
-{
-	const char *session = getenv("SSH_CONNECTION");
-	struct ifaddrs *all;
-	bool found = false;
-	char server[128];
-	struct stat st;
-
-	if (!session || getenv("SSH_TTY") || fstat(STDOUT_FILENO, &st) ||
-	    !(S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode)) ||
-	    sscanf(session, "%*s %*s %127s", server) != 1 || getifaddrs(&all))
-		return false;
-	for (const struct ifaddrs *at = all; at && !found; at = at->ifa_next)
-		found = has_address(at, server) && is_ipoib(all, at->ifa_name);
-	freeifaddrs(all);
-	return found;
 }
 
 const char *space_network(const char *path)

@@ -26,9 +26,6 @@ u64 space_memory(void);
 /* Could a file be created beside @path or, with @replace, at it? If not, why. */
 bool space_writable(const char *path, bool replace);
 
-/* Does standard output lead into an ssh session that runs over IPoIB? */
-bool space_ssh_over_ipoib(void);
-
 /* The name of the network file system that @path would be on, or NULL. */
 const char *space_network(const char *path);
 

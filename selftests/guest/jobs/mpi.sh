@@ -43,8 +43,8 @@ contexts_have_holders() {
 	"$OPASNC" --status >"$TMP/later"
 	cat "$TMP/status" "$TMP/later"
 	for pid in $(ranks); do
-		grep -E "^context [0-9]+ on hfi1_., process $pid \(talk\)" "$TMP/status"
-		grep "^/dev/hfi1_. is held by process $pid (talk)" "$TMP/later"
+		grep -E "^context [0-9]+ on hfi1_[01], process $pid \(talk\)" "$TMP/status"
+		grep -E "^context [0-9]+ on hfi1_([01]), process $pid \(talk\), user root, rank \1$" "$TMP/later"
 	done
 }
 
@@ -55,6 +55,7 @@ attach() {
 	end attach
 	complete attach
 	same "$(grep -h 'at least' "$TMP"/attach*.err)" ''
+	same "$("$OPASNC" -r "$TMP/attach1.erf" --count psm and not rank 1)" 0
 }
 
 no_user() {

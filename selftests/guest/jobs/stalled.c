@@ -3,6 +3,7 @@
  * stalled [COUNT PAYLOAD]: open a context on hfi1_1 that reads nothing, and print
  * its number. Send it COUNT eager packets from a context on hfi1_0, each with
  * PAYLOAD bytes, a multiple of 64; or with no arguments, wait.
+ * stalled COUNT PAYLOAD CONTEXT sends them to that context instead.
  */
 #include <endian.h>
 #include <stdio.h>
@@ -52,8 +53,9 @@ int main(int argc, char **argv)
 
 	printf("%u\n", stalled.info.ctxt);
 	fflush(stdout);
-	if (argc != 3)
+	if (argc < 3)
 		return pause();
-	send_to(stalled.info.ctxt, atoi(argv[1]), atoi(argv[2]));
+	send_to(argc > 3 ? atoi(argv[3]) : stalled.info.ctxt, atoi(argv[1]),
+		atoi(argv[2]));
 	return 0;
 }

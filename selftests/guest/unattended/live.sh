@@ -209,18 +209,49 @@ network_fs() {
 	on_lustre -C 1 -W 2
 }
 
-# through_ssh ADDRESS ARG...: as sshd would run it, when reached at ADDRESS.
+# through_ssh ADDRESS ARG...: as sshd and sudo would run it, reached at ADDRESS.
 through_ssh() {
-	SSH_CONNECTION="10.0.0.2 40000 $1 22" \
-		"$OPASNC" -i hfi1_0 -B 1024 --duration 1ms -w - "${@:2}" | cat >/dev/null
+	SSH_CONNECTION="10.0.0.2 40000 $1 22" bash -c 'env -u SSH_CONNECTION "$@" | cat' - \
+		"$OPASNC" -B 1024 --duration 1ms -w - "${@:2}" 2>&1 >/dev/null |
+		grep -c 'leaving out' || :
+}
+
+# streamed sshd|ssh COMMAND: a shell of that name has descriptor 3 to the peer.
+streamed() {
+	ln -sf "$BASH" "$1"
+	rm -f streamed.err
+	ip netns exec peer busybox nc -l -p 2222 -e dd of=streamed.pcapng status=none &
+	wait_for 30 eval 'ip netns exec peer ss -ltn | grep -q :2222'
+	{
+		wait_for 30 grep -qs '^listening' streamed.err
+		ping -qc 2 -i 0.5 -s 30000 10.0.0.2
+		sleep 1
+		pkill -INT -x opasnc-capture
+	} &
+	eval "$2" 2>streamed.err
+	wait
+	grep 'leaving out .* 10.0.0.1 port [0-9]* to 10.0.0.2 port 2222' streamed.err
+	"$OPASNC" -r streamed.pcapng not mad and not arp | tee lines
+	same "$(grep -c ' TCP ' lines)" 0
+	same "$(grep -c 'echo re' lines)" 4
 }
 
 over_ipoib() {
+	local connect='exec 3<>/dev/tcp/10.0.0.2/2222'
+	local capture="$OPASNC -i hfi1_0 -B 1024 -U -w -"
+
 	lab sm resume
 	lab ipoib up
-	fails 1 'ssh runs over IPoIB' through_ssh 10.0.0.1
-	through_ssh 10.0.0.1 not ipoib
-	through_ssh 127.0.0.1
+	same "$(through_ssh 10.0.0.1 -i hfi1_0)" 1
+	same "$(through_ssh 10.0.0.1 -i hfi1_1)" 0
+	same "$(through_ssh 10.0.0.1 --with-ssh)" 0
+	same "$(through_ssh 127.0.0.1)" 0
+	streamed sshd "./sshd -c '$connect; $capture >&3; :'"
+	lab ipoib up connected
+	streamed ssh "$capture | ./ssh -c '$connect; cat >&3; :'"
+	# Each ping is four packets and an ACK, and nothing else follows from them.
+	same "$(grep -c 'RC Send' lines)" 16
+	[ "$(grep -c 'RC Ack' lines)" -le 4 ]
 	lab ipoib down
 	wire_quiet
 }
@@ -292,7 +323,7 @@ check "a closed pipe ends a quiet capture" closed_pipe
 check "a capture stops before the disk is full" full_disk
 check "a capture stops before a diskless node is out of memory" no_memory
 check "whole packets to a network file system are refused" network_fs
-check "and so are whole packets to ssh over IPoIB" over_ipoib
+check "an ssh connection that carries the output is left out" over_ipoib
 check "a trigger sees fields that -s cuts off" past_the_snap_length
 check "a capture through the extcap's FIFO" extcap
 check "opapacketcapture's flags" vendor

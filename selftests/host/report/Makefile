@@ -1,8 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := management.py transport.py mpi.py ports.py fabric.py output.py \
-	scale.py causes.py connections.py ipoib.py manager.py
+	scale.py causes.py connections.py ipoib.py manager.py owners.py
+TEST_GEN_PROGS := slurm
 TEST_FILES := captures.py
 TEST_GEN_FILES := flood
 
 include ../../common.mk
+
+$(OUTPUT)/slurm: $(TOOL_ARCHIVE)
+$(OUTPUT)/slurm: LDLIBS += $(TOOL_LIBS)
