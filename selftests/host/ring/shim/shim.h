@@ -50,6 +50,7 @@ static inline u64 ktime_get_ns(void)
 #define SZ_32K (32 << 10)
 #define SZ_1M (1 << 20)
 #define cpu_to_be16 __cpu_to_be16
+#define cpu_to_be32 __cpu_to_be32
 #define cpu_to_be64 __cpu_to_be64
 #define cpu_to_le64 __cpu_to_le64
 #define le64_to_cpu __le64_to_cpu
