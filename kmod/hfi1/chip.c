@@ -70,6 +70,18 @@ bool hfi1_chip_has_job(const struct opasnc_chip *chip, u32 context)
 	       (key < KERNEL_KEY_FIRST || key > KERNEL_KEY_LAST);
 }
 
+/*
+ * A hole's page is reserved, but so are the kernel's image and KFENCE's pool,
+ * from which any allocation may come. Above 1 MiB only RAM is mapped.
+ */
+static noinline bool reserved_is_ram(struct page *page)
+{
+	u8 byte;
+
+	return page_to_phys(page) >= SZ_1M &&
+	       !copy_from_kernel_nofault(&byte, page_address(page), 1);
+}
+
 const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma)
 {
 	phys_addr_t phys = __sme_clr(dma);
@@ -80,9 +92,9 @@ const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma)
 		if (!phys)
 			return NULL;
 	}
-	/* A GPU's memory has no online page, and a hole's page is reserved. */
+	/* A GPU's memory has no online page. */
 	page = pfn_to_online_page(PHYS_PFN(phys));
-	if (!page || (PageReserved(page) && page != ZERO_PAGE(0)))
+	if (!page || (unlikely(PageReserved(page)) && !reserved_is_ram(page)))
 		return NULL;
 	return page_address(page) + offset_in_page(phys);
 }

@@ -36,6 +36,15 @@ took() {
 		grep -cw -- "$2" || :
 }
 
+# without_entry UNIT: packets whose header was suppressed, and any late one that
+# found its context closed.
+without_entry() {
+	local peer=$((1 - $1))
+
+	echo $(($(took $peer pio) + $(took $peer sdma) - $(took "$1" receive) -
+		$(took "$1" dropped)))
+}
+
 # Each end lacks only what it sent by PIO, which the other end has, and what it
 # received without a header, which the other end sent by SDMA. It says how many.
 complete() {
@@ -47,6 +56,6 @@ complete() {
 		[ "$(took $unit user-receive)" -gt 0 ]
 		same "$(capture_count "$1$unit" lost)" 0
 		same "$(capture_unseen "$1$unit")" \
-			"$(took $unit user-pio) $(took $unit suppressed)"
+			"$(took $unit user-pio) $(without_entry $unit)"
 	done
 }
