@@ -26,7 +26,8 @@ static int check_args(const struct opasnc_start *args,
 		      struct opasnc_reason *why)
 {
 	if (args->reserved || args->host_id >> 48 ||
-	    args->flags & ~(OPASNC_F_HEADERS | USER_FLAGS) ||
+	    args->flags &
+		    ~(OPASNC_F_HEADERS | OPASNC_F_MESSAGE_START | USER_FLAGS) ||
 	    (args->flags & USER_FLAGS && !(args->flags & OPASNC_F_USER)))
 		return opasnc_refuse(why, -EINVAL,
 				     "unknown flags or reserved bits are set");

@@ -13,13 +13,17 @@ u32 opasnc_tap_wanted_len(const struct opasnc_tap *tap, u32 direction, u64 word,
 	layers = opasnc_possible_layers(direction, word, first);
 	if (!(layers & tap->needs))
 		return 0;
-	return tap->filter || layers & LAYER(MAD) ? OPA_MAX_LEN :
-						    OPA_MAX_HEADERS;
+	if (tap->filter || layers & LAYER(MAD))
+		return OPA_MAX_LEN;
+	if (tap->message_start && !(layers & LAYER(KDETH)))
+		return OPA_MAX_HEADERS + OPASNC_MESSAGE_START;
+	return OPA_MAX_HEADERS;
 }
 
 u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 {
 	struct opasnc_layers layers;
+	u32 len;
 
 	if (!tap->selects)
 		return tap->snaplen;
@@ -31,8 +35,11 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 	}
 	if (!tap->headers)
 		return tap->snaplen;
-	return clamp(round_up(opasnc_headers_len(pkt, &layers), 8), 8U,
-		     tap->snaplen);
+	len = opasnc_headers_len(pkt, &layers);
+	if (tap->message_start && len == layers.payload &&
+	    opasnc_begins_message(pkt, &layers))
+		len += OPASNC_MESSAGE_START;
+	return clamp(round_up(len, 8), 8U, tap->snaplen);
 }
 
 void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,

@@ -16,6 +16,7 @@ int opasnc_tap_init(struct opasnc_tap *tap, struct opasnc_ring *ring,
 	tap->filter = filter;
 	tap->needs = filter ? filter->needs : U32_MAX;
 	tap->headers = args->flags & OPASNC_F_HEADERS;
+	tap->message_start = args->flags & OPASNC_F_MESSAGE_START;
 	tap->selects = filter || tap->headers;
 	tap->snaplen = round_up(snaplen, 8);
 	tap->erf_kind = type << 56 | flags << 48;

@@ -33,6 +33,7 @@ struct opasnc_cpu_counts {
  * @selects: there is a @filter, or @headers is set
  * @headers: see OPASNC_F_HEADERS
  * @sees_pids: its reader is in the initial PID namespace
+ * @message_start: see OPASNC_F_MESSAGE_START
  * @snaplen: the most to keep of a packet, a multiple of 8
  * @needs: the filter passes no packet that has none of these layers
  * @filter: the capture's, or NULL
@@ -48,6 +49,7 @@ struct opasnc_tap {
 	bool selects;
 	bool headers;
 	bool sees_pids;
+	bool message_start;
 	u32 snaplen;
 	u32 needs;
 	const struct opasnc_filter *filter;

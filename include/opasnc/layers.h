@@ -355,6 +355,21 @@ static inline u32 opasnc_headers_len(const struct opasnc_packet *pkt,
 	return min(ip ? len + OPA_IPOIB_LEN + ip : len, pkt->len);
 }
 
+/* Is it the first packet of an RC send, RDMA write or response to a read? */
+static inline bool opasnc_begins_message(const struct opasnc_packet *pkt,
+					 const struct opasnc_layers *l)
+{
+	const u32 opcodes = 1 << 0x00 | 1 << 0x04 | 1 << 0x05 | 1 << 0x06 |
+			    1 << 0x0a | 1 << 0x0d | 1 << 0x10 | 1 << 0x17;
+	u32 opcode;
+
+	if ((l->present & (LAYER(BTH) | LAYER(PAYLOAD))) !=
+	    (LAYER(BTH) | LAYER(PAYLOAD)))
+		return false;
+	opcode = opasnc_packet_be32(pkt, l->bth) >> 24;
+	return opcode < 32 && opcodes >> opcode & 1;
+}
+
 /* How much of a layer can be read: 0 if it is absent. */
 static inline u32 opasnc_layer_len(const struct opasnc_packet *pkt,
 				   const struct opasnc_layers *l, u32 layer)

@@ -168,6 +168,23 @@ void text_duration(struct text *t, u64 ns)
 	put_fraction(t, ns);
 }
 
+void text_delay(struct text *t, u64 ns)
+{
+	u64 tenths = ns / 100;
+	const char *unit = " us";
+
+	if (ns >= NSEC_PER_SEC / 1000) {
+		tenths = ns / (ns < NSEC_PER_SEC ? 100000 : 100000000);
+		unit = ns < NSEC_PER_SEC ? " ms" : " s";
+	}
+	text_dec(t, tenths / 10);
+	if (tenths < 100 || ns >= NSEC_PER_SEC) {
+		text_char(t, '.');
+		text_dec(t, tenths % 10);
+	}
+	text_str(t, unit);
+}
+
 void text_seconds(struct text *t, u64 ns)
 {
 	text_dec(t, ns / NSEC_PER_SEC);

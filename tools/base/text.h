@@ -80,6 +80,7 @@ void text_escaped(struct text *t, const void *str, size_t len);
 void text_date(struct text *t, u64 ns); /* 2001-09-09 */
 void text_clock(struct text *t, u64 ns); /* 01:46:40.000000000 */
 void text_duration(struct text *t, u64 ns); /* 00:00:01.500000000 */
+void text_delay(struct text *t, u64 ns); /* 1.5 s, 11 ms or 80 us */
 void text_seconds(struct text *t, u64 ns); /* 1.500000000 */
 
 static inline const char *plural(u64 count)

@@ -118,7 +118,8 @@ static u32 reach(const struct filter *filter)
 
 bool filters_need_knowledge(const struct filters *filters)
 {
-	return filter_needs_knowledge(filters->keep) ||
+	return filters->watches_storage ||
+	       filter_needs_knowledge(filters->keep) ||
 	       filter_needs_knowledge(filters->trigger);
 }
 
@@ -150,6 +151,7 @@ int filters_compile(struct filters *filters, const struct options *o,
 	*filters = (struct filters){
 		.text = join(texts, text, "and", direction(o)),
 		.narrow = text,
+		.watches_storage = o->trigger_slow,
 		.trigger = compile(trigger, names, &status),
 	};
 
@@ -167,6 +169,8 @@ int filters_compile(struct filters *filters, const struct options *o,
 	 * The module passes what the trigger has to see too. Only those packets
 	 * are judged again, since a snap length may have cut a field off.
 	 */
+	if (o->trigger_slow)
+		trigger = join(texts, trigger, "or", "storage");
 	filters->tap =
 		compile(join(texts, text, "or", trigger), names, &status);
 	if (filter_needs_knowledge(filters->tap))

@@ -9,6 +9,7 @@
  * struct filters - each is NULL where there is nothing to do
  * @text: all that a packet has to match, as one expression
  * @narrow: that is more than a direction
+ * @watches_storage: a trigger has to see every storage request and reply
  * @tap: what the module runs
  * @keep: what the tool runs
  * @trigger: what fires the flight recorder
@@ -16,6 +17,7 @@
 struct filters {
 	const char *text;
 	bool narrow;
+	bool watches_storage;
 	struct filter *tap;
 	struct filter *keep;
 	struct filter *trigger;

@@ -182,7 +182,7 @@ static void check_scope(const struct options *o, const struct spec *spec)
 		usage_error("%s needs a file to write with -w", name.text);
 	if (spec->scope == RECORDING && !o->recording)
 		usage_error(
-			"%s needs --trigger, --trigger-file, --trigger-port or --trigger-signal",
+			"%s needs --trigger, --trigger-file, --trigger-port, --trigger-slow or --trigger-signal",
 			name.text);
 }
 
@@ -265,7 +265,7 @@ void options_parse(struct options *o, int argc, char **argv)
 		return;
 
 	o->recording |= o->triggers.count || o->trigger_files.count ||
-			o->trigger_port;
+			o->trigger_port || o->trigger_slow;
 	for (size_t i = 0; i < ARRAY_SIZE(specs); i++) {
 		if (given[i])
 			check_scope(o, &specs[i]);

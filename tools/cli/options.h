@@ -37,8 +37,8 @@ struct options {
 	bool no_user;
 	bool no_promiscuous;
 	bool backlog;
-	u64 poll_cpu;
 	bool align;
+	u64 poll_cpu;
 	const char *user;
 
 	/* Which of them, and how much of each. */
@@ -71,6 +71,7 @@ struct options {
 	struct words triggers;
 	struct words trigger_files;
 	struct words on_trigger;
+	u64 trigger_slow;
 	bool trigger_port;
 	bool recording;
 

@@ -36,8 +36,8 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 /* Some stage or sink has to know of each packet. */
 static bool needs_info(const struct options *o, const struct filters *filters)
 {
-	return o->annotate || o->report || options_print(o) ||
-	       filters_need_knowledge(filters);
+	return o->headers || o->mask || o->annotate || o->report ||
+	       options_print(o) || filters_need_knowledge(filters);
 }
 
 /* Whatever the one file says of its packets, the copy has to say too. */
@@ -188,6 +188,7 @@ struct sink *pipeline_sink(const struct options *o,
 	const struct trigger_config trigger = {
 		.filter = filters->trigger,
 		.port = o->trigger_port,
+		.slow = o->trigger_slow,
 		.signalled = &signal_trigger,
 		.live = options_live(o),
 	};
@@ -214,7 +215,7 @@ struct sink *pipeline_sink(const struct options *o,
 			      files;
 	sink = add_stages(o, filters, registry, source, tally, sink);
 	if (o->recording)
-		sink = trigger_open(&trigger, sink);
+		sink = trigger_open(&trigger, registry->knowledge, sink);
 	if (!learns)
 		return sink;
 	names_foresee(&registry->knowledge->names, registry);

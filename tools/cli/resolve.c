@@ -64,7 +64,7 @@ static void resolve_recorder(struct options *o)
 		recorder->after_bytes =
 			max(recorder->after_bytes, recorder->memory);
 	if (o->on_trigger.count && !o->triggers.count &&
-	    !o->trigger_files.count && !o->trigger_port)
+	    !o->trigger_files.count && !o->trigger_port && !o->trigger_slow)
 		log_msg("SIGUSR2 does not run --on-trigger, and there is no other trigger");
 }
 

@@ -6,9 +6,22 @@
 #include <opasnc/base.h>
 
 enum {
+	OP_SEND_FIRST = 0x00,
+	OP_SEND_ONLY = 0x04,
+	OP_SEND_ONLY_IMMEDIATE,
+	OP_WRITE_FIRST,
+	OP_WRITE_MIDDLE,
+	OP_WRITE_LAST,
+	OP_WRITE_ONLY = 0x0a,
 	OP_READ_REQUEST = 0x0c,
-	OP_READ_FIRST = 0x0d,
-	OP_ATOMIC_ACK = 0x12,
+	OP_READ_FIRST,
+	OP_READ_MIDDLE,
+	OP_READ_LAST,
+	OP_READ_ONLY,
+	OP_ACK,
+	OP_ATOMIC_ACK,
+	OP_SEND_LAST_INVALIDATE = 0x16,
+	OP_SEND_ONLY_INVALIDATE,
 	OP_UC = 0x20,
 	OP_RD = 0x40,
 	OP_CNP = 0x80,
@@ -33,6 +46,13 @@ enum {
 	OP_PSM_AM_REQUEST,
 	OP_PSM_AM_REPLY,
 };
+
+static inline bool opcode_begins_send(u8 opcode)
+{
+	return opcode == OP_SEND_FIRST || opcode == OP_SEND_ONLY ||
+	       opcode == OP_SEND_ONLY_IMMEDIATE ||
+	       opcode == OP_SEND_ONLY_INVALIDATE;
+}
 
 /* It does not wait its turn among the messages. */
 static inline bool opcode_is_psm_control(u8 opcode)

@@ -111,7 +111,8 @@ static int find_ids(struct capture *capture, struct module *module)
 static void choose_flags(struct opasnc_start *args,
 			 const struct live_config *config)
 {
-	args->flags = config->headers ? OPASNC_F_HEADERS : 0;
+	args->flags =
+		config->headers ? OPASNC_F_HEADERS | OPASNC_F_MESSAGE_START : 0;
 	if (config->no_user)
 		return;
 	args->flags |= OPASNC_F_USER | (config->backlog ? OPASNC_F_BACKLOG : 0);

@@ -211,6 +211,8 @@ void detail_learnt(struct text *t, struct packet_info *pi,
 		for (learnt = learnt_fields[i]; learnt->field.name; learnt++) {
 			struct learnt_value value = {};
 
+			if (learnt->heads && !learnt->get(pi, &value))
+				break;
 			if (!learnt->unprinted &&
 			    !(config->mask && learnt->field.secrecy) &&
 			    learnt->get(pi, &value))

@@ -149,10 +149,12 @@ static void show_latency(struct screen *screen, const struct latency *latency)
 	latency->protocol->name(words, words, latency->operation);
 	text_str(words, latency->served ? " (served)" : "");
 	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ",
-		    text_cstr(words), latency->count,
-		    figure(latency_percentile(latency, 50) / 1e9, "s").text,
-		    figure(latency_percentile(latency, 99) / 1e9, "s").text,
-		    figure(latency->worst / 1e9, "s").text);
+		    text_cstr(words), latency->times.count,
+		    figure(histogram_percentile(&latency->times, 50) / 1e9, "s")
+			    .text,
+		    figure(histogram_percentile(&latency->times, 99) / 1e9, "s")
+			    .text,
+		    figure(latency->times.worst / 1e9, "s").text);
 	text_sparkline(screen->out, latency->decades, LATENCY_DECADES);
 	text_char(screen->out, '\n');
 	words->len = 0;

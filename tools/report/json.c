@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report as one JSON object; Documentation/report.rst lists its members. */
 #include "base/json.h"
-#include "report/results.h"
+#include "report/operations.h"
 
 static void seconds(struct text *out, const char *key, u64 time)
 {
@@ -279,10 +279,10 @@ static void latency_object(struct text *out, const struct results *results,
 	text_free(&class);
 	text_free(&attribute);
 	json_bool(out, "served", latency->served);
-	json_number(out, "count", latency->count);
-	json_seconds(out, "median", latency_percentile(latency, 50));
-	json_seconds(out, "p99", latency_percentile(latency, 99));
-	json_seconds(out, "worst", latency->worst);
+	json_number(out, "count", latency->times.count);
+	json_seconds(out, "median", histogram_percentile(&latency->times, 50));
+	json_seconds(out, "p99", histogram_percentile(&latency->times, 99));
+	json_seconds(out, "worst", latency->times.worst);
 	json_number(out, "worst_frame",
 		    frame_ref_number(latency->worst_frame_ref));
 	json_string(out, "worst_file",
@@ -321,6 +321,7 @@ void results_json(struct text *out, const struct results *results)
 	sweeps_json(out, results->sweeps);
 	askers_json(out, &results->askers);
 	traffic_object(out, results);
+	operations_json(out, results);
 	json_begin_array(out, "latency");
 	for (u32 i = 0; i < latencies->table.count; i++) {
 		json_begin_object(out, NULL);

@@ -28,30 +28,36 @@ struct way {
 	u8 tries;
 };
 
-static struct way way_of(const struct connection *c, u32 from_qp, u32 to_qp,
-			 struct lids lids)
+/* Without a connection, the packets' own shape may have told what they serve. */
+static struct way way_of(const struct connection *c, enum service shown,
+			 u32 from_qp, u32 to_qp, struct lids lids)
 {
 	bool from_client;
 
 	if (!c)
 		return (struct way){ { lids.source, from_qp },
-				     { lids.dest, to_qp } };
+				     { lids.dest, to_qp },
+				     shown };
 	from_client =
 		c->ends[CLIENT].lid == lids.source &&
 		(c->ends[SERVER].qp == to_qp || c->ends[CLIENT].qp == from_qp);
 	return (struct way){ c->ends[!from_client], c->ends[from_client],
-			     c->kind, c->ends[SERVER].port, c->tries };
+			     shown ?: c->kind, c->ends[SERVER].port,
+			     c->tries };
 }
 
 static struct way way_of_flow(struct findings *findings,
 			      const struct flow *flow)
 {
+	const struct knowledge *k = findings->knowledge;
+	const struct port *port =
+		findings->coverages->at[flow_port_index(flow)]->port;
 	const struct connection *c = connection_of(
-		&findings->knowledge->connections,
-		findings->coverages->at[flow_port_index(flow)]->port,
-		flow_lids(flow), flow_qp(flow));
+		&k->connections, port, flow_lids(flow), flow_qp(flow));
 
 	return way_of(c && c->serial == flow->serial ? c : NULL,
+		      storage_service(&k->storage, port, flow_lids(flow),
+				      flow_qp(flow)),
 		      flow->sender_qp, flow_qp(flow), flow_lids(flow));
 }
 
@@ -288,7 +294,7 @@ static void describe_nak(struct findings *findings, const struct claim *claim,
 			 struct evidence *evidence, struct packet_info *pi)
 {
 	const struct lids back = { pi->lids.dest, pi->lids.source };
-	const struct way way = way_of(pi->connection, claim->qp,
+	const struct way way = way_of(pi->connection, pi->service, claim->qp,
 				      pi->answered ? flow_qp(pi->answered) : 0,
 				      back);
 	u8 syndrome = claim->what;

@@ -65,7 +65,7 @@ static void analyse(struct report *report, struct coverage *coverage,
 	if (pi->protocol == &protocol_mad)
 		analyse_management(results, pi);
 	if (pi->protocol)
-		requests_packet(&results->findings, &results->latencies, pi);
+		requests_packet(results, pi);
 }
 
 /* All that the clocks need. The packet is the @nth of @batch. */
@@ -151,7 +151,7 @@ static void conclude(struct report *report)
 	matcher_finish(report->matcher);
 	results->clocks = delivery_finish(&report->delivery);
 	if (results->findings.knowledge) {
-		requests_finish(&results->findings);
+		requests_finish(results);
 		rc_finish(&report->rc);
 	}
 	psm_finish(report->psm);
@@ -173,6 +173,7 @@ static void report_free(struct report *report)
 	sweeps_free(results->sweeps);
 	outages_free(results->outages);
 	latencies_free(&results->latencies);
+	operations_free(&results->operations);
 	traffic_free(&results->traffic);
 	findings_free(&results->findings);
 	coverages_free(&results->coverages);
@@ -209,6 +210,7 @@ static struct report *report_create(const struct knowledge *knowledge)
 	findings_init(findings, knowledge, &results->coverages);
 	traffic_init(&results->traffic);
 	latencies_init(&results->latencies);
+	operations_init(&results->operations);
 	delivery_init(&report->delivery, findings, &results->coverages);
 	askers_init(&results->askers, findings);
 	results->sweeps = sweeps_create(findings);

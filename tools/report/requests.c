@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "report/blame.h"
 #include "report/columns.h"
 #include "report/requests.h"
 
@@ -19,8 +20,14 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 			     struct request request, struct text *t)
 {
 	u64 words[sizeof(request) / sizeof(u64)];
+	const struct job_id *job =
+		protocol->storage ?
+			storage_job(&findings->knowledge->storage, &request) :
+			NULL;
 	struct evidence *evidence;
 
+	if (job)
+		claim->whose.job = job->number;
 	request.argument = 0;
 	if (claim->kind != FINDING_MAD_STATUS && claim->kind != FINDING_REFUSED)
 		memset(request.subject, 0, sizeof(request.subject));
@@ -33,6 +40,11 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 	if (!evidence)
 		return NULL;
 	name_operation(evidence, protocol, request.operation);
+	if (job) {
+		text_str(t, "job ");
+		text_escaped(t, job->text, LUSTRE_JOB_LEN);
+		text_str(t, ": ");
+	}
 	protocol->describe(t, &request, &findings->knowledge->names,
 			   claim->time);
 	return evidence;
@@ -68,6 +80,27 @@ static bool was_answered_there(const struct findings *findings,
 	return false;
 }
 
+/* Of storage, the capture can also say how long it has waited, and for whom. */
+static void note_waiting(struct findings *findings, struct claim *claim,
+			 const struct exchange *exchange, u64 now)
+{
+	struct evidence *evidence;
+	struct text t = {};
+
+	claim->doubt =
+		claim->doubt ?:
+			storage_doubt(&findings->knowledge->storage, exchange);
+	claim->delay = erf_time_to_ns(time_before(now, exchange->asked.from));
+	evidence = note(findings, claim, exchange->protocol, exchange->request,
+			&t);
+	if (evidence) {
+		text_printf(&t, " got no answer in %s",
+			    figure(claim->delay / 1e9, "s").text);
+		blame_delay(&t, findings, exchange, now);
+	}
+	end_words(evidence, &t, "");
+}
+
 static void note_unanswered(struct findings *findings,
 			    const struct exchange *exchange)
 {
@@ -96,6 +129,10 @@ static void note_unanswered(struct findings *findings,
 				      exchange->protocol->patience);
 	if (!claim.doubt && partly)
 		claim.doubt = coverage_doubt(coverage, exchange->asked);
+	if (exchange->protocol->storage) {
+		note_waiting(findings, &claim, exchange, coverage->last);
+		return;
+	}
 	end_words(note(findings, &claim, exchange->protocol, exchange->request,
 		       &t),
 		  &t,
@@ -103,28 +140,40 @@ static void note_unanswered(struct findings *findings,
 }
 
 /* One that is done had its answer filtered out, and so is left in doubt. */
-static void judge(struct findings *findings, const struct exchange *exchange)
+static void judge(struct results *results, const struct exchange *exchange)
 {
-	if (exchange->frame_ref && exchange->state != EXCHANGE_ANSWERED)
+	struct findings *findings = &results->findings;
+
+	if (!exchange->frame_ref)
+		return;
+	if (exchange->state != EXCHANGE_ANSWERED)
 		note_unanswered(findings, exchange);
+	else if (exchange->overtaken && exchange->protocol->storage)
+		operations_add(&results->operations,
+			       &findings->knowledge->storage, exchange, false);
 }
 
-void requests_finish(struct findings *findings)
+void requests_finish(struct results *results)
 {
-	const struct exchanges *all = &findings->knowledge->exchanges;
+	const struct exchanges *all = &results->findings.knowledge->exchanges;
 	const struct exchange *exchange = NULL;
 
 	while ((exchange = exchanges_next(all, exchange)))
-		judge(findings, exchange);
+		judge(results, exchange);
 }
 
 static void note_retry(struct findings *findings, struct packet_info *pi)
 {
 	struct claim claim = packet_claim(pi, FINDING_RETRIED, 0);
 	struct text t = {};
+	struct evidence *evidence =
+		note(findings, &claim, pi->protocol, pi->message.request, &t);
 
-	end_words(note(findings, &claim, pi->protocol, pi->message.request, &t),
-		  &t, " was sent again");
+	if (evidence)
+		text_str(&t, " was sent again");
+	if (evidence && pi->protocol->storage)
+		blame_retry(&t, pi);
+	end_words(evidence, &t, "");
 }
 
 static void note_slow(struct findings *findings,
@@ -145,6 +194,8 @@ static void note_slow(struct findings *findings,
 	if (evidence)
 		text_printf(&t, " was answered after %s",
 			    figure(exchange_ns(exchange) / 1e9, "s").text);
+	if (evidence && exchange->protocol->storage)
+		blame_delay(&t, findings, exchange, exchange->asked.to);
 	end_words(evidence, &t, "");
 }
 
@@ -165,26 +216,33 @@ static void note_failure(struct findings *findings, struct packet_info *pi)
 	if (evidence) {
 		text_char(&t, ' ');
 		pi->protocol->explain(&t, pi);
+		if (pi->protocol->storage)
+			blame_error(&t, pi);
 	}
 	end_words(evidence, &t, "");
 }
 
-void requests_packet(struct findings *findings, struct latencies *latencies,
-		     struct packet_info *pi)
+void requests_packet(struct results *results, struct packet_info *pi)
 {
+	struct findings *findings = &results->findings;
+
 	if (unlikely(pi->retried) && !pi->protocol->incidental)
 		note_retry(findings, pi);
 	if (unlikely(pi->message.failure))
 		note_failure(findings, pi);
 	if (unlikely(pi->abandoned))
-		judge(findings, pi->abandoned);
+		judge(results, pi->abandoned);
 	if (pi->begins)
 		pi->exchange->frame_ref = pi->frame_ref;
 	if (!pi->exchange || pi->exchange->state != EXCHANGE_DONE)
 		return;
 	if (pi->answers && pi->exchange->frame_ref) {
-		if (!pi->protocol->incidental)
-			latencies_add(latencies, pi->exchange);
+		if (pi->protocol->storage)
+			operations_add(&results->operations,
+				       &pi->knowledge->storage, pi->exchange,
+				       pi->message.failure);
+		else if (!pi->protocol->incidental)
+			latencies_add(&results->latencies, pi->exchange);
 		if (unlikely(exchange_was_slow(pi->exchange)))
 			note_slow(findings, pi->exchange);
 	}

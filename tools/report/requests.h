@@ -3,13 +3,11 @@
 #ifndef REPORT_REQUESTS_H
 #define REPORT_REQUESTS_H
 
-#include "report/findings.h"
-#include "track/latency.h"
+#include "report/results.h"
 
-void requests_packet(struct findings *findings, struct latencies *latencies,
-		     struct packet_info *pi);
+void requests_packet(struct results *results, struct packet_info *pi);
 
 /* Judge those that are still open. */
-void requests_finish(struct findings *findings);
+void requests_finish(struct results *results);
 
 #endif /* REPORT_REQUESTS_H */

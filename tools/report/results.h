@@ -9,6 +9,7 @@
 #include "report/sweeps.h"
 #include "report/traffic.h"
 #include "track/latency.h"
+#include "track/operations.h"
 
 struct results {
 	struct coverages coverages;
@@ -18,6 +19,7 @@ struct results {
 	struct askers askers;
 	struct sweeps *sweeps;
 	struct outages *outages;
+	struct operations operations;
 	struct clock *clocks; /* by port index */
 	u32 unread; /* files that could not be read to their end */
 };

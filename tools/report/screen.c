@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report on one screen. What does not fit is counted, and is in the JSON. */
+#include "report/operations.h"
 #include "report/screen.h"
 
 #define SHOWN_FINDINGS 8U /* or one of each kind, if that is more */
@@ -210,6 +211,7 @@ void results_screen(struct text *out, const struct results *results)
 	askers_screen(out, &results->askers);
 	show_clocks(&screen);
 	show_traffic(&screen);
+	show_operations(&screen);
 	show_latencies(&screen);
 	text_free(&screen.words);
 }

@@ -82,7 +82,7 @@ static void add_volume(struct volume *sum, struct volume more)
 static struct purpose purpose_of(const struct packet_info *pi)
 {
 	const struct connection *c = pi->connection;
-	struct purpose purpose = { c ? service_name(c->kind) : NULL, pi->job };
+	struct purpose purpose = { service_name(packet_service(pi)), pi->job };
 
 	if (!pi->job && pi->peer_owner)
 		purpose.job = pi->peer_owner->job;

@@ -8,7 +8,7 @@
 #include "decode/mask.h"
 #include "stage/stage.h"
 #include "stream/batch.h"
-#include "track/packet_info.h"
+#include "track/storage.h"
 
 #define EDIT_BUFFER (256 << 10)
 
@@ -20,8 +20,19 @@ struct edit {
 	u8 buffer[EDIT_BUFFER];
 };
 
-/* The size of the record once it is cut, by the same rule as in the module. */
-static u32 cut_size(const struct edit_config *config, const struct record *rec)
+/* The storage headers that have been read of a packet, or NULL. */
+static const struct storage_header *storage_of(const struct packet_info *pi)
+{
+	if (!pi || !pi->storage || !pi->storage->header.reach)
+		return NULL;
+	/* To look like storage is not enough. */
+	return pi->service || !pi->storage->channel ? &pi->storage->header :
+						      NULL;
+}
+
+/* The size of the record once it is cut. The module has cut no closer. */
+static u32 cut_size(const struct edit_config *config, const struct record *rec,
+		    const struct storage_header *storage)
 {
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
@@ -32,7 +43,9 @@ static u32 cut_size(const struct edit_config *config, const struct record *rec)
 	keep = config->snaplen ?: pkt.known;
 	if (config->headers) {
 		opasnc_locate(&pkt, LAYER(IPOIB), &layers);
-		keep = min(keep, opasnc_headers_len(&pkt, &layers));
+		keep = min(keep,
+			   max(opasnc_headers_len(&pkt, &layers),
+			       storage ? storage->start + storage->reach : 0));
 	}
 	keep = round_up(keep, 8);
 	if (keep >= pkt.known)
@@ -40,15 +53,26 @@ static u32 cut_size(const struct edit_config *config, const struct record *rec)
 	return span.data + keep - (const u8 *)rec;
 }
 
+static void keep_storage(struct record *copy, u32 size,
+			 const struct storage_header *storage, bool keys)
+{
+	const u8 *packet = (const u8 *)(record_snc(copy) + 1);
+	u32 at = packet - (const u8 *)copy + storage->start;
+
+	if (at < size)
+		header_copy(storage, (u8 *)copy + at, size - at, keys);
+}
+
 static int put_copy(struct edit *e, struct item *item)
 {
 	struct batch *batch = &item->packets;
+	const struct storage_header *storage = storage_of(batch->info);
 	u8 *to = e->buffer;
 
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec)) {
 		struct record *copy = (struct record *)to;
-		u32 size = cut_size(&e->config, rec);
+		u32 size = cut_size(&e->config, rec, storage);
 
 		if (e->config.mask)
 			mask_copy(copy, rec, size);
@@ -57,6 +81,8 @@ static int put_copy(struct edit *e, struct item *item)
 		else
 			memcpy(copy, rec, size);
 		copy->erf.rlen = htobe16(size);
+		if (storage)
+			keep_storage(copy, size, storage, !e->config.mask);
 		to += size;
 	}
 	if (batch->info) {

@@ -28,12 +28,14 @@ struct sink *learn_open(struct knowledge *knowledge,
 /**
  * struct trigger_config - what fires the flight recorder
  * @filter: a packet that matches, or NULL
+ * @slow: a storage request that has waited for this ERF time, or 0
  * @port: a port that goes down or counts a fault
  * @signalled: this being set; it is then cleared
  * @live: the source yields ticks
  */
 struct trigger_config {
 	const struct filter *filter;
+	u64 slow;
 	bool port;
 	volatile sig_atomic_t *signalled;
 	bool live;
@@ -41,7 +43,7 @@ struct trigger_config {
 
 /* Puts each such item between an ITEM_TRIGGER and an ITEM_TRIGGER_END. */
 struct sink *trigger_open(const struct trigger_config *config,
-			  struct sink *next);
+			  struct knowledge *knowledge, struct sink *next);
 
 /**
  * struct select_config - which packets to pass on

@@ -9,11 +9,13 @@
 #include "stream/batch.h"
 #include "stream/counters.h"
 #include "stream/per_port.h"
+#include "track/knowledge.h"
 
 struct trigger {
 	struct sink sink;
 	struct sink *next;
 	struct trigger_config config;
+	struct knowledge *knowledge;
 	struct per_port states; /* each port's last logical state, as a u8 */
 	struct item mark; /* kept, since a filter may match every packet */
 	int status;
@@ -24,16 +26,13 @@ static void pass(struct trigger *t, const struct item *item)
 	t->status = status_worse(t->status, t->next->put(t->next, item));
 }
 
-static void fire(struct trigger *t, const struct item *item, const char *cause)
+static void fire(struct trigger *t, const struct item *item, const char *cause,
+		 bool run_commands)
 {
 	t->mark.kind = ITEM_TRIGGER;
 	t->mark.time = item->time;
 	t->mark.trigger.cause = cause;
-	/*
-	 * Only a signal fires on a tick. It may be another recorder's command
-	 * that sent it, and ours would send it back.
-	 */
-	t->mark.trigger.run_commands = item->kind != ITEM_TICK;
+	t->mark.trigger.run_commands = run_commands;
 	pass(t, &t->mark);
 	pass(t, item);
 	t->mark.kind = ITEM_TRIGGER_END;
@@ -62,7 +61,7 @@ static void put_packets(struct trigger *t, const struct item *item)
 		}
 		if (rec != end) {
 			batch_part(batch, rec, rec, nth++, 1, &part);
-			fire(t, &part, "a packet");
+			fire(t, &part, "a packet", true);
 			rec = record_next(rec);
 		}
 	}
@@ -95,8 +94,55 @@ static void fire_on_port(struct trigger *t, const struct item *item)
 			xasprintf("%s rising on %s", item->counter.name, name) :
 			xasprintf("the link going down on %s", name);
 
-	fire(t, item, cause);
+	fire(t, item, cause, true);
 	free(cause);
+}
+
+/* Each request fires once, and those that fall due together fire together. */
+static const struct exchange *take_overdue(struct trigger *t, u64 now)
+{
+	static const struct protocol *const storage[] = {
+		&protocol_lustre, &protocol_nfs, &protocol_nvme, NULL
+	};
+	const struct exchange *first = NULL, *next;
+
+	for (size_t i = 0; storage[i]; i++)
+		while ((next = exchanges_take_overdue(
+				&t->knowledge->exchanges,
+				protocol_number(storage[i]),
+				time_before(now, t->config.slow))))
+			first = first ?: next;
+	return first;
+}
+
+static void fire_on_request(struct trigger *t, const struct exchange *exchange,
+			    u64 now)
+{
+	const struct item tick = { .kind = ITEM_TICK, .time = now };
+	struct text cause = {};
+
+	exchange->protocol->describe(&cause, &exchange->request,
+				     &t->knowledge->names, now);
+	text_str(&cause, " waiting for ");
+	text_delay(&cause,
+		   erf_time_to_ns(time_before(now, exchange->asked.from)));
+	fire(t, &tick, text_cstr(&cause), true);
+	text_free(&cause);
+}
+
+/* In a quiet file, the reply may be the first sign that time has passed. */
+static void check_requests(struct trigger *t, const struct item *item)
+{
+	const struct packet_info *pi =
+		item->kind == ITEM_PACKETS ? item->packets.info : NULL;
+	const struct exchange *late = take_overdue(t, item->time);
+
+	if (!late && pi && pi->answers && pi->protocol->storage &&
+	    !pi->exchange->waits && !pi->exchange->noticed &&
+	    pi->exchange->asked.from < time_before(pi->time, t->config.slow))
+		late = pi->exchange;
+	if (late)
+		fire_on_request(t, late, item->time);
 }
 
 static int trigger_put(struct sink *sink, const struct item *item)
@@ -109,6 +155,8 @@ static int trigger_put(struct sink *sink, const struct item *item)
 		fire_on_port(t, item);
 	else
 		pass(t, item);
+	if (t->config.slow && item->kind != ITEM_EARLY_COUNTS)
+		check_requests(t, item);
 
 	/* Live, the signal came by the next tick, after the packets in hand. */
 	if (unlikely(*t->config.signalled) &&
@@ -119,7 +167,8 @@ static int trigger_put(struct sink *sink, const struct item *item)
 		if (item->kind == ITEM_PACKETS)
 			tick.time = item->packets.last_time;
 		*t->config.signalled = false;
-		fire(t, &tick, "SIGUSR2");
+		/* Another recorder's command may have sent it; ours would send it back. */
+		fire(t, &tick, "SIGUSR2", false);
 	}
 	return t->status;
 }
@@ -135,12 +184,13 @@ static int trigger_close(struct sink *sink)
 }
 
 struct sink *trigger_open(const struct trigger_config *config,
-			  struct sink *next)
+			  struct knowledge *knowledge, struct sink *next)
 {
 	struct trigger *t = xzalloc(sizeof(*t));
 
 	t->sink = (struct sink){ trigger_put, trigger_close };
 	t->next = next;
 	t->config = *config;
+	t->knowledge = knowledge;
 	return &t->sink;
 }

@@ -70,7 +70,8 @@ static void read_message(struct knowledge *k, struct packet_info *pi,
 {
 	switch (attribute) {
 	case CM_REQ:
-		connections_request(&k->connections, pi);
+		storage_handshake(k, pi,
+				  connections_request(&k->connections, pi));
 		read_service(pi);
 		fallthrough;
 	case CM_DREQ:
@@ -85,6 +86,7 @@ static void read_message(struct knowledge *k, struct packet_info *pi,
 		break;
 	case CM_REJ:
 		connections_reply(&k->connections, pi);
+		storage_handshake(k, pi, NULL);
 		read_refusal(pi);
 		answer(pi, MESSAGE_REPLY, CM_REQ, FIELD_CM_REMOTE_ID);
 		break;

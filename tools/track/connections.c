@@ -87,7 +87,8 @@ static struct table_key handshake_key(struct packet_info *pi, u32 client,
 				   pair(client, packet_field(pi, id)) };
 }
 
-void connections_request(struct connections *all, struct packet_info *pi)
+struct connection *connections_request(struct connections *all,
+				       struct packet_info *pi)
 {
 	struct connection *c =
 		table_get(&all->table, handshake_key(pi, pi->lids.source,
@@ -99,7 +100,7 @@ void connections_request(struct connections *all, struct packet_info *pi)
 	pi->connection = c;
 	/* A REQ that is sent again can cross its REP. */
 	if (c->serial && c->ends[CLIENT].qp == qp)
-		return;
+		return c;
 	*c = (struct connection){
 		.entry = c->entry,
 		.ends = { { pi->lids.source, qp }, { pi->lids.dest } },
@@ -113,6 +114,7 @@ void connections_request(struct connections *all, struct packet_info *pi)
 		     FIELD_CM_IP_SPORT);
 	read_address(p, &c->ends[SERVER], FIELD_CM_IP_DST4, FIELD_CM_IP_DST6,
 		     FIELD_CM_IP_DPORT);
+	return c;
 }
 
 void connections_reply(struct connections *all, struct packet_info *pi)

@@ -15,6 +15,7 @@
  * @service: the service id that was asked for
  * @kind: what it is for; see service_name()
  * @tries: how often a packet may be sent; 0 if that is not known
+ * @nvme_queue: an enum nvme_queue
  * @owned: its node has told who has it. With no ports in @ends and no @service,
  *	it is not known which end asked, and the node's own is called the client.
  * @pid: that owner's
@@ -28,6 +29,7 @@ struct connection {
 	u64 service;
 	enum service kind : 8;
 	u8 tries;
+	u8 nvme_queue;
 	bool owned;
 	u32 pid;
 	u32 tcp_ports[2];
@@ -50,7 +52,8 @@ void connections_init(struct connections *all);
 void connections_free(struct connections *all);
 
 /* Learn from the CM's REQ, and from its REP or REJ. Both set pi->connection. */
-void connections_request(struct connections *all, struct packet_info *pi);
+struct connection *connections_request(struct connections *all,
+				       struct packet_info *pi);
 void connections_reply(struct connections *all, struct packet_info *pi);
 
 /* Learn what a file says of a handshake that it may lack. */
@@ -68,5 +71,13 @@ extern const struct learnt_field connection_fields[];
 const struct connection *connection_of(const struct connections *all,
 				       const struct port *port,
 				       struct lids lids, u32 qp);
+
+/* What its messages' shape has shown it to be for, or else its connection. */
+static inline enum service packet_service(const struct packet_info *pi)
+{
+	if (pi->service || !pi->connection)
+		return pi->service;
+	return pi->connection->kind;
+}
 
 #endif /* TRACK_CONNECTIONS_H */

@@ -112,11 +112,12 @@ const struct exchange *exchanges_take_overdue(struct exchanges *all, u8 number,
 					      u64 time)
 {
 	struct exchange_queue *queue = &all->open[number];
-	const struct exchange *oldest = exchange_by_ref(all, queue->unnoticed);
+	struct exchange *oldest = exchange_by_ref(all, queue->unnoticed);
 
 	if (!oldest || oldest->asked.from >= time)
 		return NULL;
 	queue->unnoticed = oldest->newer;
+	oldest->noticed = true;
 	return oldest;
 }
 

@@ -7,12 +7,53 @@
 #include "track/protocol.h"
 
 #define SLOW_REPLY ERF_SECOND
+#define SCOPE_MASK (BIT_ULL(40) - 1)
 
 enum exchange_state {
 	EXCHANGE_DONE,
 	EXCHANGE_OPEN,
 	EXCHANGE_ANSWERING, /* a part of the answer has come */
 	EXCHANGE_ANSWERED, /* it is owed no answer, and may yet get one */
+};
+
+/**
+ * struct io_progress - how a storage request's latest try has fared
+ * @channel: the serial of the one that it went on
+ * @next_unacked: the next request on that, if @unacked
+ * @psn: of its first packet
+ * @more_bits: how many match bits Lustre has given it, beyond its xid
+ * @delivered_us: within how long it was @delivered
+ * @fabric_us: how long it has waited for the fabric
+ * @bytes: of data moved
+ * @status: of a reply that RDMA has brought ahead of its send
+ * @connects: how often Lustre's client had connected
+ * @long_send: it has several packets
+ * @unpaired: the QP that would get its reply was not known
+ * @unacked: it is in its channel's list
+ * @delivered: it has reached the server
+ * @refused: the server had no receive buffer for it
+ * @resent: the transport has sent some packet of its again
+ * @stuck: its latest packet was such, or asked for data that has not come
+ * @early: the server has asked for more time
+ */
+struct io_progress {
+	u32 channel;
+	u32 next_unacked;
+	u32 psn : 24;
+	u32 more_bits : 8;
+	u32 delivered_us;
+	u32 fabric_us;
+	u32 bytes;
+	u32 status;
+	u16 connects;
+	bool long_send : 1;
+	bool unpaired : 1;
+	bool unacked : 1;
+	bool delivered : 1;
+	bool refused : 1;
+	bool resent : 1;
+	bool stuck : 1;
+	bool early : 1;
 };
 
 /**
@@ -25,6 +66,7 @@ enum exchange_state {
  * @tried: the time of the latest try
  * @stray: when an answer came that no open request was waiting for
  * @frame_ref: left for the report, which has seen the request and not its end; or 0
+ * @io: for storage alone
  * @older: its neighbour in its queue, as an exchange_ref()
  * @newer: the other
  * @epoch: the port's, at the latest try
@@ -33,6 +75,7 @@ enum exchange_state {
  * @waits: it is meant to
  * @repeats: an earlier try has had an answer
  * @overtaken: its answer was stamped before it
+ * @noticed: exchanges_take_overdue() has yielded it
  */
 struct exchange {
 	struct table_entry entry;
@@ -43,6 +86,7 @@ struct exchange {
 	u64 tried;
 	u64 stray;
 	u64 frame_ref;
+	struct io_progress io;
 	u32 older;
 	u32 newer;
 	u32 epoch;
@@ -51,6 +95,7 @@ struct exchange {
 	bool waits : 1;
 	bool repeats : 1;
 	bool overtaken : 1;
+	bool noticed : 1;
 };
 
 /**

@@ -18,6 +18,7 @@ struct knowledge *knowledge_create(void)
 	owners_init(&k->owners);
 	exchanges_init(&k->exchanges);
 	flows_init(&k->flows);
+	storage_init(&k->storage);
 	return k;
 }
 
@@ -30,6 +31,7 @@ void knowledge_free(struct knowledge *k)
 	owners_free(&k->owners);
 	exchanges_free(&k->exchanges);
 	flows_free(&k->flows);
+	storage_free(&k->storage);
 	free(k->files.slots);
 	free(k);
 }
@@ -65,11 +67,15 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
 		connections_take(&k->connections, pi, ownership);
 	if (pi->transport == TRANSPORT_RC ||
-	    pi->transport == TRANSPORT_TID_RDMA)
+	    pi->transport == TRANSPORT_TID_RDMA) {
 		flows_take(&k->flows, pi);
+		storage_recognise(k, pi);
+	}
 	protocol = protocol_read(k, pi);
 	if (protocol >= 0)
 		exchanges_take(&k->exchanges, pi, protocol);
+	if (pi->storage && pi->storage->channel)
+		storage_follow(k, pi);
 }
 
 void knowledge_skim(struct knowledge *k, struct packet_info *pi,

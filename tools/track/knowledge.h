@@ -14,6 +14,7 @@
 #include "track/flows.h"
 #include "track/names.h"
 #include "track/owners.h"
+#include "track/storage.h"
 
 /**
  * struct knowledge - a run's
@@ -22,6 +23,7 @@
  * @owners: who has each QP and user context
  * @exchanges: requests and their replies
  * @flows: RC requests and their acknowledgments
+ * @storage: what Lustre, NFS and NVMe need beyond that
  * @files: for each port, where its latest packet was read
  */
 struct knowledge {
@@ -30,6 +32,7 @@ struct knowledge {
 	struct owners owners;
 	struct exchanges exchanges;
 	struct flows flows;
+	struct storage storage;
 	struct per_port files;
 };
 

@@ -14,6 +14,11 @@ void latencies_init(struct latencies *all)
 
 void latencies_free(struct latencies *all)
 {
+	for (u32 i = 0; i < all->table.count; i++) {
+		struct latency *latency = table_at(&all->table, i);
+
+		histogram_free(&latency->times);
+	}
 	free(all->sorted);
 	table_free(&all->table);
 }
@@ -23,14 +28,6 @@ static struct table_key key_of(const struct protocol *protocol, u32 operation,
 {
 	return (struct table_key){ (uintptr_t)protocol,
 				   pair(operation, served) };
-}
-
-static u32 step_of(u64 ns)
-{
-	int shift = max(63 - __builtin_clzll(ns | 1) - LATENCY_STEP_BITS, 0);
-	u32 step = (shift << LATENCY_STEP_BITS) + (ns >> shift);
-
-	return min(step, LATENCY_STEPS - 1U);
 }
 
 static u32 decade_of(u64 ns)
@@ -44,15 +41,10 @@ static u32 decade_of(u64 ns)
 
 static void latency_add(struct latency *latency, u64 ns, u64 frame_ref)
 {
-	u32 step = step_of(ns);
-
-	if (!latency->count++ || ns > latency->worst) {
-		latency->worst = ns;
+	if (!latency->times.count || ns > latency->times.worst)
 		latency->worst_frame_ref = frame_ref;
-	}
 	latency->decades[decade_of(ns)]++;
-	latency->steps[step].count++;
-	latency->steps[step].slowest = max(latency->steps[step].slowest, ns);
+	histogram_add(&latency->times, ns);
 }
 
 void latencies_add(struct latencies *all, const struct exchange *exchange)
@@ -72,25 +64,14 @@ void latencies_add(struct latencies *all, const struct exchange *exchange)
 	latency_add(latency, exchange_ns(exchange), exchange->frame_ref);
 }
 
-u64 latency_percentile(const struct latency *latency, unsigned int percent)
-{
-	u64 seen = 0;
-
-	for (u32 step = 0; step < LATENCY_STEPS; step++) {
-		seen += latency->steps[step].count;
-		if (seen * 100 >= latency->count * percent)
-			return latency->steps[step].slowest;
-	}
-	return latency->worst;
-}
-
 bool latency_is_echo(const struct latencies *all, const struct latency *latency)
 {
 	const struct latency *asked =
 		table_find(&all->table, key_of(latency->protocol,
 					       latency->operation, false));
 
-	return latency->served && asked && asked->count >= latency->count;
+	return latency->served && asked &&
+	       asked->times.count >= latency->times.count;
 }
 
 static int slowest_first(const void *a, const void *b)
@@ -98,8 +79,8 @@ static int slowest_first(const void *a, const void *b)
 	const struct latency *x = *(struct latency *const *)a;
 	const struct latency *y = *(struct latency *const *)b;
 
-	if (x->worst != y->worst)
-		return x->worst < y->worst ? 1 : -1;
+	if (x->times.worst != y->times.worst)
+		return x->times.worst < y->times.worst ? 1 : -1;
 	return (x > y) - (x < y);
 }
 

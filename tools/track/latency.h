@@ -4,9 +4,7 @@
 #define TRACK_LATENCY_H
 
 #include "track/exchanges.h"
-
-#define LATENCY_STEP_BITS 5 /* 32 steps to each doubling: within 3% */
-#define LATENCY_STEPS (40 << LATENCY_STEP_BITS)
+#include "track/histogram.h"
 
 /* From under 10 microseconds to over a second. */
 #define LATENCY_DECADES 7
@@ -17,25 +15,18 @@
  * @protocol: its protocol
  * @operation: its number there
  * @served: timed where the request arrived, and so without the fabric
- * @count: answers
- * @worst: the slowest
- * @worst_frame_ref: its request
- * @decades: a histogram
- * @steps: a finer one, with the slowest answer of each step
+ * @times: of the answers
+ * @worst_frame_ref: the slowest one's request
+ * @decades: a coarse histogram
  */
 struct latency {
 	struct table_entry entry;
 	const struct protocol *protocol;
 	u32 operation;
 	bool served;
-	u64 count;
-	u64 worst;
+	struct histogram times;
 	u64 worst_frame_ref;
 	u64 decades[LATENCY_DECADES];
-	struct {
-		u64 count;
-		u64 slowest;
-	} steps[LATENCY_STEPS];
 };
 
 struct latencies {
@@ -49,7 +40,6 @@ void latencies_free(struct latencies *all);
 
 /* Count an exchange that has just been answered. */
 void latencies_add(struct latencies *all, const struct exchange *exchange);
-u64 latency_percentile(const struct latency *latency, unsigned int percent);
 
 /* Served, and as many were timed where they were asked, which says more. */
 bool latency_is_echo(const struct latencies *all,

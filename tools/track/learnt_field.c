@@ -2,6 +2,7 @@
 #include "track/connections.h"
 #include "track/learnt_field.h"
 #include "track/owners.h"
+#include "track/storage.h"
 
 static bool get_frame(struct packet_info *pi, struct learnt_value *value)
 {
@@ -19,5 +20,6 @@ const struct learnt_field *const learnt_fields[] = {
 	frame_fields,
 	owner_fields,
 	connection_fields,
+	storage_fields,
 	NULL,
 };

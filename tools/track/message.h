@@ -10,6 +10,11 @@ struct lids {
 	u32 dest;
 };
 
+static inline struct lids lids_back(struct lids lids)
+{
+	return (struct lids){ lids.dest, lids.source };
+}
+
 enum message_role {
 	MESSAGE_OTHER, /* it takes no part in an exchange */
 	MESSAGE_REQUEST,

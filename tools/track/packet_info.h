@@ -5,6 +5,7 @@
 
 #include "decode/field.h"
 #include "track/message.h"
+#include "track/services.h"
 
 /*
  * A send is stamped once the driver has copied all of it. An interrupt can come
@@ -60,6 +61,8 @@ enum transport {
  * @resent: its PSN has been seen before
  * @leads: it is now the newest request of its @flow
  * @forgotten: a flow that was still waiting, and had to make room
+ * @storage: what was read of it, if it is Lustre's, NFS's or NVMe's, or may be
+ * @service: which of the three, if that is certain and it is not of a handshake
  * @protocol: the protocol whose message it carries
  * @exchange: the exchange that @message began, repeated or answered
  * @begins: it began that exchange
@@ -98,6 +101,8 @@ struct packet_info {
 	bool resent;
 	bool leads;
 	const struct flow *forgotten;
+	struct storage_packet *storage;
+	enum service service;
 	const struct protocol *protocol;
 	struct exchange *exchange;
 	bool begins;

@@ -4,12 +4,11 @@
 #include "track/ip.h"
 #include "track/mad.h"
 #include "track/protocol.h"
+#include "track/storage.h"
 
 static const struct protocol *const protocols[MAX_PROTOCOLS] = {
-	&protocol_cm,
-	&protocol_mad,
-	&protocol_ip,
-	NULL,
+	&protocol_cm,  &protocol_mad,  &protocol_ip, &protocol_lustre,
+	&protocol_nfs, &protocol_nvme, NULL,
 };
 
 u8 protocol_number(const struct protocol *protocol)
@@ -23,8 +22,12 @@ u8 protocol_number(const struct protocol *protocol)
 
 int protocol_read(struct knowledge *k, struct packet_info *pi)
 {
+	enum service storage = pi->storage ? pi->storage->channel->service :
+					     SERVICE_UNKNOWN;
+
 	for (int i = 0; protocols[i]; i++) {
-		if (!(protocols[i]->transports & BIT(pi->transport)))
+		if (!(protocols[i]->transports & BIT(pi->transport)) ||
+		    protocols[i]->storage != storage)
 			continue;
 		memset(&pi->message, 0, sizeof(pi->message));
 		if (protocols[i]->read(k, pi)) {

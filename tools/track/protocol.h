@@ -18,6 +18,7 @@ enum id_use {
 /**
  * struct protocol - one of them; protocol.c lists them
  * @transports: a bit for each enum transport that can carry it
+ * @storage: its service, if it is one of storage; it then gets only such packets
  * @patience: how long a request may go unanswered
  * @unhurried: its answers may rightly take any time, so none is a slow reply
  * @incidental: its requests are repeated as a matter of course, and are not timed
@@ -30,9 +31,11 @@ enum id_use {
  * @explain: add the words for a message's failure, as in "had an error status"
  * @summary: add what a packet of its means, as in "NFS4 LOOKUP reply", or nothing.
  *	Its line has this before the job and the transport. It may be NULL.
+ * @put_id: for storage: add a request's id, as in "xid 0x1c"
  */
 struct protocol {
 	u32 transports;
+	enum service storage;
 	u64 patience;
 	bool unhurried;
 	bool incidental;
@@ -43,6 +46,7 @@ struct protocol {
 			 const struct names *names, u64 time);
 	void (*explain)(struct text *t, struct packet_info *pi);
 	void (*summary)(struct text *t, struct packet_info *pi);
+	void (*put_id)(struct text *t, u64 id);
 };
 
 /* Offer the packet to each. Returns the index of the one that took it, or -1. */

@@ -146,6 +146,13 @@ enum opasnc_layer {
 #define OPASNC_F_USER 0x2
 /* With OPASNC_F_USER: begin with what those queues still hold. */
 #define OPASNC_F_BACKLOG 0x4
+/*
+ * With OPASNC_F_HEADERS: of the first packet of an RC send, write or read, keep
+ * this much payload too. Protocols above RC have their headers there, and
+ * applications their data.
+ */
+#define OPASNC_F_MESSAGE_START 0x10
+#define OPASNC_MESSAGE_START 768U
 /* With OPASNC_F_USER: spin on poll_cpu in place of sleeping between looks. */
 #define OPASNC_F_POLL_CPU 0x8
 
