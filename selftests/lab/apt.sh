@@ -39,12 +39,12 @@ sources()
 
 	main=$(archive Debian)
 	echo "deb $main $1 main"
+	[ "$1" = $oldest_release ] || echo "deb-src $main $1 main"
 	case $1 in
 	"$newest_release") echo "deb $main $1-backports main" ;;
 	"$release")
 		security=$(archive Debian-Security)
 		echo "deb $security $1-security main"
-		echo "deb-src $main $1 main"
 		;;
 	esac
 }
@@ -74,7 +74,7 @@ read_index()
 # Old versions leave the archive, so a download starts from today's index.
 index()
 {
-	once "index-$1" "$(date +%F)" "reading the index of $1" read_index "$1"
+	once "index-$1" "$(date +%F) $(sources "$1" | digest)" "reading the index of $1" read_index "$1"
 }
 
 # closure RELEASE ARG...: the packages that "apt-get install" would fetch.
