@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/aliases.h"
 
+/* A job's full eager buffers, or a gap in its flow of expected packets. */
+#define NO_DAMAGE \
+	"(kdeth and not tidrdma and ((rhf.rcvtype == 1 and rhf.errors == 0x40) or (rhf.rcvtype == 0 and rhf.errors & 0x7c7 == 0)))"
+
 const struct alias aliases[] = {
 	{ "inbound", "direction == inbound" },
 	{ "outbound", "direction == outbound" },
@@ -9,8 +13,11 @@ const struct alias aliases[] = {
 	{ "ud", "opcode in {0x60..0x7f} or fm" },
 	{ "cnp", "opcode == cnp" },
 	{ "bypass", "pbc.pbcpacketbypass == 1 or rhf.rcvtype == bypass" },
-	{ "error", "rhf.errors != 0 or rhf.rcvtype in {error, 5..7}" },
-	{ "nak", "aeth.syndrome & 0xa0 == 0x20 or opcode == psm2_nak" },
+	{ "error",
+	  "rhf.rcvtype in {error, 5..7} or (rhf.errors != 0 and not " NO_DAMAGE
+	  ")" },
+	{ "nak",
+	  "aeth.syndrome & 0xa0 == 0x20 or opcode == psm2_nak or opx.subtype in {3, 0x30}" },
 	{ "multicast",
 	  "9b.dlid 0xc000..0xfffe or 16b.dlid 0xf00000..0xfffffe" },
 	{ "none", "not snc" },

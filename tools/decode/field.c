@@ -22,6 +22,8 @@ void packet_init(struct packet *p, const struct record *rec)
 	p->end = min((s32)p->view.known, (s32)p->view.len - OPA_ICRC_LEN);
 	p->index = 0;
 	p->lax = false;
+	p->libraries = 0;
+	p->explained = false;
 	memset(p->state, PART_IS_UNSOUGHT, sizeof(p->state));
 	packet_found(p, PART_SNC, 0);
 }

@@ -91,6 +91,8 @@ enum part_state { PART_IS_UNSOUGHT, PART_IS_ABSENT, PART_IS_PRESENT };
  * @end: where what can be read ends: before the ICRC, or at the snap length
  * @index: how many times packet_next_record() has moved on
  * @lax: take soft tests for passed
+ * @libraries: which of PSM2 and OPX's releases may have sent it, if that was learnt
+ * @explained: its line has said what its tag and length mean
  * @state: each part's enum part_state
  * @at: where those that are present begin
  */
@@ -103,6 +105,8 @@ struct packet {
 	s32 end;
 	u32 index;
 	bool lax;
+	u8 libraries;
+	bool explained;
 	u8 state[NR_PARTS];
 	s32 at[NR_PARTS];
 };

@@ -45,6 +45,7 @@ enum {
 	OP_PSM_AM_REQUEST_NOREPLY,
 	OP_PSM_AM_REQUEST,
 	OP_PSM_AM_REPLY,
+	OP_OPX_RELIABILITY = OP_PSM_LONG_DATA,
 };
 
 static inline bool opcode_begins_send(u8 opcode)

@@ -77,7 +77,8 @@ const struct node *node_test(struct compiler *c, struct bit_range bits,
 {
 	struct node node = { .kind = NODE_TEST, .address = bits.address };
 
-	mask &= all_ones(bits.width);
+	/* A range may run past the top of its word, where the bits are zero. */
+	mask &= all_ones(bits.width) & ~0U >> bits.shift;
 	while (count && ranges[count - 1].low > mask)
 		count--;
 	if (!count)

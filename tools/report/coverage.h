@@ -23,6 +23,7 @@ enum doubt {
 	DOUBT_LIMIT,
 	DOUBT_IDLE,
 	DOUBT_UNCOUNTED,
+	DOUBT_SKEW,
 };
 
 struct gap {
@@ -51,6 +52,7 @@ struct gap {
  * @vouched: the latest time for which coverage_doubt() saw no doubt
  * @late: the gaps that came to light after that
  * @late_why: the reason for the last of them
+ * @overflowed: when the adapter dropped packets at a job's full queue
  * @nr_gaps: entries in @gaps
  * @gaps: in order, and apart. When they are too many, neighbours are joined.
  */
@@ -74,6 +76,7 @@ struct coverage {
 	u64 vouched;
 	struct period late;
 	enum doubt late_why;
+	struct period overflowed;
 	u32 nr_gaps;
 	struct gap gaps[256];
 };
@@ -129,6 +132,12 @@ unsigned int coverages_first(const struct coverages *all);
 
 /* Provenance may come late, so this is worked out at first use. */
 const char *coverage_label(struct coverage *coverage);
+
+/* The tap was live by then. */
+static inline u64 coverage_start(const struct coverage *coverage)
+{
+	return min(coverage->first, coverage->counted ?: coverage->first);
+}
 
 static inline bool coverage_is_filtered(const struct coverage *coverage)
 {

@@ -276,6 +276,13 @@ static enum doubt doubt_of(const struct suspect *suspect, struct coverage *to,
 	return DOUBT_NONE;
 }
 
+/* Then it did arrive, and the adapter dropped it at a job's full queue. */
+static bool met_full_queue(const struct coverage *to, struct period due)
+{
+	return to->overflowed.to ? periods_overlap(to->overflowed, due) :
+				   to->counts.dropped;
+}
+
 static void describe(struct delivery *delivery, struct evidence *evidence,
 		     const struct claim *claim, struct coverage *to)
 {
@@ -310,6 +317,8 @@ static void judge(struct delivery *delivery, struct suspect *suspect)
 		return;
 	claim.what = pair(claim.port->index, to->port->index);
 	claim.watched = due_at(delivery, suspect, to);
+	if (suspect->sent.unless_passed && met_full_queue(to, claim.watched))
+		return;
 	claim.doubt = doubt_of(suspect, to, claim.watched);
 	evidence = findings_add(delivery->findings, &claim);
 	if (evidence)

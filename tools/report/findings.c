@@ -19,6 +19,8 @@ static const struct {
 	[FINDING_SILENT_PEER] = { "silent-peer", "whether a peer answered" },
 	[FINDING_RETRY_EXCEEDED] = { "retry-exceeded",
 				     "whether data was acknowledged" },
+	[FINDING_UNMATCHED_SEND] = { "unmatched-send",
+				     "whether a send was taken" },
 	[FINDING_STALLED] = { "stalled", "whether data was acknowledged" },
 	[FINDING_RECEIVE_ERROR] = { "receive-error" },
 	[FINDING_REFUSED] = { "refused" },
@@ -26,6 +28,8 @@ static const struct {
 	[FINDING_UNANSWERED] = { "unanswered", "whether requests had answers" },
 	[FINDING_ERROR_REPLY] = { "error-reply" },
 	[FINDING_SLOW_REPLY] = { "slow-reply" },
+	[FINDING_STRAGGLER] = { "straggler", "whether a node was late" },
+	[FINDING_RECEIVER_OVERFLOW] = { "receiver-overflow" },
 	[FINDING_NAK] = { "nak" },
 	[FINDING_TRAP] = { "trap" },
 	[FINDING_MAD_STATUS] = { "mad-status" },
@@ -52,6 +56,7 @@ static const struct {
 	[DOUBT_LIMIT] = { "limit", "there was too much to keep in memory" },
 	[DOUBT_UNCOUNTED] = { "uncounted",
 			      "the file lacks its counts, or some of its packets" },
+	[DOUBT_SKEW] = { "skew", "the clocks differ by as much; try --align" },
 	[DOUBT_IDLE] = { "idle", "it may have had nothing to send" },
 };
 

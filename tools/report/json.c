@@ -2,6 +2,7 @@
 /* The report as one JSON object; Documentation/report.rst lists its members. */
 #include "base/json.h"
 #include "report/operations.h"
+#include "report/ranks.h"
 
 static void seconds(struct text *out, const char *key, u64 time)
 {
@@ -322,6 +323,8 @@ void results_json(struct text *out, const struct results *results)
 	askers_json(out, &results->askers);
 	traffic_object(out, results);
 	operations_json(out, results);
+	job_traffic_json(out, results);
+	ranks_json(out, results);
 	json_begin_array(out, "latency");
 	for (u32 i = 0; i < latencies->table.count; i++) {
 		json_begin_object(out, NULL);

@@ -9,7 +9,6 @@
 #include "report/annotate.h"
 #include "report/health.h"
 #include "report/matcher.h"
-#include "report/psm.h"
 #include "report/rc.h"
 #include "report/report.h"
 #include "report/requests.h"
@@ -24,7 +23,6 @@ struct report {
 	u64 frames;
 	struct results results;
 	struct rc rc;
-	struct psm *psm;
 	struct delivery delivery;
 	struct matcher *matcher;
 };
@@ -61,7 +59,7 @@ static void analyse(struct report *report, struct coverage *coverage,
 	    pi->transport == TRANSPORT_TID_RDMA)
 		rc_packet(&report->rc, pi);
 	else if (pi->transport == TRANSPORT_USER)
-		psm_packet(report->psm, pi);
+		jobs_packet(&results->jobs, coverage, pi);
 	if (pi->protocol == &protocol_mad)
 		analyse_management(results, pi);
 	if (pi->protocol)
@@ -117,7 +115,9 @@ static void put_event(struct report *report, struct coverage *coverage,
 			    item->state.lid, item->time);
 		sweeps_state(results->sweeps, item);
 	}
-	health_event(&results->findings, coverage, item, frame_ref);
+	if (item->kind != ITEM_COUNTER ||
+	    !jobs_counter(&results->jobs, coverage, item, frame_ref))
+		health_event(&results->findings, coverage, item, frame_ref);
 	outages_event(results->outages, item, frame_ref);
 }
 
@@ -154,7 +154,7 @@ static void conclude(struct report *report)
 		requests_finish(results);
 		rc_finish(&report->rc);
 	}
-	psm_finish(report->psm);
+	jobs_finish(&results->jobs, results->clocks);
 	askers_finish(&results->askers);
 	sweeps_finish(results->sweeps);
 	outages_finish(results->outages);
@@ -169,6 +169,7 @@ static void report_free(struct report *report)
 	struct results *results = &report->results;
 
 	free(results->clocks);
+	jobs_free(&results->jobs);
 	askers_free(&results->askers);
 	sweeps_free(results->sweeps);
 	outages_free(results->outages);
@@ -216,7 +217,7 @@ static struct report *report_create(const struct knowledge *knowledge)
 	results->sweeps = sweeps_create(findings);
 	results->outages = outages_create(findings);
 	rc_init(&report->rc, findings);
-	report->psm = psm_create(findings, &results->coverages);
+	jobs_init(&results->jobs, findings);
 	report->matcher = matcher_create(&report->delivery);
 	return report;
 }

@@ -5,6 +5,7 @@
 
 #include "report/askers.h"
 #include "report/clocks.h"
+#include "report/jobs.h"
 #include "report/outages.h"
 #include "report/sweeps.h"
 #include "report/traffic.h"
@@ -15,6 +16,7 @@ struct results {
 	struct coverages coverages;
 	struct findings findings;
 	struct traffic traffic;
+	struct jobs jobs;
 	struct latencies latencies;
 	struct askers askers;
 	struct sweeps *sweeps;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report on one screen. What does not fit is counted, and is in the JSON. */
 #include "report/operations.h"
+#include "report/ranks.h"
 #include "report/screen.h"
 
 #define SHOWN_FINDINGS 8U /* or one of each kind, if that is more */
@@ -8,7 +9,7 @@
 #define SHOWN_FRAMES 7U
 #define SHOWN_CLOCKS 4U
 
-#define FINDING_INDENT 25
+#define FINDING_INDENT 27
 #define DOUBT_INDENT 9
 
 static void words_for_frames(struct screen *screen,
@@ -41,7 +42,7 @@ static void show_finding(struct screen *screen, const struct finding *finding)
 	if (finding->doubt)
 		text_printf(screen->out, "%8llu ", evidence->count);
 	else
-		text_printf(screen->out, "%8llu %-15s ", evidence->count,
+		text_printf(screen->out, "%8llu %-17s ", evidence->count,
 			    finding_kind_name(finding->kind));
 	text_str(words, evidence->text);
 	if (evidence->amount)
@@ -206,12 +207,14 @@ void results_screen(struct text *out, const struct results *results)
 	struct screen screen = { results, out };
 
 	show_findings(&screen);
+	show_ranks(&screen);
 	outages_screen(out, results->outages);
 	sweeps_screen(out, results->sweeps);
 	askers_screen(out, &results->askers);
 	show_clocks(&screen);
 	show_traffic(&screen);
 	show_operations(&screen);
+	show_job_traffic(&screen);
 	show_latencies(&screen);
 	text_free(&screen.words);
 }

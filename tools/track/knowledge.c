@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "track/knowledge.h"
+#include "track/mpi.h"
 #include "track/name_sources.h"
 
 struct port_file {
@@ -19,6 +20,7 @@ struct knowledge *knowledge_create(void)
 	exchanges_init(&k->exchanges);
 	flows_init(&k->flows);
 	storage_init(&k->storage);
+	dialects_init(&k->dialects);
 	return k;
 }
 
@@ -32,6 +34,7 @@ void knowledge_free(struct knowledge *k)
 	exchanges_free(&k->exchanges);
 	flows_free(&k->flows);
 	storage_free(&k->storage);
+	table_free(&k->dialects);
 	free(k->files.slots);
 	free(k);
 }

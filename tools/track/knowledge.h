@@ -24,6 +24,7 @@
  * @exchanges: requests and their replies
  * @flows: RC requests and their acknowledgments
  * @storage: what Lustre, NFS and NVMe need beyond that
+ * @dialects: what each job's context speaks
  * @files: for each port, where its latest packet was read
  */
 struct knowledge {
@@ -33,6 +34,7 @@ struct knowledge {
 	struct exchanges exchanges;
 	struct flows flows;
 	struct storage storage;
+	struct table dialects;
 	struct per_port files;
 };
 

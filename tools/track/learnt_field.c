@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "track/connections.h"
 #include "track/learnt_field.h"
+#include "track/mpi.h"
 #include "track/owners.h"
 #include "track/storage.h"
 
@@ -21,5 +22,6 @@ const struct learnt_field *const learnt_fields[] = {
 	owner_fields,
 	connection_fields,
 	storage_fields,
+	mpi_fields,
 	NULL,
 };

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "track/packet_info.h"
 
+#define RHF_TYPE_ERRORS (7ULL << 56)
+#define RHF_TID_ERROR BIT_ULL(59)
+
 const char *transport_name(enum transport transport)
 {
 	static const char *const names[NR_TRANSPORTS] = {
@@ -87,10 +90,27 @@ static void read_packet(struct packet_info *pi, const struct record *rec)
 		pi->qp = field_value(p, FIELD_QP);
 		pi->psn = field_value(p, FIELD_PSN);
 	}
-	if (unlikely(!opcode_has_psn(pi->opcode)))
-		pi->psn = 0;
 	pi->transport = transport_of(p, pi->opcode);
+	if (pi->transport == TRANSPORT_USER && packet_has(p, PART_OPX)) {
+		pi->qp = field_value(p, FIELD_QP);
+		pi->psn = field_value(p, FIELD_PSN);
+	} else if (unlikely(!opcode_has_psn(pi->opcode))) {
+		pi->psn = 0;
+	}
 	pi->cut = !headers_are_whole(p);
+}
+
+/* Some errors only tell a job that it is slow, or that its flow has a gap. */
+static void read_errors(struct packet_info *pi)
+{
+	u64 rhf = pi->packet.view.word, errors = rhf & RHF_ERRORS;
+
+	if (pi->transport != TRANSPORT_USER)
+		return;
+	pi->overflowed = rhf_type(rhf) == RHF_EAGER && errors == RHF_TID_ERROR;
+	if (pi->overflowed ||
+	    (rhf_type(rhf) == RHF_EXPECTED && !(errors & ~RHF_TYPE_ERRORS)))
+		pi->damaged = false;
 }
 
 void packet_info_init(struct packet_info *pi, const struct record *rec,
@@ -105,6 +125,9 @@ void packet_info_init(struct packet_info *pi, const struct record *rec,
 	pi->inbound = pi->packet.view.direction == SNC_INBOUND;
 	pi->backlog = marks && marks->marks & ERF_MARK_BACKLOG;
 	pi->damaged = pi->inbound && rhf_is_damaged(pi->packet.view.word);
+	pi->overflowed = false;
+	if (unlikely(pi->damaged))
+		read_errors(pi);
 	memset((u8 *)pi + learnt, 0,
 	       offsetof(struct packet_info, message) - learnt);
 }
@@ -114,6 +137,8 @@ void packet_info_edited(struct packet_info *to, const struct packet_info *from,
 {
 	*to = *from;
 	read_packet(to, rec);
+	to->packet.libraries = from->packet.libraries;
+	to->packet.explained = from->packet.explained;
 }
 
 bool packet_is_multicast(struct packet_info *pi)

@@ -6,6 +6,7 @@
 #include "decode/field.h"
 #include "track/message.h"
 #include "track/services.h"
+#include "track/user_packet.h"
 
 /*
  * A send is stamped once the driver has copied all of it. An interrupt can come
@@ -46,6 +47,7 @@ enum transport {
  * @inbound: it arrived
  * @backlog: at some time before the capture began
  * @damaged: with an error, so that the driver dropped it
+ * @overflowed: without its payload, because a job's eager buffers were full
  * @cut: the record lacks some of its headers
  * @knowledge: what was known once it had passed. From here on, members are
  *	set by knowledge_learn(), and are 0 or NULL where they do not apply.
@@ -70,6 +72,7 @@ enum transport {
  * @answers: it completed the answer
  * @abandoned: an exchange that was still open, and had to make room
  * @message: what it says, if it has a @protocol
+ * @user: the same, if that is PSM2's or OPX's
  */
 struct packet_info {
 	struct packet packet;
@@ -86,6 +89,7 @@ struct packet_info {
 	bool inbound;
 	bool backlog;
 	bool damaged;
+	bool overflowed;
 	bool cut;
 
 	const struct knowledge *knowledge;
@@ -110,6 +114,7 @@ struct packet_info {
 	bool answers;
 	const struct exchange *abandoned;
 	struct message message;
+	struct user_packet user;
 };
 
 /* Read what the packet says by itself. */

@@ -3,12 +3,14 @@
 
 #include "track/ip.h"
 #include "track/mad.h"
+#include "track/mpi.h"
 #include "track/protocol.h"
 #include "track/storage.h"
 
 static const struct protocol *const protocols[MAX_PROTOCOLS] = {
 	&protocol_cm,  &protocol_mad,  &protocol_ip, &protocol_lustre,
 	&protocol_nfs, &protocol_nvme, NULL,
+	&protocol_cm, &protocol_mad, &protocol_ip, &protocol_mpi, NULL,
 };
 
 u8 protocol_number(const struct protocol *protocol)

@@ -80,7 +80,7 @@ backlog() {
 	ranks | xargs kill -CONT
 
 	"$OPASNC" -r "$TMP/backlog.erf" >"$TMP/lines"
-	grep 'tag 0x138c:.*from before the capture' "$TMP/lines"
+	grep 'MPI tag 5004 from rank 0,.*from before the capture' "$TMP/lines"
 	wire_equal 1 -m "$TMP/backlog.erf" >"$TMP/judged" 2>/dev/null || :
 	grep ' missing-in 0 ' "$TMP/judged"
 	cp "$TMP/job.begin" "$TMP/.begin"

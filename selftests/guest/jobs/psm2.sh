@@ -79,7 +79,8 @@ full_eager_buffers() {
 	stall 1100 8192
 	same "$(took 1 dropped)" 0
 	same "$(capture_count c captured)" 1100
-	same "$("$OPASNC" -r "$TMP/stalled.erf" --count error)" 76
+	same "$("$OPASNC" -r "$TMP/stalled.erf" --count 'rhf.tiderr == 1')" 76
+	same "$("$OPASNC" -r "$TMP/stalled.erf" --count error)" 0
 	same "$(grep -c dropped "$TMP/c.err")" 0
 }
 

@@ -46,6 +46,7 @@ def take_apart(direction, word, data, length):
     if direction:
         f["opa.snc.rhf.icrcerr"], f["rhf.egroffset"] = word >> 63, word >> 32 & 0xfff
         flag("error", word >> 53 or word >> 12 & 7 in (3, 5, 6, 7))
+        f["_rhf"] = word >> 12 & 7, word >> 53
     else:
         f["vl"] = word >> 12 & 15
     flag("bypass", word >> 12 & 7 == 4 if direction else word >> 28 & 1)
@@ -92,10 +93,33 @@ def take_apart(direction, word, data, length):
     return f
 
 
+def jobs(f, put, flag, bth, opcode):
+    """PSM2 and OPX, which share some opcodes, and differ in the QP and the PSN."""
+    counted = 0 < (put("_count", bth + 30, 2, order="little") or 0) < 0xffff
+    opx = opcode >= 0xe8 or (not put("_index", bth + 20, 4) and
+                             (opcode == 0xc6 or (0xc1 <= opcode <= 0xc5 and counted)))
+    flag("psm", f.get("opcode", 0xff) < 0xe0 and not opx)
+    if opx and "qp" in f:
+        flag("nak", opcode == 0xc6 and f["qp"] >> 8 & 0xff in (3, 0x30))
+        f["qp"] &= 0xff00ff
+    if opx and opcode == 0xc2:
+        put("psn", bth + 9, 3)
+    elif opx:
+        put("psn", bth + 8, 3, order="little")
+    if opcode in (0xc9, 0xca, 0xcb, 0xce, 0xcf, 0xd0, 0xd1) or (opx and opcode == 0xc6):
+        f.pop("psn", None)
+    if 0xe0 <= opcode <= 0xe7:
+        return
+    # A job's full eager buffers, and gaps in its expected flows
+    rcvtype, errors = f.get("_rhf", (None, None))
+    if (rcvtype, errors) == (1, 0x40) or (rcvtype == 0 and not errors & ~0x38):
+        f.pop("error", None)
+
+
 def extensions(f, put, flag, data, bth, length):
     opcode, at = data[bth], bth + 12
     if opcode >= 0xc0:
-        flag("psm", f.get("opcode", 0xff) < 0xe0)
+        jobs(f, put, flag, bth, opcode)
         put("kdeth.j_key", at + 4, 2, order="little")
         at += 8
     if opcode in (0x06, 0x0a, 0x0b, 0x0c, 0x26, 0x2a, 0x2b, 0xe0, 0xe4):

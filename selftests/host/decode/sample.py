@@ -33,12 +33,10 @@ CASES = [
     (packet(0x80, becn=1), {}, "1 > 2 qp 0x2 CNP, psn 0, BECN, len 24"),
     (packet(0x15), {}, "1 > 2 qp 0x2 opcode 0x15, psn 0, len 24"),
     (packet(0xc1, psm2((1, 2, 3), 7 << 16)), {},
-     "1 > 2 qp 0x2 PSM2 TINY (0xc1, or OPX RZV_CTS), tag 0x1:0x2:0x3, msglen 7, "
-     "psn 0, len 60"),
+     "1 > 2 qp 0x2 PSM2 TINY or OPX RZV_CTS, psn 0, len 60"),
     (packet(0xc9, psm2(ack=6)), {},
-     "1 > 2 qp 0x2 PSM2 ACK (0xc9), ackpsn 6, psn 0, len 60"),
-    (packet(0xf2, psm2()), {}, "1 > 2 qp 0x2 OPX 0xf2 (tagged INJECT in 2.0, "
-     "tagged INJECT in 2.4), psn 0, len 60"),
+     "1 > 2 qp 0x2 PSM2 ACK, ackpsn 6, len 60"),
+    (packet(0xf2, psm2()), {}, "1 > 2 qp 0x2 OPX INJECT, tag 0x0, msglen 0, psn 0, len 60"),
     (SEND_ONLY, dict(direction=IN, bits=ICRC_ERROR),
      "1 > 2 qp 0x2 RC Send Only, psn 5, payload 5, ICRC error, len 32"),
     (SEND_ONLY, dict(direction=IN, rcvtype=0, bits=2 << 56),

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * PSM2. A packet does not say whether PSM2 or OPX sent it, so it gets its number
- * and every name that fits.
+ * PSM2. A few of OPX's packets have the same shape. Until its context is known to
+ * speak PSM2, such a packet gets both names.
  */
+#include "decode/proto/kdeth.h"
 #include "decode/protocol.h"
 
 #define PSM_MAX_REQUESTS BIT(20)
@@ -26,26 +27,17 @@ static const struct byte_range *const after_kdeth[256] = {
 	[OP_PSM_AM_REQUEST_NOREPLY... OP_PSM_AM_REPLY] = BYTES({ 8, 20 }),
 };
 
-static u32 kdeth_word(struct packet *p, u32 offset)
-{
-	u32 word = 0;
-
-	packet_word(p, p->at[PART_KDETH] + offset, &word);
-	return __builtin_bswap32(word);
-}
-
 /*
  * OPX sends three of PSM2's opcodes with a memory key where PSM2 has its tag.
  * Only PSM2's have a message length that agrees with the payload's.
  */
-static bool may_hold_opx_key(const struct known_copy *k)
+static bool may_hold_opx_key(struct packet *p, u8 opcode, u32 payload)
 {
-	struct packet *p = k->p;
-	u32 payload = k->payload_len, length = kdeth_word(p, 28);
+	u32 length = kdeth_word(p, 28);
 	u32 opx_length = kdeth_word(p, 16) >> 16 & 0x3fff;
 	u64 offset = kdeth_word(p, 32);
 
-	switch (k->opcode) {
+	switch (opcode) {
 	case OP_PSM_SHORT:
 		return !length || (length & ~3) != payload ||
 		       (opx_length && payload - opx_length < OPX_MAX_PADDING);
@@ -63,14 +55,31 @@ static bool may_hold_opx_key(const struct known_copy *k)
 void psm2_keep(struct known_copy *k)
 {
 	keep_list(k, k->p->at[PART_KDETH],
-		  may_hold_opx_key(k) ? BYTES({ 12, 16 }) :
-					after_kdeth[k->opcode]);
+		  may_hold_opx_key(k->p, k->opcode, k->payload_len) ?
+			  BYTES({ 12, 16 }) :
+			  after_kdeth[k->opcode]);
+}
+
+/* OPX's fence has no count, and its RMA request may have CQ data. */
+u8 psm2_libraries(struct packet *p)
+{
+	u32 count = kdeth_word(p, 16) >> 16;
+	u8 opcode = kdeth_word(p, -12);
+
+	if (opcode > OP_PSM_LONG_DATA)
+		return BY_PSM2;
+	if (!kdeth_word(p, 8) && !count)
+		return BY_PSM2 | BY_OPX;
+	if (opcode == OP_PSM_EAGER && count &&
+	    may_hold_opx_key(p, opcode, packet_payload_len(p)))
+		return BY_PSM2 | BY_OPX;
+	return BY_PSM2;
 }
 
 void psm2_summary(struct text *t, struct packet *p)
 {
 	static const char *const in_opx[] = { "RZV_CTS", "RZV_DATA", "RMA",
-					      "ATOMIC",	 "ACK",	     "UD" };
+					      "ATOMIC", "ACK" };
 	u8 opcode = field_value(p, FIELD_OPCODE);
 	u32 shared = opcode - OP_PSM_TINY;
 
@@ -79,13 +88,12 @@ void psm2_summary(struct text *t, struct packet *p)
 		return;
 	}
 	clause(t, " ", p, FIELD_OPCODE);
-	clause_hex(t, " (", opcode);
-	if (shared < ARRAY_SIZE(in_opx)) {
-		text_str(t, ", or OPX ");
+	if (shared < ARRAY_SIZE(in_opx) && packet_libraries(p) != BY_PSM2) {
+		text_str(t, " or OPX ");
 		text_str(t, in_opx[shared]);
+		return;
 	}
-	text_char(t, ')');
-	if (clause(t, ", tag ", p, FIELD_PSM_TAG0)) {
+	if (!p->explained && clause(t, ", tag ", p, FIELD_PSM_TAG0)) {
 		clause(t, ":", p, FIELD_PSM_TAG1);
 		clause(t, ":", p, FIELD_PSM_TAG2);
 		clause(t, ", msglen ", p, FIELD_PSM_MSGLEN);

@@ -1,0 +1,429 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Where each rank was last heard. Ranks that are alike make one row. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/json.h"
+#include "report/parties.h"
+#include "report/ranks.h"
+
+#define MAX_PLACES BIT(17)
+#define SHOWN_JOBS 3U
+#define SHOWN_ROWS 8U
+#define ROW_INDENT 9
+#define MAX_LAG \
+	1000 /* beyond that, the 16 bits of a message's number have wrapped */
+
+/* The oddest first. */
+enum { ENDED, SILENT, OFFERING, HEARD, UNHEARD };
+
+/**
+ * struct place - one rank's
+ * @entry: by job, LID and rank
+ * @is: the rank
+ * @state: how it is
+ * @last: the channel that has its last message, or NULL
+ * @depths: of each meeting, the most messages that it has sent to any one rank
+ * @estimated: those count messages from before the capture
+ * @uncounted: or ought to, and cannot
+ * @parted: it has said goodbye
+ * @lag: how many collectives it is behind most others; negative if it is ahead
+ */
+struct place {
+	struct table_entry entry;
+	struct party is;
+	int state;
+	const struct channel *last;
+	u32 depths[NR_MEETINGS];
+	bool estimated;
+	bool uncounted;
+	bool parted;
+	s32 lag;
+};
+
+struct row {
+	struct place **places;
+	u32 count;
+};
+
+struct standings {
+	struct table table;
+	struct place **sorted;
+	struct row *rows;
+	u32 nr_rows;
+};
+
+static struct place *place_of(struct standings *all, const struct party *is)
+{
+	struct place *place = table_get(
+		&all->table,
+		(struct table_key){ is->job, pair(is->lid, is->rank) });
+
+	if (place && !place->is.has_rank)
+		place->state = UNHEARD;
+	if (place && !place->is.pid)
+		place->is = *is;
+	return place;
+}
+
+/* Backlogs do not tell which of two queues had the later packet. */
+static bool is_later(const struct channel *a, const struct channel *b)
+{
+	if (a->offering != b->offering)
+		return a->offering;
+	if (a->heard.backlog != b->heard.backlog)
+		return b->heard.backlog;
+	if (!a->heard.backlog)
+		return a->heard.time > b->heard.time;
+	if (a->messages + a->first_number != b->messages + b->first_number)
+		return a->messages + a->first_number >
+		       b->messages + b->first_number;
+	return a->envelope.tag < b->envelope.tag;
+}
+
+/* Messages from before the capture count if all that were seen are of one kind. */
+static void take_depths(struct place *place, const struct channel *channel)
+{
+	for (u32 i = 0; i < NR_MEETINGS; i++) {
+		u32 depth = channel->meetings[i];
+
+		if (depth && !channel->from_start) {
+			place->estimated = true;
+			place->uncounted |= depth != channel->messages;
+			depth += channel->first_number;
+		}
+		place->depths[i] = max(place->depths[i], depth);
+	}
+}
+
+static void take_channel(struct standings *all, const struct channel *channel)
+{
+	const struct party sender = channel_sender(channel);
+	struct place *place;
+
+	if (!channel->messages || !sender.has_rank)
+		return;
+	place = place_of(all, &sender);
+	if (!place)
+		return;
+	if (!place->last || is_later(channel, place->last))
+		place->last = channel;
+	place->state = min(place->state, channel->offering ? OFFERING : HEARD);
+	place->parted |= channel->to->parted;
+	take_depths(place, channel);
+}
+
+static void take_process(struct standings *all, const struct process *process)
+{
+	struct place *place =
+		process->is.has_rank ? place_of(all, &process->is) : NULL;
+
+	if (!place)
+		return;
+	place->parted |= process->parted;
+	if (process->gone || process->silent)
+		place->state = process->gone ? ENDED : SILENT;
+}
+
+/*
+ * Measure from the depth that half of the ranks have reached. An estimate may
+ * count other messages too, so it needs most ranks to agree, and shows no lead.
+ */
+static void measure(struct place **places, u32 count, u32 meeting)
+{
+	u32 *depths = xreallocarray(NULL, count, sizeof(*depths));
+	u32 known = 0, agreed = 0, usual;
+
+	for (u32 i = 0; i < count; i++)
+		if (places[i]->depths[meeting] && !places[i]->uncounted)
+			depths[known++] = places[i]->depths[meeting];
+	qsort(depths, known, sizeof(*depths), rising);
+	usual = known ? depths[known / 2] : 0;
+	for (u32 i = 0; i < known; i++)
+		agreed += depths[i] == usual;
+	for (u32 i = 0; i < count; i++) {
+		struct place *place = places[i];
+		s32 lag = (s32)(usual - place->depths[meeting]);
+
+		if (!place->depths[meeting] || place->uncounted ||
+		    (place->estimated &&
+		     (lag < 0 || lag > MAX_LAG || agreed < known / 4 * 3)))
+			continue;
+		place->lag += lag;
+	}
+	free(depths);
+}
+
+static int compare(s64 x, s64 y)
+{
+	return (x > y) - (x < y);
+}
+
+static s64 where(const struct place *place)
+{
+	const struct channel *last = place->last;
+
+	return last ? (s64)pair(last->envelope.comm, last->envelope.tag) :
+		      INT64_MAX;
+}
+
+static int by_row(const struct place *x, const struct place *y)
+{
+	return compare(x->is.job, y->is.job)	   ?:
+		       compare(x->state, y->state) ?:
+		       compare(y->lag, x->lag)	   ?:
+						     compare(where(x), where(y));
+}
+
+static int by_rank(const void *a, const void *b)
+{
+	const struct place *x = *(struct place *const *)a;
+	const struct place *y = *(struct place *const *)b;
+
+	return by_row(x, y)			       ?:
+		       compare(x->is.rank, y->is.rank) ?:
+		       compare(x->is.lid, y->is.lid);
+}
+
+static int oddest_first(const void *a, const void *b)
+{
+	const struct row *r = a, *s = b;
+	const struct place *x = *r->places, *y = *s->places;
+
+	return compare(x->is.job, y->is.job)				   ?:
+		       compare(min(x->state, HEARD), min(y->state, HEARD)) ?:
+		       compare(max(y->lag, 0), max(x->lag, 0))		   ?:
+		       compare(r->count, s->count)			   ?:
+		       by_rank(r->places, s->places);
+}
+
+static void make_rows(struct standings *all)
+{
+	u32 count = all->table.count;
+
+	qsort(all->sorted, count, sizeof(struct place *), by_rank);
+	for (u32 i = 0, end = 0; i < count; i = end) {
+		while (end < count &&
+		       all->sorted[end]->is.job == all->sorted[i]->is.job)
+			end++;
+		for (u32 meeting = 0; meeting < NR_MEETINGS; meeting++)
+			measure(all->sorted + i, end - i, meeting);
+	}
+	qsort(all->sorted, count, sizeof(struct place *), by_rank);
+	for (u32 i = 0; i < count; i++) {
+		if (!i || by_row(all->sorted[i], all->sorted[i - 1]))
+			all->rows[all->nr_rows++] =
+				(struct row){ all->sorted + i };
+		all->rows[all->nr_rows - 1].count++;
+	}
+	qsort(all->rows, all->nr_rows, sizeof(*all->rows), oddest_first);
+}
+
+static void standings_make(struct standings *all, const struct jobs *jobs)
+{
+	*all = (struct standings){ { sizeof(struct place), MAX_PLACES } };
+	for (u32 i = 0; i < jobs->channels.count; i++)
+		take_channel(all, table_at(&jobs->channels, i));
+	for (u32 i = 0; i < jobs->processes.count; i++)
+		take_process(all, table_at(&jobs->processes, i));
+	all->sorted = xreallocarray(NULL, all->table.count + 1,
+				    sizeof(struct place *));
+	all->rows =
+		xreallocarray(NULL, all->table.count + 1, sizeof(*all->rows));
+	for (u32 i = 0; i < all->table.count; i++)
+		all->sorted[i] = table_at(&all->table, i);
+	make_rows(all);
+}
+
+static void standings_free(struct standings *all)
+{
+	free(all->sorted);
+	free(all->rows);
+	table_free(&all->table);
+}
+
+/* The last message of any rank in the row; its time is 0 if there is none. */
+static struct moment last_heard(const struct row *row)
+{
+	struct moment latest = {};
+
+	for (u32 i = 0; i < row->count && row->places[i]->last; i++) {
+		struct moment heard = row->places[i]->last->heard;
+
+		if (!latest.time ||
+		    (!heard.backlog && heard.time > latest.time))
+			latest = heard;
+	}
+	return latest;
+}
+
+/* The row's ranks, or else their LIDs; each once. */
+static u32 *numbers_of(const struct row *row, bool lids, u32 *count)
+{
+	u32 *numbers = xreallocarray(NULL, row->count, sizeof(*numbers));
+
+	for (u32 i = 0; i < row->count; i++)
+		numbers[i] = lids ? row->places[i]->is.lid :
+				    row->places[i]->is.rank;
+	*count = ranks_sort(numbers, row->count);
+	return numbers;
+}
+
+static void put_who(struct text *t, const struct jobs *jobs,
+		    const struct row *row)
+{
+	const struct party *first = &row->places[0]->is;
+	u32 count, *numbers;
+
+	if (row->count == 1) {
+		text_str(t, party_name(jobs, first, UINT64_MAX).text);
+		return;
+	}
+	numbers = numbers_of(row, false, &count);
+	text_ranks(t, numbers, count);
+	free(numbers);
+	free(numbers_of(row, true, &count));
+	if (count > 1)
+		text_printf(t, " on %u hosts", count);
+	else
+		text_printf(t, " on %s",
+			    party_name(jobs,
+				       &(struct party){ .lid = first->lid },
+				       UINT64_MAX)
+				    .text);
+}
+
+static void show_row(struct screen *screen, const struct row *row)
+{
+	static const char *const states[] = {
+		[ENDED] = "; has ended",
+		[SILENT] = "; does not acknowledge",
+		[OFFERING] = "; its send is not taken",
+		[HEARD... UNHEARD] = "",
+	};
+	const struct place *place = row->places[0];
+	struct moment heard = last_heard(row);
+	struct text *t = &screen->words;
+
+	text_printf(screen->out, "%8u ", row->count);
+	put_who(t, &screen->results->jobs, row);
+	text_str(t, place->last ? ": " : ": not heard by another node");
+	if (place->last)
+		text_envelope(t, &place->last->envelope);
+	if (heard.time && !heard.backlog) {
+		text_str(t, " at ");
+		text_time(t, heard.time);
+	}
+	if (place->lag)
+		text_printf(t, ", %d %s the others", abs(place->lag),
+			    place->lag > 0 ? "behind" : "ahead of");
+	text_str(t, states[place->state]);
+	text_wrapped(screen->out, ROW_INDENT, t);
+}
+
+/* The job has not finished, and has been quiet for a while or has a silent rank. */
+static bool seems_stuck(const struct row *rows, u32 count)
+{
+	bool heard = false, quiet = true;
+
+	for (const struct row *row = rows; row < rows + count; row++) {
+		const struct place *place = row->places[0];
+		struct moment last = last_heard(row);
+
+		if (place->state < HEARD)
+			return true;
+		if (!place->last)
+			continue;
+		heard = true;
+		quiet &= !place->parted &&
+			 (last.backlog ||
+			  time_before(place->last->to->coverage->last,
+				      last.time) >= SILENCE);
+	}
+	return heard && quiet;
+}
+
+static void show_job(struct screen *screen, const struct row *rows, u32 count)
+{
+	u32 job = rows->places[0]->is.job, shown = min(count, SHOWN_ROWS);
+
+	text_str(screen->out, "\nWhere each rank");
+	if (job)
+		text_printf(screen->out, " of job %u", job);
+	text_str(screen->out, " was last heard, the odd ones first\n");
+	for (u32 i = 0; i + 1 < shown; i++)
+		show_row(screen, &rows[i]);
+	show_more(screen, count - shown);
+	show_row(screen, &rows[count - 1]);
+}
+
+void show_ranks(struct screen *screen)
+{
+	struct standings all;
+	u32 stuck = 0;
+
+	standings_make(&all, &screen->results->jobs);
+	for (u32 i = 0, end = 0; i < all.nr_rows; i = end) {
+		while (end < all.nr_rows &&
+		       all.rows[end].places[0]->is.job ==
+			       all.rows[i].places[0]->is.job)
+			end++;
+		if (seems_stuck(all.rows + i, end - i) && stuck++ < SHOWN_JOBS)
+			show_job(screen, all.rows + i, end - i);
+	}
+	show_more(screen, stuck - min(stuck, SHOWN_JOBS));
+	standings_free(&all);
+}
+
+static void numbers_array(struct text *out, const struct row *row, bool lids)
+{
+	u32 count, *numbers = numbers_of(row, lids, &count);
+
+	json_begin_array(out, lids ? "lids" : "ranks");
+	for (u32 i = 0; i < count; i++)
+		json_number(out, NULL, numbers[i]);
+	json_end_array(out);
+	free(numbers);
+}
+
+static void row_object(struct text *out, const struct row *row)
+{
+	static const char *const states[] = { "ended", "silent", "offering",
+					      "heard", "unheard" };
+	const struct place *place = row->places[0];
+	struct moment heard = last_heard(row);
+
+	json_begin_object(out, NULL);
+	if (place->is.job)
+		json_number(out, "job", place->is.job);
+	numbers_array(out, row, false);
+	numbers_array(out, row, true);
+	json_string(out, "state", states[place->state]);
+	if (place->last) {
+		const struct envelope *envelope = &place->last->envelope;
+
+		if (collective_name(envelope->tag))
+			json_string(out, "collective",
+				    collective_name(envelope->tag));
+		else
+			json_real(out, "tag", envelope->tag, 0);
+		json_number(out, "comm", envelope->comm);
+	}
+	if (place->lag)
+		json_real(out, "behind", place->lag, 0);
+	if (heard.time && !heard.backlog)
+		json_seconds(out, "last", erf_time_to_ns(heard.time));
+	json_end_object(out);
+}
+
+void ranks_json(struct text *out, const struct results *results)
+{
+	struct standings all;
+
+	standings_make(&all, &results->jobs);
+	json_begin_array(out, "ranks");
+	for (u32 i = 0; i < all.nr_rows; i++)
+		row_object(out, &all.rows[i]);
+	json_end_array(out);
+	standings_free(&all);
+}
