@@ -11,20 +11,20 @@
 /* A process or a node that does not answer. @from may be NULL. */
 struct silence *silence_create(struct jobs *jobs);
 void silence_packet(struct silence *s, struct packet_info *pi,
-		    struct process *to, struct channel *channel,
+		    struct process *to, struct job_channel *channel,
 		    const struct process *from);
 void silence_finish(struct silence *s);
 
 /* A send that waits for its receive. It takes inbound offers and grants. */
 struct offers *offers_create(struct jobs *jobs);
 void offers_packet(struct offers *o, struct packet_info *pi,
-		   struct channel *channel);
+		   struct job_channel *channel);
 void offers_finish(struct offers *o);
 
 /* A node that comes last to collectives. It takes their inbound messages. */
 struct stragglers *stragglers_create(struct jobs *jobs);
 void stragglers_message(struct stragglers *s, struct packet_info *pi,
-			const struct channel *channel);
+			const struct job_channel *channel);
 void stragglers_finish(struct stragglers *s);
 
 /* What arrived before @time may be missing from some capture. */

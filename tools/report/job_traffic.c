@@ -16,12 +16,12 @@
 struct job_sum {
 	struct table_entry entry;
 	struct volume volume;
-	const struct channel *busiest[BUSIEST_PAIRS];
+	const struct job_channel *busiest[BUSIEST_PAIRS];
 	u32 nr_pairs;
 };
 
 /* Granted data shows whole only at its sender, and the rest only at its receiver. */
-static struct volume volume_of(const struct channel *channel)
+static struct volume volume_of(const struct job_channel *channel)
 {
 	struct volume sum = {};
 
@@ -34,7 +34,7 @@ static struct volume volume_of(const struct channel *channel)
 	return sum;
 }
 
-static void add_channel(struct job_sum *sum, const struct channel *channel)
+static void add_channel(struct job_sum *sum, const struct job_channel *channel)
 {
 	struct volume volume = volume_of(channel);
 	u32 at = min(sum->nr_pairs, BUSIEST_PAIRS);
@@ -63,7 +63,7 @@ static void sum_jobs(struct table *sums, const struct jobs *jobs)
 {
 	*sums = (struct table){ sizeof(struct job_sum), MAX_JOBS };
 	for (u32 i = 0; i < jobs->channels.count; i++) {
-		const struct channel *channel = table_at(&jobs->channels, i);
+		const struct job_channel *channel = table_at(&jobs->channels, i);
 		const struct table_key key = { channel_sender(channel).job };
 		struct job_sum *sum = volume_of(channel).packets ?
 					      table_get(sums, key) :
@@ -76,7 +76,7 @@ static void sum_jobs(struct table *sums, const struct jobs *jobs)
 		qsort(sums->entries, sums->count, sums->size, busiest_first);
 }
 
-static void show_pair(struct screen *screen, const struct channel *channel)
+static void show_pair(struct screen *screen, const struct job_channel *channel)
 {
 	const struct jobs *jobs = &screen->results->jobs;
 	struct party from = channel_sender(channel), to = channel->to->is;
@@ -126,7 +126,7 @@ static void volume_members(struct text *out, struct volume volume)
 	json_number(out, "bytes", volume.bytes);
 }
 
-static void pair_object(struct text *out, const struct channel *channel)
+static void pair_object(struct text *out, const struct job_channel *channel)
 {
 	const struct party from = channel_sender(channel), to = channel->to->is;
 

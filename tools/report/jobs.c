@@ -36,7 +36,7 @@ void jobs_init(struct jobs *jobs, struct findings *findings)
 	*jobs = (struct jobs){
 		.findings = findings,
 		.processes = { sizeof(struct process), MAX_PROCESSES },
-		.channels = { sizeof(struct channel), MAX_CHANNELS },
+		.channels = { sizeof(struct job_channel), MAX_CHANNELS },
 		.ranks = { sizeof(struct rank_link), MAX_PROCESSES },
 		.nodes = { sizeof(struct node), MAX_NODES },
 	};
@@ -79,7 +79,7 @@ bool jobs_clock_lead(const struct jobs *jobs, const struct coverage *a,
 	return x->reference == y->reference;
 }
 
-struct party channel_sender(const struct channel *channel)
+struct party channel_sender(const struct job_channel *channel)
 {
 	struct party party = { channel->to->is.job, channel->lid };
 
@@ -162,12 +162,12 @@ static struct process *receiver_of(struct jobs *jobs, struct packet_info *pi)
 	return to;
 }
 
-static struct channel *channel_get(struct jobs *jobs, struct process *to,
+static struct job_channel *channel_get(struct jobs *jobs, struct process *to,
 				   u32 lid, u32 sender)
 {
 	const struct table_key key = { table_index(&jobs->processes, to),
 				       pair(lid, sender) };
-	struct channel *channel = table_get(&jobs->channels, key);
+	struct job_channel *channel = table_get(&jobs->channels, key);
 
 	if (channel) {
 		channel->to = to;
@@ -177,7 +177,7 @@ static struct channel *channel_get(struct jobs *jobs, struct process *to,
 }
 
 /* A channel may learn its sender's rank from a tag, or its process from a connect. */
-static void join_rank(struct jobs *jobs, struct channel *channel)
+static void join_rank(struct jobs *jobs, struct job_channel *channel)
 {
 	const struct rank_link *link;
 
@@ -198,7 +198,7 @@ static struct process *take_connect(struct jobs *jobs, struct packet_info *pi,
 				    struct process *to)
 {
 	bool request = pi->user.role == USER_CONNECT;
-	struct channel *back = NULL;
+	struct job_channel *back = NULL;
 	struct psm2_caller caller;
 	struct process *from;
 
@@ -220,7 +220,7 @@ static struct process *take_connect(struct jobs *jobs, struct packet_info *pi,
 }
 
 static void take_message(struct jobs *jobs, struct packet_info *pi,
-			 struct channel *channel)
+			 struct job_channel *channel)
 {
 	const struct user_packet *u = &pi->user;
 	int meeting = meeting_number(u->envelope.tag);
@@ -258,7 +258,7 @@ static void note_packet(struct jobs *jobs, struct packet_info *pi,
 }
 
 /* Expected data counts in flows that the receiver hands out anew. */
-static bool is_repeat(struct packet_info *pi, struct channel *channel)
+static bool is_repeat(struct packet_info *pi, struct job_channel *channel)
 {
 	u32 flow = pi->user.opx ? 0 : (pi->qp >> 11 & 0x1f) % 3;
 
@@ -269,7 +269,7 @@ static bool is_repeat(struct packet_info *pi, struct channel *channel)
 }
 
 static void take_sequenced(struct jobs *jobs, struct packet_info *pi,
-			   struct channel *channel)
+			   struct job_channel *channel)
 {
 	const struct user_packet *u = &pi->user;
 
@@ -331,7 +331,7 @@ static struct process *named_sender(struct jobs *jobs, struct packet_info *pi,
 }
 
 static void take_channel(struct jobs *jobs, struct packet_info *pi,
-			 struct channel *channel, struct process *from)
+			 struct job_channel *channel, struct process *from)
 {
 	struct volume *volume =
 		&channel->volumes[pi->user.role == USER_BULK][pi->inbound];
@@ -351,7 +351,7 @@ void jobs_packet(struct jobs *jobs, struct coverage *coverage,
 {
 	const struct user_packet *u = &pi->user;
 	struct process *to = receiver_of(jobs, pi), *from;
-	struct channel *channel = NULL;
+	struct job_channel *channel = NULL;
 	struct claim claim;
 
 	if (to && u->has_sender)

@@ -88,7 +88,7 @@ struct probes {
 };
 
 /**
- * struct channel - all that one process sends to another
+ * struct job_channel - all that one process sends to another
  * @entry: by @to, @lid and the sender's number
  * @to: the receiver
  * @from: the sender, or NULL if that is not known
@@ -107,7 +107,7 @@ struct probes {
  * @probes: the latest
  * @sequences: outbound and inbound; each for PSM2's three flows
  */
-struct channel {
+struct job_channel {
 	struct table_entry entry;
 	struct process *to;
 	struct process *from;
@@ -131,7 +131,7 @@ struct channel {
  * struct jobs - all of them
  * @findings: where they go
  * @processes: see struct process
- * @channels: see struct channel
+ * @channels: see struct job_channel
  * @ranks: leads from a job, LID and rank to the process
  * @nodes: leads from a LID to its capture
  * @silence: silence.c's
@@ -165,7 +165,7 @@ void jobs_free(struct jobs *jobs);
 struct process *process_at(const struct jobs *jobs, u32 lid, u32 context);
 struct coverage *node_coverage(const struct jobs *jobs, u32 lid);
 
-struct party channel_sender(const struct channel *channel);
+struct party channel_sender(const struct job_channel *channel);
 
 /* How far @a's clock is ahead of @b's; false if their packets do not tell. */
 bool jobs_clock_lead(const struct jobs *jobs, const struct coverage *a,

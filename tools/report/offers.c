@@ -24,7 +24,7 @@
  */
 struct offer {
 	struct table_entry entry;
-	struct channel *channel;
+	struct job_channel *channel;
 	struct moment made;
 	struct user_packet packet;
 	u32 bulk;
@@ -81,7 +81,7 @@ static struct table_key grant_key(u32 sender, u32 receiver, u32 token, u32 rank)
 }
 
 void offers_packet(struct offers *o, struct packet_info *pi,
-		   struct channel *channel)
+		   struct job_channel *channel)
 {
 	const struct party *to = &channel->to->is;
 	const struct user_packet *u = &pi->user;
@@ -144,7 +144,7 @@ static bool grant_would_show(const struct offers *o, const struct offer *offer,
 static bool was_never_taken(const struct offers *o, const struct offer *offer,
 			    const struct party *sender)
 {
-	const struct channel *channel = offer->channel;
+	const struct job_channel *channel = offer->channel;
 	struct coverage *there = node_coverage(o->jobs, sender->lid);
 	struct moment grant = latest_grant(o, offer, sender);
 	bool timed = false;
@@ -204,7 +204,7 @@ static bool has_waited(const struct offer *offer)
 
 static void judge(const struct offers *o, const struct offer *offer)
 {
-	struct channel *channel = offer->channel;
+	struct job_channel *channel = offer->channel;
 	const struct party sender = channel_sender(channel);
 	const struct process *to = channel->to;
 	struct text t = {};

@@ -33,7 +33,7 @@ struct place {
 	struct table_entry entry;
 	struct party is;
 	int state;
-	const struct channel *last;
+	const struct job_channel *last;
 	u32 depths[NR_MEETINGS];
 	bool estimated;
 	bool uncounted;
@@ -67,7 +67,7 @@ static struct place *place_of(struct standings *all, const struct party *is)
 }
 
 /* Backlogs do not tell which of two queues had the later packet. */
-static bool is_later(const struct channel *a, const struct channel *b)
+static bool is_later(const struct job_channel *a, const struct job_channel *b)
 {
 	if (a->offering != b->offering)
 		return a->offering;
@@ -82,7 +82,7 @@ static bool is_later(const struct channel *a, const struct channel *b)
 }
 
 /* Messages from before the capture count if all that were seen are of one kind. */
-static void take_depths(struct place *place, const struct channel *channel)
+static void take_depths(struct place *place, const struct job_channel *channel)
 {
 	for (u32 i = 0; i < NR_MEETINGS; i++) {
 		u32 depth = channel->meetings[i];
@@ -96,7 +96,7 @@ static void take_depths(struct place *place, const struct channel *channel)
 	}
 }
 
-static void take_channel(struct standings *all, const struct channel *channel)
+static void take_channel(struct standings *all, const struct job_channel *channel)
 {
 	const struct party sender = channel_sender(channel);
 	struct place *place;
@@ -161,7 +161,7 @@ static int compare(s64 x, s64 y)
 
 static s64 where(const struct place *place)
 {
-	const struct channel *last = place->last;
+	const struct job_channel *last = place->last;
 
 	return last ? (s64)pair(last->envelope.comm, last->envelope.tag) :
 		      INT64_MAX;

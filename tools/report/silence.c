@@ -247,7 +247,7 @@ static void take_peer(struct silence *s, struct packet_info *pi,
 }
 
 /* OPX probes thousands of times a second, so only time or a flood counts. */
-static bool is_long(const struct channel *channel, u64 now)
+static bool is_long(const struct job_channel *channel, u64 now)
 {
 	const struct probes *probes = &channel->probes;
 	u64 span = time_before(probes->last, probes->first.time);
@@ -262,7 +262,7 @@ static bool is_long(const struct channel *channel, u64 now)
 	       time_before(now, probes->first.time) >= SILENCE;
 }
 
-static void note_probes(struct silence *s, struct channel *channel,
+static void note_probes(struct silence *s, struct job_channel *channel,
 			struct moment back)
 {
 	const struct probes *probes = &channel->probes;
@@ -293,7 +293,7 @@ static void note_probes(struct silence *s, struct channel *channel,
 	text_free(&end);
 }
 
-static void end_probes(struct silence *s, struct channel *channel,
+static void end_probes(struct silence *s, struct job_channel *channel,
 		       struct moment back)
 {
 	if (is_long(channel, back.time ?: channel->to->coverage->last))
@@ -303,7 +303,7 @@ static void end_probes(struct silence *s, struct channel *channel,
 
 /* More data may follow a probe though nothing has been acknowledged. */
 static void take_probe(struct silence *s, struct packet_info *pi,
-		       struct channel *channel)
+		       struct job_channel *channel)
 {
 	struct probes *probes = &channel->probes;
 
@@ -319,7 +319,7 @@ static void take_probe(struct silence *s, struct packet_info *pi,
 }
 
 static void take_inbound(struct silence *s, struct packet_info *pi,
-			 struct channel *channel)
+			 struct job_channel *channel)
 {
 	enum user_role role = pi->user.role;
 	struct probes *probes = &channel->probes;
@@ -398,7 +398,7 @@ static bool judge_call(void *owner, void *entry)
 }
 
 void silence_packet(struct silence *s, struct packet_info *pi,
-		    struct process *to, struct channel *channel,
+		    struct process *to, struct job_channel *channel,
 		    const struct process *from)
 {
 	enum user_role role = pi->user.role;
@@ -431,7 +431,7 @@ struct silence *silence_create(struct jobs *jobs)
 }
 
 /* The receiver may have sent since its last probe, or be known to have parted. */
-static struct moment came_back(const struct channel *channel)
+static struct moment came_back(const struct job_channel *channel)
 {
 	const struct probes *probes = &channel->probes;
 	const struct process *to = channel->to;
@@ -457,7 +457,7 @@ static bool still_runs(const struct jobs *jobs, const struct process *process)
 }
 
 /* Packets to a closed context are dropped unseen, but its node says it closed. */
-static void judge_ended(struct silence *s, const struct channel *channel)
+static void judge_ended(struct silence *s, const struct job_channel *channel)
 {
 	struct process *gone = channel->from;
 	const struct process *to = channel->to;
@@ -493,7 +493,7 @@ void silence_finish(struct silence *s)
 	const struct table *channels = &s->jobs->channels;
 
 	for (u32 i = 0; i < channels->count; i++) {
-		struct channel *channel = table_at(channels, i);
+		struct job_channel *channel = table_at(channels, i);
 
 		if (channel->probes.count)
 			end_probes(s, channel, came_back(channel));

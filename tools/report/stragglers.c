@@ -136,7 +136,7 @@ static void settle(struct meeting *meeting, struct member *member)
 }
 
 void stragglers_message(struct stragglers *s, struct packet_info *pi,
-			const struct channel *channel)
+			const struct job_channel *channel)
 {
 	const struct envelope *envelope = &pi->user.envelope;
 	const struct table_key key = { channel->to->is.job,
@@ -195,7 +195,7 @@ static u32 *ranks_at(const struct jobs *jobs, u32 job, u32 lid, u32 *count)
 
 	*count = 0;
 	for (u32 i = 0; i < jobs->channels.count; i++) {
-		const struct channel *channel = table_at(&jobs->channels, i);
+		const struct job_channel *channel = table_at(&jobs->channels, i);
 		const struct party ends[] = { channel_sender(channel),
 					      channel->to->is };
 

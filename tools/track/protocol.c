@@ -9,8 +9,7 @@
 
 static const struct protocol *const protocols[MAX_PROTOCOLS] = {
 	&protocol_cm,  &protocol_mad,  &protocol_ip, &protocol_lustre,
-	&protocol_nfs, &protocol_nvme, NULL,
-	&protocol_cm, &protocol_mad, &protocol_ip, &protocol_mpi, NULL,
+	&protocol_nfs, &protocol_nvme, &protocol_mpi, NULL,
 };
 
 u8 protocol_number(const struct protocol *protocol)
