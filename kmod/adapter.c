@@ -5,13 +5,13 @@
 #include "adapter.h"
 
 DEFINE_MUTEX(opasnc_lock); /* see adapter.h */
+DEFINE_MUTEX(opasnc_adapters_lock); /* likewise */
 HLIST_HEAD(opasnc_adapters);
 
 struct opasnc_adapter *opasnc_adapter_by_id(u32 id)
 {
 	struct opasnc_adapter *adapter;
 
-	lockdep_assert_held(&opasnc_lock);
 	hlist_for_each_entry(adapter, &opasnc_adapters, node)
 		if (adapter->id == id)
 			return adapter;

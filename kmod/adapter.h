@@ -39,8 +39,14 @@ struct opasnc_adapter {
  * workqueue in capture.c.
  */
 extern struct mutex opasnc_lock;
+/*
+ * Changing the list of adapters takes this too. It is for a capture's reader,
+ * whose ring would fill while opasnc_lock is held to add or remove hooks.
+ */
+extern struct mutex opasnc_adapters_lock;
 extern struct hlist_head opasnc_adapters;
 
+/* Under either lock. */
 struct opasnc_adapter *opasnc_adapter_by_id(u32 id);
 const char *opasnc_adapter_name(const struct opasnc_adapter *adapter);
 const char *opasnc_adapter_bus(const struct opasnc_adapter *adapter);

@@ -124,13 +124,17 @@ static int ioctl_reason(const struct opasnc_file *of,
 	return copy_to_user(uarg, reason, sizeof(*reason)) ? -EFAULT : 0;
 }
 
-static int find_owner(struct opasnc_owner *owner)
+/* A capture's start has proved where the contexts are; others do that here. */
+static int find_owner(struct opasnc_owner *owner, bool capturing)
 {
+	struct mutex *lock = capturing ? &opasnc_adapters_lock : &opasnc_lock;
 	const struct opasnc_adapter *adapter;
 	int err;
 
-	if (mutex_lock_killable(&opasnc_lock))
+	if (mutex_lock_killable(lock))
 		return -EINTR;
+	if (!capturing)
+		opasnc_driver_find_contexts();
 	adapter = opasnc_adapter_by_id(owner->adapter);
 	if (!adapter)
 		err = -ENODEV;
@@ -138,7 +142,7 @@ static int find_owner(struct opasnc_owner *owner)
 		err = opasnc_driver_context_owner(adapter, owner);
 	else
 		err = opasnc_owner_of_qp(adapter, owner);
-	mutex_unlock(&opasnc_lock);
+	mutex_unlock(lock);
 	return err;
 }
 
@@ -153,7 +157,7 @@ static noinline_for_stack int ioctl_owner(const struct opasnc_file *of,
 		return -EFAULT;
 	if (owner.flags & ~OPASNC_OWNER_CONTEXT)
 		return -EINVAL;
-	return find_owner(&owner) ?:
+	return find_owner(&owner, of->capture) ?:
 		       (copy_to_user(uarg, &owner, sizeof(owner)) ? -EFAULT :
 								    0);
 }

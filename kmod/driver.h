@@ -3,8 +3,8 @@
  * Where the core and hfi1/ meet. hfi1/ may use what this file includes: it finds
  * an adapter, and gives packets to its taps. That is inline or a direct call.
  *
- * The core asks only what is declared here. Every call but init, exit and owns
- * is made under opasnc_lock.
+ * The core asks only what is declared here. Every call but init, exit, owns and
+ * context_owner is made under opasnc_lock.
  */
 #ifndef OPASNC_DRIVER_H
 #define OPASNC_DRIVER_H
@@ -53,7 +53,9 @@ void opasnc_poller_stop(struct opasnc_poller *poller);
 
 /* The number of the adapter's first user context from @from on, or -ENOENT. */
 int opasnc_driver_next_context(const struct opasnc_adapter *adapter, u32 from);
-/* Who has the first share of one, from @owner's number and subcontext on? */
+/* Try to prove where the driver keeps them, as attaching does. */
+void opasnc_driver_find_contexts(void);
+/* Then: who has the first share, from @owner's number and subcontext on? */
 int opasnc_driver_context_owner(const struct opasnc_adapter *adapter,
 				struct opasnc_owner *owner);
 

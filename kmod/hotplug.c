@@ -32,7 +32,9 @@ static int adapter_add(struct ib_device *ibdev)
 	mutex_lock(&opasnc_lock);
 	adapter->id = ++last_id;
 	opasnc_driver_add(adapter);
+	mutex_lock(&opasnc_adapters_lock);
 	hlist_add_tail_rcu(&adapter->node, &opasnc_adapters);
+	mutex_unlock(&opasnc_adapters_lock);
 	mutex_unlock(&opasnc_lock);
 	return 0;
 }
@@ -46,7 +48,9 @@ static void adapter_remove(struct ib_device *ibdev, void *data)
 
 	mutex_lock(&opasnc_lock);
 	opasnc_captures_end(adapter, "its driver was unloaded or unbound");
+	mutex_lock(&opasnc_adapters_lock);
 	hlist_del_rcu(&adapter->node);
+	mutex_unlock(&opasnc_adapters_lock);
 	opasnc_synchronize();
 	opasnc_driver_remove(adapter);
 	mutex_unlock(&opasnc_lock);

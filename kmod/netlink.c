@@ -175,6 +175,7 @@ static bool put_context_owner(struct sk_buff *skb,
 static int dump_contexts(struct sk_buff *skb, struct netlink_callback *cb,
 			 const struct opasnc_adapter *adapter)
 {
+	opasnc_driver_find_contexts();
 	for (;;) {
 		int number = opasnc_driver_next_context(adapter, dump_item(cb));
 		void *header;

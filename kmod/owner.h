@@ -9,6 +9,7 @@
 
 struct ib_qp;
 struct ib_qp_attr;
+struct pid_namespace;
 
 /**
  * struct opasnc_holding - a QP or a user context, and who has it
@@ -40,7 +41,7 @@ void opasnc_owner_fill(struct opasnc_owner *owner,
 		       const struct opasnc_holding *holding,
 		       struct pid_namespace *ns);
 
-/* Under opasnc_lock: who has the QP @owner->number now? */
+/* While the adapter cannot go: who has the QP @owner->number now? */
 int opasnc_owner_of_qp(const struct opasnc_adapter *adapter,
 		       struct opasnc_owner *owner);
 

@@ -182,9 +182,13 @@ static const char *unproved_member(const struct opasnc_adapter *adapter)
 	return NULL;
 }
 
-bool hfi1_contexts_prove(const struct opasnc_adapter *adapter)
+void opasnc_driver_find_contexts(void)
 {
-	return hfi1_layout.contexts_proved || !unproved_member(adapter);
+	const struct opasnc_adapter *adapter;
+
+	hlist_for_each_entry(adapter, &opasnc_adapters, node)
+		if (adapter->chip && !hfi1_layout.contexts_proved)
+			unproved_member(adapter);
 }
 
 int hfi1_contexts_check(const struct opasnc_adapter *adapter,

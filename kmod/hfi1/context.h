@@ -19,7 +19,4 @@ const void *hfi1_user_context(const struct opasnc_adapter *adapter, u32 number);
 /* The chip's number for a context that has its adapter, or a negative. */
 int hfi1_context_number(const void *rcd);
 
-/* Under opasnc_lock: can contexts be found, whether or not they can be read? */
-bool hfi1_contexts_prove(const struct opasnc_adapter *adapter);
-
 #endif /* OPASNC_HFI1_CONTEXT_H */

@@ -101,6 +101,7 @@ static void notrace owner_hook(unsigned long ip, unsigned long parent_ip,
 
 int hfi1_owners_attach(struct opasnc_reason *why)
 {
+	opasnc_driver_find_contexts();
 	return hfi1_hook(&owner_ops, owner_hook, HFI1_MODIFY_QP,
 			 HFI1_CLOSE_SHARE, why);
 }
@@ -152,7 +153,7 @@ int opasnc_driver_context_owner(const struct opasnc_adapter *adapter,
 	struct search search = { adapter,
 				 share_of(owner->number, owner->subcontext) };
 
-	if (!adapter->chip || !hfi1_contexts_prove(adapter) ||
+	if (!hfi1_layout.contexts_proved ||
 	    opasnc_driver_next_context(adapter, owner->number) < 0)
 		return -ENOENT;
 	rcu_read_lock();

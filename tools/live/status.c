@@ -29,6 +29,7 @@ static const char *const path_names[OPASNC_NR_PATHS] = {
 struct status {
 	FILE *out;
 	struct adapters adapters;
+	bool has_told_owners;
 };
 
 static char *describe(const struct adapter *adapter, char *text, size_t size)
@@ -197,7 +198,8 @@ static void print_owners(FILE *out, const struct capture *capture)
 
 	census_catch_up(census, CENSUS_ALL);
 	while (!census_next_time(census))
-		if (census_next(census, &slot, &is))
+		if (census_next(census, &slot, &is) &&
+		    (is.owner.pid || !qp_is_context(is.local.qp)))
 			print_ownership(out, capture->names[slot], &is);
 	census_close(census);
 }
@@ -206,23 +208,26 @@ static void print_context(struct nlattr *const *attrs, void *data)
 {
 	const struct status *status = data;
 
+	if (status->has_told_owners && attrs[OPASNC_A_PID])
+		return;
 	fprintf(status->out, "context %u on %s",
 		nla_get_u32(attrs[OPASNC_A_ID]),
 		nla_get_string(attrs[OPASNC_A_NAME]));
 	print_holder(status->out, attrs);
 }
 
-/* A container that lacks the device can still list the contexts. */
+/* A context may have no process, and a container may lack the device. */
 static int print_holders(struct status *status, struct module *module)
 {
 	struct capture capture;
 
-	if (capture_open_idle(&capture, module))
-		return module_get(module, OPASNC_CMD_GET_CONTEXT, print_context,
-				  status);
-	print_owners(status->out, &capture);
-	capture_close(&capture);
-	return 0;
+	status->has_told_owners = !capture_open_idle(&capture, module);
+	if (status->has_told_owners) {
+		print_owners(status->out, &capture);
+		capture_close(&capture);
+	}
+	return module_get(module, OPASNC_CMD_GET_CONTEXT, print_context,
+			  status);
 }
 
 int live_status(FILE *out)

@@ -5,8 +5,9 @@
 . "$(dirname "$0")/jobs.sh"
 
 SLURM=$TMP/cgroup/system.slice/slurmstepd.scope
-mkdir "$TMP/cgroup"
+mkdir "$TMP/cgroup" "$TMP/freezer"
 mount -t cgroup2 none "$TMP/cgroup"
+mount -t cgroup -o freezer none "$TMP/freezer"
 chmod 755 "$TMP"
 chmod 666 /dev/hfi1_[01] /dev/infiniband/uverbs*
 
@@ -80,7 +81,7 @@ only_for_a_moment() {
 	first=$(as_task 21 0 "$HERE/stalled" 3 0)
 	second=$(as_task 22 1 setpriv --reuid nobody "$HERE/stalled" 4 0)
 	same "$first" "$second"
-	(as_task 23 2 "$LIB/exchange" rc-send:64 ud-send:64)
+	(SLURM=$TMP/freezer/slurm/uid_0 as_task 23 2 "$LIB/exchange" rc-send:64 ud-send:64)
 	kill -CONT "$(capture_pid c)"
 	capture_stop c
 	selects c.out 3 'job 21 and rank 0 and user root'
@@ -128,6 +129,6 @@ check "a hung job and QPs that are older than the capture" older_than_the_captur
 check "jobs that live for a moment, two of them in one context" only_for_a_moment
 check "--status gives services, addresses and modules" connection_has_its_addresses
 check "a QP's number is used again by another job" qp_is_used_again
-umount "$TMP/cgroup"
+umount "$TMP/cgroup" "$TMP/freezer"
 lab sm resume
 finish
