@@ -109,13 +109,18 @@ qp_is_used_again() {
 	selects both.erf 1 'job 31'
 }
 
+both_ends_listed() {
+	"$OPASNC" --status >"$TMP/status"
+	[ "$(grep -c 'port 4420' "$TMP/status")" = 2 ]
+}
+
 connection_has_its_addresses() {
 	lab sm resume
 	lab ipoib up
 	ip netns exec peer rping -s -a 10.0.0.2 -p 4420 &
 	wait_for 60 eval 'rdma -d res show cm_id | grep -q LISTEN'
 	rping -c -a 10.0.0.2 -p 4420 &
-	wait_for 60 eval '"$OPASNC" --status >"$TMP/status"; [ "$(grep -c 4420 "$TMP/status")" = 2 ]'
+	wait_for 60 both_ends_listed
 	pkill -STOP -x rping
 	grep 'on hfi1_0, process .*(rping).*, NVMe, peer LID 2 .*, 10.0.0.2 port 4420$' "$TMP/status"
 	grep 'on hfi1_1, process .*(rping).*, NVMe, peer LID 1 .*, 10.0.0.1 to port 4420 here$' "$TMP/status"
