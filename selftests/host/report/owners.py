@@ -49,6 +49,19 @@ def a_qp_that_is_used_again_gets_nothing_of_its_former_peer():
 
 
 @case
+def a_peers_qp_that_is_used_again_leads_to_the_new_owner():
+    c = Capture()
+    own(c, 0, 9, 100, 41, peer_lid=2, peer_qp=7)
+    c.send(1, send(1))
+    own(c, 2, 11, 200, 42, peer_lid=2, peer_qp=7)
+    c.receive(3, ack(1))
+    c.send(4, send(1))
+    c.receive(5, ack(1, qp=11))
+    c.send(6, send(2))
+    counts(c.save(), job_41=2, job_42=3)
+
+
+@case
 def shares_of_a_context_and_senders_have_their_own_ranks():
     c = Capture()
     own(c, 0, 0x800003, 100, 41, rank=4)
