@@ -360,6 +360,7 @@ static void take_ack(struct flows *all, struct flow *flow,
 		acknowledge(all, flow, pi);
 	else
 		flow = acknowledge_all(all, pi);
+	pi->answered = pi->answered ?: flow;
 	if (flow && pi->opcode == OP_READ_FIRST && pi->psn == flow->psn)
 		learn_mtu(flow, pi);
 }

@@ -13,13 +13,14 @@ import subprocess
 import sys
 
 import corpus
+import storage_packets
 from packets import *
 
 EXPRESSIONS = [
     "mad and status != 0", "qp 0x12 and inbound", "not (lid 1 or dlid >= 0xc000)",
     "len > 100 && !error", "opcode == 4 or psn & 0xff == 1", "ip.addr 10.0.0.1",
     "payload[0:4] == 0x08000000", "gid fe80::1", 'nodedescription.nodestring "a"',
-    "lid in {1..5, 9}", "slid == dlid", "mad.transactionid == 0x100000001",
+    "lid in {1..5, 9}", "slid == dlid", "nfs.status == NOENT or lustre", "mad.transactionid == 0x100000001",
 ]
 RULES = "COND OR\nSLID 7 # one\n!PKEY 0x8001\nPTYPE UD\n~ATTRID 0x15\nTRANSIDH 1\n" \
         "TRANSIDL 2\nMCLASS 3\nQP 1\nSVCLEV 0\nDLID 2\n"
@@ -65,6 +66,16 @@ def conversations(packets):
         yield packets[i:i + 2]
 
 
+def storage():
+    """Whole conversations, and short stretches of them, which mutate faster."""
+    for talk in storage_packets.TALKS:
+        records = []
+        talk(storage_packets.Connection(
+            lambda time, pkt, out: records.append(record(pkt, OUT if out else IN, time=time))))
+        yield b"".join(records)
+        yield from (b"".join(records[at:at + 8]) for at in range(0, len(records), 4))
+
+
 def files():
     bare = b"".join(both_ends([packet(0x04, payload=b"data")]))
     yield bare
@@ -82,8 +93,9 @@ def main(folder):
     texts = [text.encode() for text in EXPRESSIONS]
     seeds = dict(
         files=captures, expression=texts,
-        print=captures + [corpus.as_record(rng, pkt) for pkt in packets],
-        report=captures + [b"".join(both_ends(c)) for c in conversations(packets)],
+        print=captures + [*storage()] + [corpus.as_record(rng, pkt) for pkt in packets],
+        report=captures + [*storage()] +
+        [b"".join(both_ends(c)) for c in conversations(packets)],
         rules=texts + [RULES.encode(code) for code in ("ascii", "utf-16")])
     for target, inputs in seeds.items():
         os.makedirs(f"{folder}/{target}", exist_ok=True)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := management.py transport.py mpi.py ports.py fabric.py output.py \
-	scale.py causes.py connections.py ipoib.py manager.py owners.py
+	scale.py storage.py causes.py connections.py ipoib.py manager.py owners.py
 TEST_GEN_PROGS := slurm
 TEST_FILES := captures.py
 TEST_GEN_FILES := flood

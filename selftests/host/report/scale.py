@@ -3,6 +3,7 @@
 """More packets and connections than the report's tables hold."""
 import resource
 
+import storage_packets
 from captures import *
 
 LIMIT = 256 << 10  # KiB
@@ -43,6 +44,14 @@ def clocks_too_far_apart_for_one_pass():
     assert "clocks" in {doubt["reason"] for doubt in report["cannot_tell"]}
     near(report.offsets()["b"], 3600, 1e-6)
     same(lost_frames(Report("a", "b", args=["--align"])), dropped)
+    memory_is_bounded()
+
+
+@case
+def a_million_storage_requests_are_open_at_once():
+    storage_packets.flood("a", 1000000, 1000000)
+    row, = Report("a").shows(doubts=None)["operations"]
+    same((row["count"], row["bytes"]), (1000000, 4096000000))
     memory_is_bounded()
 
 
