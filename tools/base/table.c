@@ -24,7 +24,9 @@ void table_free(struct table *table)
 /* The link that leads to the key's entry, or the zero that ends its chain. */
 static u32 *link_to(const struct table *table, struct table_key key)
 {
-	u32 *link = &table->buckets[stir2(key.a, key.b) & (table->limit - 1)];
+	/* Ids often run in sequence, and then their buckets share cache lines. */
+	u64 hash = stir2(key.a >> 6, key.b) + key.a % 64;
+	u32 *link = &table->buckets[hash & (table->limit - 1)];
 
 	while (*link) {
 		struct table_entry *entry = table_at(table, *link - 1);

@@ -36,8 +36,8 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 /* Some stage or sink has to know of each packet. */
 static bool needs_info(const struct options *o, const struct filters *filters)
 {
-	return o->headers || o->mask || o->annotate || o->report ||
-	       options_print(o) || filters_need_knowledge(filters);
+	return o->annotate || o->report || options_print(o) ||
+	       filters_need_knowledge(filters);
 }
 
 /* Whatever the one file says of its packets, the copy has to say too. */
@@ -196,8 +196,9 @@ struct sink *pipeline_sink(const struct options *o,
 		.tell = o->files.pattern &&
 			!is_plain_copy(o, filters, registry),
 		.skim = !needs_info(o, filters),
+		.storage = o->headers || o->mask,
 	};
-	bool learns = learn.tell || !learn.skim;
+	bool learns = learn.tell || learn.storage || !learn.skim;
 	struct sink *files = NULL, *sink;
 
 	if (learns && pipeline_knowledge(o, registry))

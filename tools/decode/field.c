@@ -143,8 +143,15 @@ const u8 *field_bytes(struct packet *p, enum field_id id, u32 *size)
 u32 packet_payload_len(struct packet *p)
 {
 	u32 rest = p->layers.payload + OPA_ICRC_LEN;
+	u32 word;
 
-	rest += packet_has(p, PART_FM) ? 3 : field_value(p, FIELD_BTH_PADCNT);
+	if (likely(packet_has(p, PART_9B) && packet_has(p, PART_BTH)))
+		rest += packet_word(p, p->layers.bth, &word) ? word >> 20 & 3 :
+							       0;
+	else
+		rest += packet_has(p, PART_FM) ?
+				3 :
+				field_value(p, FIELD_BTH_PADCNT);
 	if (packet_has(p, PART_16B))
 		rest++; /* the tail byte */
 	return p->view.len > rest ? p->view.len - rest : 0;

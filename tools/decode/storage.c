@@ -37,10 +37,19 @@ void header_open(struct storage_header *h, const struct packet *p, s32 at,
 
 void header_copy(const struct storage_header *h, u8 *to, u32 len, bool keys)
 {
-	u8 most = keys ? BYTE_KEY : BYTE_HEADER;
+	const u64 ones = 0x0101010101010101;
+	u64 use, data, kept;
+	u32 i = 0;
 
 	len = min(len, h->reach);
-	for (u32 i = 0; i < len; i++)
-		if (h->use[i] && h->use[i] <= most)
+	for (; i + sizeof(use) <= len; i += sizeof(use)) {
+		memcpy(&use, h->use + i, sizeof(use));
+		memcpy(&data, h->data + i, sizeof(data));
+		memcpy(&kept, to + i, sizeof(kept));
+		kept |= data & ((use | use >> keys) & ones) * 0xff;
+		memcpy(to + i, &kept, sizeof(kept));
+	}
+	for (; i < len; i++)
+		if (h->use[i] == BYTE_HEADER || (keys && h->use[i]))
 			to[i] = h->data[i];
 }

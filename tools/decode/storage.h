@@ -20,6 +20,7 @@ enum storage_field {
 	NR_STORAGE_FIELDS
 };
 
+/* header_copy() relies on their being bits 0 and 1. */
 enum byte_use { BYTE_UNREAD, BYTE_HEADER, BYTE_KEY };
 
 /* Memory that a message offers for RDMA. It holds data, or else a message. */

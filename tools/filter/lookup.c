@@ -190,9 +190,9 @@ struct literal lookup_literal(const struct lexer *lexer,
 	if (spelling_number(lexer->word, &number))
 		return (struct literal){ { number, number } };
 	/* An errno, as it lies in a word. */
-	if (operand->field->names == &lustre_status_names && *lexer->word == '-' &&
-	    spelling_number(lexer->word + 1, &number) && number &&
-	    number <= INT32_MAX)
+	if (operand->field->names == &lustre_status_names &&
+	    *lexer->word == '-' && spelling_number(lexer->word + 1, &number) &&
+	    number && number <= INT32_MAX)
 		return (struct literal){ { (u32)-number, (u32)-number } };
 	if (width == 1 && spelling_same(lexer->word, "true"))
 		return (struct literal){ { 1, 1 } };

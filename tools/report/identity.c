@@ -4,7 +4,8 @@
 /* The top byte of a QP of accelerated IPoIB, which has many send queues. */
 #define QP_PREFIX_IPOIB 0x81
 
-static u64 stir_field(u64 hash, struct packet_info *pi, enum field_id id)
+static __always_inline u64 stir_field(u64 hash, struct packet_info *pi,
+				      enum field_id id)
 {
 	return stir(hash, packet_field(pi, id));
 }

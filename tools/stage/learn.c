@@ -78,6 +78,25 @@ static void put_each(struct learn *l, const struct batch *batch)
 	}
 }
 
+/* Returns whether it has storage headers. Unless it is read, @pi has no knowledge. */
+static inline bool skim(struct learn *l, struct packet_info *pi,
+			const struct record *rec, const struct batch *batch)
+{
+	struct knowledge *k = l->knowledge;
+	bool wanted = l->config.storage && storage_wants(&k->storage, rec);
+
+	pi->knowledge = NULL;
+	if (likely(!wanted && !packet_may_teach(rec)))
+		return false;
+	packet_info_init(pi, rec, port_of(batch->registry, rec));
+	if (wanted)
+		knowledge_learn(k, pi, batch);
+	else
+		knowledge_skim(k, pi, batch);
+	pi->knowledge = k;
+	return l->config.storage && pi->storage && pi->storage->header.reach;
+}
+
 static void put_skimmed(struct learn *l, const struct item *item)
 {
 	const struct batch *batch = &item->packets;
@@ -88,19 +107,27 @@ static void put_skimmed(struct learn *l, const struct item *item)
 
 	limit.count = 0;
 	for (const struct record *rec = batch_first(batch); rec != end;
-	     rec = record_next(rec), limit.count++) {
-		if (likely(!packet_may_teach(rec)))
+	     rec = record_next(rec)) {
+		bool alone = skim(l, &pi, rec, batch);
+		bool news = pi.knowledge && has_news(l, &pi);
+
+		if (likely(!alone && !news)) {
+			limit.count++;
 			continue;
-		packet_info_init(&pi, rec, port_of(batch->registry, rec));
-		knowledge_skim(l->knowledge, &pi, batch);
-		if (!has_news(l, &pi))
-			continue;
+		}
 		if (limit.count && batch_take(&rest, &limit, &head))
 			pass(l, &head);
-		limit.count = 0;
-		tell_news(l, &pi);
+		if (news)
+			tell_news(l, &pi);
+		limit.count = 1;
+		if (alone && batch_take(&rest, &limit, &head)) {
+			head.packets.info = &pi;
+			pass(l, &head);
+			limit.count = 0;
+		}
 	}
-	pass(l, &rest);
+	if (limit.count)
+		pass(l, &rest);
 }
 
 /* A host is passed on as it is now known, and not as it was told. */

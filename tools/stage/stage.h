@@ -15,10 +15,12 @@ struct knowledge;
  * struct learn_config - what the later stages need
  * @tell: facts, to save them: those that come, and what packets teach
  * @skim: nothing else, so that packets pass in batches and with no packet_info
+ * @storage: but those with storage headers, which pass alone and with it
  */
 struct learn_config {
 	bool tell;
 	bool skim;
+	bool storage;
 };
 
 /* Feed @knowledge, and tell the later stages what is known of each packet. */

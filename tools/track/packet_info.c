@@ -72,6 +72,7 @@ static bool read_common_9b(struct packet_info *pi)
 	    !packet_word(p, 4, &lrh[1]) || !packet_word(p, 0, &lrh[0]))
 		return false;
 	pi->lids = (struct lids){ lrh[1] & 0xffff, lrh[0] & 0xffff };
+	pi->bth = p->span.data + p->layers.bth;
 	pi->opcode = bth[0] >> 24;
 	pi->qp = bth[1] & 0xffffff;
 	pi->psn = bth[2] & 0x7fffffff;
@@ -84,6 +85,7 @@ static void read_packet(struct packet_info *pi, const struct record *rec)
 
 	packet_init(p, rec);
 	if (unlikely(!read_common_9b(pi))) {
+		pi->bth = NULL;
 		pi->lids.source = field_value(p, FIELD_SLID);
 		pi->lids.dest = field_value(p, FIELD_DLID);
 		pi->opcode = field_value(p, FIELD_OPCODE);

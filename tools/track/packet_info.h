@@ -34,6 +34,7 @@ enum transport {
 /**
  * struct packet_info - it points into itself: do not copy it
  * @packet: for further fields
+ * @bth: its BTH, if it is a 9B packet that has all of one; else NULL
  * @port: where it was seen
  * @time: when; if it was polled, it came earlier
  * @frame: Wireshark's number for it in the file being read; live, its count
@@ -76,6 +77,7 @@ enum transport {
  */
 struct packet_info {
 	struct packet packet;
+	const u8 *bth;
 	const struct port *port;
 	u64 time;
 	u64 frame;
@@ -131,8 +133,24 @@ const char *transport_name(enum transport transport);
 /* The ports in one of a directed route's two paths, or NULL. */
 const u8 *packet_hops(struct packet_info *pi, enum field_id path, u32 *count);
 
-static inline u64 packet_field(struct packet_info *pi, enum field_id id)
+/* A few fields are wanted of every packet, and the tables are too slow for that. */
+static __always_inline u64 packet_field(struct packet_info *pi,
+					enum field_id id)
 {
+	const u32 present = pi->packet.layers.present;
+	const u8 *bth = pi->bth;
+
+	if (!__builtin_constant_p(id) || unlikely(!bth))
+		return field_value(&pi->packet, id);
+	if (id == FIELD_PKEY)
+		return bth[2] << 8 | bth[3];
+	if (id == FIELD_FECN || id == FIELD_BECN)
+		return bth[4] >> (id == FIELD_FECN ? 7 : 6) & 1;
+	if (id == FIELD_BTH_ACKREQ)
+		return bth[8] >> 7;
+	if (id == FIELD_AETH_SYNDROME && !pi->cut &&
+	    (present & (LAYER(AETH) | LAYER(KDETH))) == LAYER(AETH))
+		return bth[OPA_BTH_LEN];
 	return field_value(&pi->packet, id);
 }
 

@@ -199,6 +199,29 @@ void storage_recognise(struct knowledge *k, struct packet_info *pi)
 		take_bulk(k, pi);
 }
 
+bool storage_wants(const struct storage *all, const struct record *rec)
+{
+	struct opasnc_layers layers;
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+	const u8 *payload;
+	u8 opcode;
+
+	record_packet(rec, &span, &pkt);
+	opasnc_locate(&pkt, 0, &layers);
+	if (!(layers.present & LAYER(BTH)) || layers.payload > pkt.known)
+		return false;
+	opcode = span.data[layers.bth];
+	if (all->channels.table.count)
+		return opcode == OP_ACK || opcode == OP_READ_REQUEST ||
+		       opasnc_begins_message(&pkt, &layers);
+	if (!opcode_begins_send(opcode) || layers.payload + 8 > pkt.known)
+		return false;
+	payload = span.data + layers.payload;
+	return o2ib_may_begin(payload) || rpcrdma_may_begin(payload) ||
+	       nvme_may_begin(payload);
+}
+
 static const struct protocol *protocol_of(const struct channel *channel)
 {
 	if (channel->service == SERVICE_LUSTRE)

@@ -89,6 +89,12 @@ void storage_free(struct storage *all);
 /* Ahead of the protocols: set pi->storage, if it is a packet of storage. */
 void storage_recognise(struct knowledge *k, struct packet_info *pi);
 
+/*
+ * Before it is decoded: does --headers or --mask need it to be learnt from? Most
+ * of a transfer's packets, and other programs', can pass without that.
+ */
+bool storage_wants(const struct storage *all, const struct record *rec);
+
 /* After its message has been paired. */
 void storage_follow(struct knowledge *k, struct packet_info *pi);
 

@@ -49,11 +49,13 @@ def healthy_storage_is_counted_as_the_workload_made_it():
 def tshark_reads_the_same_requests_in_the_export():
     tool("-r", OUT_DIR + "whole.erf", "-y", "infiniband", "-w", "export.pcapng")
     ours = packets_of("whole", "storage")
+    # It cannot put together a WRITE whose data the server reads in several pieces.
+    excused = {p["rpc.xid"] for p in ours if "WRITE, 131072" in p["summary"]}
     for fields in (("rpc.xid", "rpc.procedure", "rpc.programversion"),
                    ("rpc.xid", "nfs.count3", "nfs.offset3"),
                    ("rpc.xid", "nfs.offset4"),
                    ("nvme.cmd.cid", "nvme.cmd.opc", "nvme.cmd.slba")):
-        calls = " && rpc.msgtyp == 0" * (fields[0] == "rpc.xid")
+        calls = " && rpcordma && rpc.msgtyp == 0" * (fields[0] == "rpc.xid")
         lines = subprocess.check_output(
             ["tshark", "-r", "export.pcapng", "-Y", " && ".join(fields) + calls, "-T", "fields",
              "-E", "occurrence=f", *(f"-e{field}" for field in fields)],
@@ -61,8 +63,8 @@ def tshark_reads_the_same_requests_in_the_export():
         theirs = {tuple(int(word, 0) for word in line.split()) for line in lines}
         mine = {tuple(int(p[field]) for field in fields) for p in ours
                 if all(field in p for field in fields) and not p.get("rpc.msgtyp")}
-        assert len(theirs) >= 7 and theirs <= mine, (fields, theirs - mine)
-        assert fields[0] != "rpc.xid" or theirs == mine, (fields, mine - theirs)
+        assert len(theirs) >= 6 and theirs <= mine, (fields, theirs - mine)
+        assert not calls or {row[0] for row in mine - theirs} <= excused, (fields, mine - theirs)
 
 
 @case

@@ -70,7 +70,7 @@ healthy() {
 frozen() {
 	local writers=()
 
-	trap 'storage thaw 2>/dev/null; jobs -p | xargs -r kill -KILL 2>/dev/null || :' EXIT
+	trap 'storage thaw 2>/dev/null || :; jobs -p | xargs -r kill -KILL 2>/dev/null || :' EXIT
 	start frozen -i any --headers
 	start held -i hfi1_1 --headers
 	capture_start recorder -i hfi1_1 -B 8192 --headers --trigger-slow 2.5s \

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/proto/lustre.h"
 
-#define O2IB_MAGIC 0x0be91b91
 #define O2IB_HEADER_LEN 48
 #define O2IB_MAX_LEN 4096
 #define LNET_END 120

@@ -21,6 +21,7 @@ enum { NID_SOURCE, NID_DEST };
 enum { PTLRPC_REQUEST = 4711, PTLRPC_ERROR, PTLRPC_REPLY };
 enum { OST_READ = 3, OST_WRITE, MDS_REINT = 36 };
 
+#define O2IB_MAGIC 0x0be91b91
 #define LUSTRE_MAX_BULKS 64 /* of one request */
 #define PTLRPC_TAKES_EARLY_REPLY 0x1 /* in the head's flags */
 #define PTLRPC_RESENT 0x2
@@ -28,6 +29,12 @@ enum { OST_READ = 3, OST_WRITE, MDS_REINT = 36 };
 enum portal_use { PORTAL_OTHER, PORTAL_REQUEST, PORTAL_REPLY, PORTAL_BULK };
 
 enum portal_use portal_use(u32 portal);
+
+/* A quick look at the first 8 bytes of a send. */
+static inline bool o2ib_may_begin(const u8 *data)
+{
+	return *data == (O2IB_MAGIC & 0xff) || *data == O2IB_MAGIC >> 24;
+}
 
 /* Does it begin as o2iblnd's messages and handshakes do? */
 bool o2ib_has_magic(struct storage_header *h);

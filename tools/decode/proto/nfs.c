@@ -2,7 +2,6 @@
 #include "decode/proto/nfs.h"
 
 #define RPCRDMA_MAGIC 0xf6ab0e18
-#define RPCRDMA_VERSION 1
 #define RPC_PROTOCOL_VERSION 2
 #define MAX_AUTH_LEN 400
 #define MAX_HANDLE_LEN 128

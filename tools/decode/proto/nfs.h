@@ -10,12 +10,19 @@ enum { RPC_CALL, RPC_REPLY };
 enum { NFS3_READ = 6, NFS3_WRITE };
 enum { NFS4_READ = 25, NFS4_WRITE = 38, NFS4_READ_PLUS = 68 };
 
+#define RPCRDMA_VERSION 1
 #define PROGRAM_NFS 100003
 #define PROGRAM_ACL 100227
 #define PROGRAM_CALLBACK 0x40000000
 
 /* What RPCSEC_GSS does to the arguments and the results. */
 enum rpc_wrapping { RPC_PLAIN, RPC_SIGNED, RPC_SEALED };
+
+/* A quick look at the first 8 bytes of a send. */
+static inline bool rpcrdma_may_begin(const u8 *data)
+{
+	return !data[4] && data[7] == RPCRDMA_VERSION;
+}
 
 /* Does it begin as the private data of a handshake does? */
 bool rpcrdma_has_magic(struct storage_header *h);

@@ -2,8 +2,6 @@
 #include "decode/proto/nvme.h"
 
 #define COMMAND_LEN 64
-#define FLAGS_FUSED 0x03
-#define FLAGS_DESCRIPTOR 0x40
 #define FABRICS_CONNECT 1
 #define CONNECT_DATA_LEN 1024
 
@@ -66,7 +64,7 @@ enum nvme_fit nvme_read_command(struct storage_header *h, bool expected)
 
 	h->big_endian = false;
 	if (h->len < COMMAND_LEN ||
-	    (take(h, 1, 1) & ~FLAGS_FUSED) != FLAGS_DESCRIPTOR ||
+	    (take(h, 1, 1) & ~NVME_FUSED) != NVME_HAS_DESCRIPTOR ||
 	    !header_holds(h, 0, COMMAND_LEN))
 		goto unlike;
 	opcode = take_field(h, NVME_OPCODE, 0, 1);

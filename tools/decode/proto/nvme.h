@@ -7,6 +7,10 @@
 
 #define NVME_RESPONSE_LEN 16
 
+/* A command's flags. */
+#define NVME_FUSED 0x03
+#define NVME_HAS_DESCRIPTOR 0x40
+
 enum {
 	NVME_WRITE = 0x01,
 	NVME_READ = 0x02,
@@ -20,6 +24,12 @@ enum nvme_fit {
 	NVME_LIKE, /* but so might a program's data be, that is mostly zeros */
 	NVME_CERTAIN, /* its blocks, its descriptor and its length all agree */
 };
+
+/* A quick look at the first 8 bytes of a send. */
+static inline bool nvme_may_begin(const u8 *data)
+{
+	return (data[1] & ~NVME_FUSED) == NVME_HAS_DESCRIPTOR;
+}
 
 /* Less is asked of one that is @expected. */
 enum nvme_fit nvme_read_command(struct storage_header *h, bool expected);
