@@ -35,7 +35,7 @@ rename() {
 	echo -n 'cn042 hfi1_0' >/sys/class/infiniband/hfi1_0/node_desc
 	echo -n 'oss03 hfi1_1' >/sys/class/infiniband/hfi1_1/node_desc
 	wait_for 100 is_described
-	opapmaquery -l 2 -m 1
+	opapmaquery -l 2 -m 1 >/dev/null
 	capture_stop sweep
 	same "$(pairs -r sweep.erf 'mad.mgmtclass 4' | grep -o 'cn042>oss03')" 'cn042>oss03'
 }
@@ -43,7 +43,7 @@ rename() {
 talk() {
 	local name
 
-	lab ipoib up datagram
+	lab ipoib up
 	on cn042 client -i hfi1_0 -w client.erf
 	on oss03 server -i hfi1_1 -w server.pcapng
 	on cn042 parts -i hfi1_0 --names list -s 128 -C 4k -w part.erf rc
