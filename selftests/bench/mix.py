@@ -87,5 +87,24 @@ def write_pcap(path, count):
         repeat(file, PCAP, 0, count)
 
 
+def write_names(path):
+    with open(path, "w") as file:
+        file.writelines(f"{0x11750101000000 + lid:#018x};1;FI;cn{lid:05} hfi1_0;{lid:#06x}\n"
+                        for lid in range(1, 10001))
+
+
+def write_connections(path, count):
+    """What a file says of the connections that flood makes."""
+    with open(path, "wb") as file:
+        for n in range(count):
+            text = (f"opasnc connection\nservice=0x1064853\nclient_lid=1\n"
+                    f"client_qp={0x400000 + n:#x}\nclient_address=10.0.0.1\nclient_port=1023\n"
+                    f"server_lid=2\nserver_qp={2 + n:#x}\nserver_address=10.0.0.2\n"
+                    f"server_port=18515").encode()
+            tags = struct.pack(">HH", 1, len(text)) + text + bytes(-(4 + len(text)) % 8)
+            file.write(struct.pack("<Q", p.EPOCH << 32) +
+                       struct.pack(">BBHHH", 27, 4, 16 + len(tags), 0, len(tags)) + tags)
+
+
 def matches(count):
     return count // PER_SECOND * sum(MATCHES) + sum(MATCHES[:count % PER_SECOND])

@@ -5,6 +5,9 @@
 
 #include <opasnc/base.h>
 
+#define TABLE_LARGE 8192 /* entries, which are no longer all in the cache */
+#define PREFETCH_STEPS 3
+
 struct table_key {
 	u64 a;
 	u64 b;
@@ -47,6 +50,19 @@ bool table_evict_any(void *owner, void *entry);
 
 void table_free(struct table *table);
 void *table_find(const struct table *table, struct table_key key);
+
+/*
+ * Begin to load what a search will soon read. Each step, from 0, reads what the one
+ * before has loaded. Returns the entry if that has reached it.
+ */
+const void *table_prefetch(const struct table *table, struct table_key key, u32 step);
+
+static inline void prefetch_all(const void *memory, size_t size)
+{
+	for (size_t at = 0; at < size; at += 64)
+		__builtin_prefetch((const u8 *)memory + at);
+	__builtin_prefetch((const u8 *)memory + size - 1);
+}
 
 /* The entry, which is zeroed if it is new; NULL if there is no room. */
 void *table_get(struct table *table, struct table_key key);

@@ -10,6 +10,12 @@
 #include "base/text.h"
 
 static const char hex_digits[] = "0123456789abcdef";
+static const char digit_pairs[] =
+	"0001020304050607080910111213141516171819"
+	"2021222324252627282930313233343536373839"
+	"4041424344454647484950515253545556575859"
+	"6061626364656667686970717273747576777879"
+	"8081828384858687888990919293949596979899";
 
 void text_grow(struct text *t, size_t more)
 {
@@ -40,12 +46,9 @@ static __always_inline void put_digits(struct text *t, u64 value, u32 digits)
 	char *start = text_room(t, digits);
 
 	t->len += digits;
-	for (; digits > 1; digits -= 2, value /= 100) {
-		u8 pair = value % 100;
-
-		start[digits - 2] = '0' + pair / 10;
-		start[digits - 1] = '0' + pair % 10;
-	}
+#pragma GCC unroll 4
+	for (; digits > 1; digits -= 2, value /= 100)
+		memcpy(start + digits - 2, digit_pairs + 2 * (value % 100), 2);
 	if (digits)
 		*start = '0' + value;
 }

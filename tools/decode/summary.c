@@ -2,6 +2,15 @@
 /* What a packet says by itself, in a line. Its protocols fill in most of it. */
 #include "decode/summary.h"
 
+/* Every line asks, and nearly every packet is 9B with neither mark. */
+static bool may_be_marked(const struct packet *p)
+{
+	u32 word;
+
+	return !(p->layers.present & LAYER(9B)) ||
+	       !packet_word(p, p->layers.bth + 4, &word) || word >> 30;
+}
+
 void summary_remarks(struct text *t, struct packet *p)
 {
 	const struct erf_marks *marks = record_marks(p->rec);
@@ -10,10 +19,10 @@ void summary_remarks(struct text *t, struct packet *p)
 		text_str(t, ", GRH");
 	if (packet_has(p, PART_16B))
 		text_str(t, ", 16B");
-	if (field_value(p, FIELD_FECN))
-		text_str(t, ", FECN");
-	if (field_value(p, FIELD_BECN))
-		text_str(t, ", BECN");
+	if (unlikely(may_be_marked(p))) {
+		text_str(t, field_value(p, FIELD_FECN) ? ", FECN" : "");
+		text_str(t, field_value(p, FIELD_BECN) ? ", BECN" : "");
+	}
 	summary_errors(t, p);
 	if (marks && marks->marks & ERF_MARK_BACKLOG)
 		text_str(t, ", from before the capture");

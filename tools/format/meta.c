@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "format/meta.h"
 
 #define META_PREFIX "opasnc "
@@ -155,13 +156,33 @@ static void store(void *field, size_t size, u64 value)
 		*(u64 *)field = value;
 }
 
+static char *format_name(char *to, const struct key *key)
+{
+	*to++ = '\n';
+	to = stpcpy(to, key->name);
+	*to++ = '=';
+	return to;
+}
+
+/* A file may have a million of these, so sprintf() would slow its copy. */
+static char *format_number(char *to, u64 value, bool hex)
+{
+	struct text t = { to, 0, META_TEXT_MAX };
+
+	if (hex)
+		text_hex(&t, value);
+	else
+		text_dec(&t, value);
+	return to + t.len;
+}
+
 static char *format_text(char *to, const struct key *key, const char *text)
 {
 	const char *end = to + META_VALUE_MAX;
 
 	if (!text || !*text)
 		return to;
-	to += sprintf(to, "\n%s=", key->name);
+	to = format_name(to, key);
 	for (; *text && to < end; text++) {
 		if (*text == '\n' || *text == '\\')
 			*to++ = '\\';
@@ -173,11 +194,16 @@ static char *format_text(char *to, const struct key *key, const char *text)
 static char *format_address(char *to, const struct key *key,
 			    const struct in6_addr *address)
 {
-	char text[INET6_ADDRSTRLEN];
+	struct text t = { to, 0, META_TEXT_MAX };
 
 	if (IN6_IS_ADDR_UNSPECIFIED(address))
 		return to;
-	return format_text(to, key, address_format(address, text));
+	t.data = format_name(to, key);
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		text_ipv4(&t, ntohl(address->s6_addr32[3]));
+	else
+		text_gid(&t, address->s6_addr);
+	return t.data + t.len;
 }
 
 static char *format_key(char *to, const struct key *key, const void *field)
@@ -196,8 +222,7 @@ static char *format_key(char *to, const struct key *key, const void *field)
 		return to;
 	if (key->type == TIME)
 		value = erf_time_to_ns(value);
-	return to + sprintf(to, key->type == HEX ? "\n%s=%#llx" : "\n%s=%llu",
-			    key->name, value);
+	return format_number(format_name(to, key), value, key->type == HEX);
 }
 
 size_t meta_format(const struct item *item, char text[META_TEXT_MAX])
@@ -234,7 +259,7 @@ static char *unescape(char *text)
 
 static void parse_key(const struct key *key, char *text, void *field)
 {
-	u64 value = strtoull(text, NULL, 0);
+	u64 value = key->type < CHARS ? strtoull(text, NULL, 0) : 0;
 
 	if (key->type == CHARS)
 		snprintf(field, key->size, "%s", unescape(text));
@@ -270,6 +295,17 @@ static bool parse_kind(const char *line, struct item *item)
 		}
 	}
 	return false;
+}
+
+/* strsep(), which takes thrice as long. */
+static char *cut(char **rest, char separator)
+{
+	char *word = *rest;
+
+	*rest = word ? strchr(word, separator) : NULL;
+	if (*rest)
+		*(*rest)++ = '\0';
+	return word;
 }
 
 /* Keys are written in order, so the search begins after the @last. */
@@ -310,12 +346,12 @@ bool meta_parse(char *text, struct item *item, struct port *port,
 		return false;
 	base = begin_item(item, port, fact);
 
-	while ((value = strsep(&text, "\n"))) {
-		const char *name = strsep(&value, "=");
+	while ((value = cut(&text, '\n'))) {
+		const char *name = cut(&value, '=');
 
 		if (!value)
 			continue;
-		if (!strcmp(name, "lost"))
+		if (item->kind == ITEM_COUNTS && !strcmp(name, "lost"))
 			lost = strtoull(value, NULL, 0);
 		key = find_key(item->kind, name, key);
 		if (key)

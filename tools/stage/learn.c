@@ -11,6 +11,8 @@
 #include "track/knowledge.h"
 #include "track/name_sources.h"
 
+#define LOOK_AHEAD 16
+
 struct learn {
 	struct sink sink;
 	struct sink *next;
@@ -59,6 +61,19 @@ static noinline void tell_news(struct learn *l, const struct packet_info *pi)
 	pass(l, &item);
 }
 
+/* The loads for many packets overlap, where each alone would wait for memory. */
+static noinline void look_ahead(const struct learn *l, const struct batch *batch, const struct record *rec)
+{
+	struct glimpse ahead[LOOK_AHEAD];
+	u32 count = 0;
+
+	for (u32 i = 0; i < LOOK_AHEAD && rec != batch_end(batch); i++, rec = record_next(rec))
+		count += packet_glimpse(&ahead[count], rec, batch->registry);
+	for (u32 step = 0; step < PREFETCH_STEPS; step++)
+		for (u32 i = 0; i < count; i++)
+			knowledge_prefetch(l->knowledge, &ahead[i], step);
+}
+
 static void put_each(struct learn *l, const struct batch *batch)
 {
 	const struct record *rec = batch_first(batch);
@@ -66,6 +81,8 @@ static void put_each(struct learn *l, const struct batch *batch)
 	struct item one;
 
 	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
+		if (!(nth % LOOK_AHEAD) && knowledge_is_large(l->knowledge))
+			look_ahead(l, batch, rec);
 		packet_info_init(&pi, rec, port_of(batch->registry, rec));
 		l->packets++;
 		pi.frame = batch->frame ? batch->frame + nth : l->packets;
@@ -78,6 +95,28 @@ static void put_each(struct learn *l, const struct batch *batch)
 	}
 }
 
+static inline bool may_teach(const struct learn *l, const struct record *rec)
+{
+	struct opasnc_layers layers;
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+
+	record_packet(rec, &span, &pkt);
+	opasnc_locate(&pkt, LAYER(IPOIB), &layers);
+	return packet_may_teach(&l->knowledge->names, &pkt, &layers);
+}
+
+__attribute__((flatten)) static const struct record *
+next_teacher(const struct learn *l, const struct record *rec, const struct record *end, u64 *passed)
+{
+	u64 count = 0;
+
+	for (; rec != end && !may_teach(l, rec); rec = record_next(rec))
+		count++;
+	*passed += count;
+	return rec;
+}
+
 /* Returns whether it has storage headers. Unless it is read, @pi has no knowledge. */
 static inline bool skim(struct learn *l, struct packet_info *pi,
 			const struct record *rec, const struct batch *batch)
@@ -86,7 +125,7 @@ static inline bool skim(struct learn *l, struct packet_info *pi,
 	bool wanted = l->config.storage && storage_wants(&k->storage, rec);
 
 	pi->knowledge = NULL;
-	if (likely(!wanted && !packet_may_teach(rec)))
+	if (likely(!wanted && !may_teach(l, rec)))
 		return false;
 	packet_info_init(pi, rec, port_of(batch->registry, rec));
 	if (wanted)
@@ -108,9 +147,14 @@ static void put_skimmed(struct learn *l, const struct item *item)
 	limit.count = 0;
 	for (const struct record *rec = batch_first(batch); rec != end;
 	     rec = record_next(rec)) {
-		bool alone = skim(l, &pi, rec, batch);
-		bool news = pi.knowledge && has_news(l, &pi);
+		bool alone, news;
 
+		if (!l->config.storage)
+			rec = next_teacher(l, rec, end, &limit.count);
+		if (rec == end)
+			break;
+		alone = skim(l, &pi, rec, batch);
+		news = pi.knowledge && has_news(l, &pi);
 		if (likely(!alone && !news)) {
 			limit.count++;
 			continue;

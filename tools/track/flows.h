@@ -115,6 +115,8 @@ struct flows {
 void flows_init(struct flows *all);
 void flows_free(struct flows *all);
 
+void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step);
+
 /* Take an RC or TID RDMA packet. */
 void flows_take(struct flows *all, struct packet_info *pi);
 

@@ -25,6 +25,7 @@
  * @flows: RC requests and their acknowledgments
  * @storage: what Lustre, NFS and NVMe need beyond that
  * @dialects: what each job's context speaks
+ * @flows_wait: nobody needs @flows, until storage traffic turns up
  * @files: for each port, where its latest packet was read
  */
 struct knowledge {
@@ -35,6 +36,7 @@ struct knowledge {
 	struct flows flows;
 	struct storage storage;
 	struct table dialects;
+	bool flows_wait;
 	struct per_port files;
 };
 
@@ -44,6 +46,15 @@ void knowledge_free(struct knowledge *k);
 /* Learn from a packet of @batch, and tell @pi what is known of it. */
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 		     const struct batch *batch);
+
+/* With so many connections, a packet's are not in the cache unless prefetched. */
+static inline bool knowledge_is_large(const struct knowledge *k)
+{
+	return k->flows.table.count >= TABLE_LARGE || k->connections.by_qp.count >= TABLE_LARGE;
+}
+
+/* For a packet that is still to come; see table_prefetch(). */
+void knowledge_prefetch(const struct knowledge *k, const struct glimpse *g, u32 step);
 
 /* Only what is worth saving, of a packet for which packet_may_teach() holds. */
 void knowledge_skim(struct knowledge *k, struct packet_info *pi,

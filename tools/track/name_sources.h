@@ -34,26 +34,21 @@ static inline bool opcode_is_psm_connect(u8 opcode)
 	       opcode == OP_PSM_CONNECT_REPLY;
 }
 
-/* Only these need to be given to names_take_packet(). */
-static inline bool packet_may_name(const struct opasnc_layers *layers,
-				   u8 opcode)
-{
-	return layers->present & (LAYER(MAD) | LAYER(IPOIB)) ||
-	       opcode_is_psm_connect(opcode);
-}
+bool names_may_learn(const struct names *names, const u8 *packet, u32 known,
+		     struct opasnc_layers layers);
 
-/* The same, before it is decoded. The CM's handshakes are among them. */
-static inline bool packet_may_teach(const struct record *rec)
+/*
+ * Only these need to be given to names_take_packet(), and the CM's messages are
+ * among them. Every packet that is written passes here, undecoded.
+ */
+static inline bool packet_may_teach(const struct names *names,
+				    const struct opasnc_packet *pkt,
+				    const struct opasnc_layers *layers)
 {
-	struct opasnc_layers layers;
-	struct opasnc_packet pkt;
-	struct opasnc_span span;
-
-	record_packet(rec, &span, &pkt);
-	opasnc_locate(&pkt, LAYER(IPOIB), &layers);
-	return packet_may_name(&layers, layers.present & LAYER(KDETH) ?
-						span.data[layers.bth] :
-						0);
+	if (layers->present & LAYER(KDETH))
+		return opcode_is_psm_connect(pkt->span->data[layers->bth]);
+	return layers->present & (LAYER(MAD) | LAYER(IPOIB)) &&
+	       names_may_learn(names, pkt->span->data, pkt->known, *layers);
 }
 
 #endif /* TRACK_NAME_SOURCES_H */

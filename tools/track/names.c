@@ -24,6 +24,7 @@ struct name_use {
 struct lid_link {
 	struct table_entry entry;
 	u32 lid;
+	bool ambiguous; /* a list has that GUID twice */
 	u64 since;
 };
 
@@ -71,6 +72,7 @@ static bool may_go(void *owner, void *entry)
 void names_init(struct names *names)
 {
 	names->lids = (struct table){ sizeof(struct named), MAX_NAMED_LIDS };
+	names->by_short_lid = xzalloc(BIT(16) * sizeof(struct named *));
 	names->by_name =
 		(struct table){ sizeof(struct name_use), 2 * MAX_NAMED_LIDS };
 	names->by_address = (struct table){ sizeof(struct lid_link),
@@ -84,6 +86,7 @@ void names_free(struct names *names)
 	for (u32 i = 0; i < names->lids.count; i++)
 		free(((struct named *)table_at(&names->lids, i))->former);
 	table_free(&names->lids);
+	free(names->by_short_lid);
 	table_free(&names->by_name);
 	table_free(&names->by_address);
 	table_free(&names->by_guid);
@@ -93,8 +96,10 @@ void names_free(struct names *names)
 	text_free(&names->news);
 }
 
-static struct named *find(const struct names *names, u32 lid)
+static inline struct named *find(const struct names *names, u32 lid)
 {
+	if (likely(lid <= UINT16_MAX))
+		return names->by_short_lid[lid];
 	return table_find(&names->lids, (struct table_key){ lid });
 }
 
@@ -266,13 +271,15 @@ static void changed(struct names *names, struct named *n, bool new_hands,
 
 static struct named *get(struct names *names, u32 lid)
 {
-	struct named *n;
+	struct named *n = find(names, lid);
 
-	if (!lid_is_unicast(lid))
-		return NULL;
+	if (n || !lid_is_unicast(lid))
+		return n;
 	n = table_get(&names->lids, (struct table_key){ lid });
 	if (n)
 		n->host.lid = lid;
+	if (lid <= UINT16_MAX)
+		names->by_short_lid[lid] = n;
 	return n;
 }
 
@@ -330,7 +337,7 @@ static bool add_address(struct names *names, struct host *host,
 {
 	int slot;
 
-	if (address_slot(host, address) >= 0 || !is_host_address(address) ||
+	if (!is_host_address(address) || address_slot(host, address) >= 0 ||
 	    !take_address(names, host->lid, address, time))
 		return false;
 	slot = address_slot(host, &in6addr_any);
@@ -342,7 +349,7 @@ static bool add_address(struct names *names, struct host *host,
 void names_learn_address(struct names *names, u32 lid,
 			 const struct in6_addr *address, u64 time)
 {
-	struct named *n = get(names, lid);
+	struct named *n = is_host_address(address) ? get(names, lid) : NULL;
 
 	if (n && add_address(names, &n->host, address, time))
 		changed(names, n, false, time);
@@ -455,9 +462,8 @@ void names_learn_port(struct names *names, const struct host *told,
 				 (struct table_key){ told->guid });
 		old = link->lid != told->lid ? find(names, link->lid) : NULL;
 		link->lid = told->lid;
-		if (old && source == NAME_LIST)
-			link->lid = 0; /* of two, neither is the port's own */
-		else if (old && old->host.guid == told->guid &&
+		link->ambiguous |= old && source == NAME_LIST;
+		if (old && !link->ambiguous && old->host.guid == told->guid &&
 			 (old->host.listed ||
 			  !strcasecmp(old->host.name, told->name)))
 			move(names, old, told->lid, time);
@@ -511,7 +517,7 @@ bool names_have(const struct names *names, const char *name)
 	return table_find(&names->by_name, name_key(name));
 }
 
-static const struct title *title_at(const struct names *names, u32 lid,
+static inline const struct title *title_at(const struct names *names, u32 lid,
 				    u64 time)
 {
 	static const struct title none;

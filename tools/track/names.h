@@ -25,6 +25,7 @@ enum name_source {
 /**
  * struct names - a run's
  * @lids: each LID's holder, and its latest before that
+ * @by_short_lid: leads straight to those of 16 bits, which every line asks for
  * @by_name: how many LIDs have each name
  * @by_address: leads from an IP address to its LID
  * @by_guid: leads from a GUID to its LID
@@ -39,6 +40,7 @@ enum name_source {
  */
 struct names {
 	struct table lids;
+	struct named **by_short_lid;
 	struct table by_name;
 	struct table by_address;
 	struct table by_guid;

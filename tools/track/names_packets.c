@@ -9,6 +9,8 @@
 #define ATTR_PORT_INFO 0x15
 #define ATTR_AGGREGATE 0x80
 
+#define IPOIB_ARP 0x08060000
+
 #define MAX_ROUTES BIT(16)
 #define MAX_TAILS BIT(8)
 #define DESCRIPTION_LEN 64
@@ -186,20 +188,17 @@ static void read_mad(struct names *names, struct packet_info *pi)
 {
 	struct packet *p = &pi->packet;
 	u32 first, attribute;
-	u8 class, method;
+	u8 class;
 
 	if (!packet_word(p, p->layers.payload, &first) ||
 	    !packet_word(p, p->layers.payload + 16, &attribute))
 		return;
 	class = first >> 16;
-	method = first;
 	if (class == CLASS_CM && packet_has(p, PART_CM_IP)) {
 		read_address(names, pi, pi->lids.source, FIELD_CM_IP_SRC4,
 			     FIELD_CM_IP_SRC6);
 		read_address(names, pi, pi->lids.dest, FIELD_CM_IP_DST4,
 			     FIELD_CM_IP_DST6);
-	} else if (!(method & METHOD_RESPONSE)) {
-		return;
 	} else if (class == CLASS_SM || class == CLASS_SM_DIRECTED) {
 		read_smp(names, pi);
 	} else if (class == CLASS_SA && attribute >> 16 == ATTR_NODE_INFO &&
@@ -228,28 +227,34 @@ static bool is_first_hop(u8 hop_limit)
 	return hop_limit == 64 || hop_limit == 128 || hop_limit == 255;
 }
 
+/* The sender of an IP packet, unless it has been routed. Returns its length or 0. */
+static u32 read_sender(const u8 *packet, u32 known, u32 payload,
+		       struct in6_addr *address)
+{
+	const u8 *ip = packet + payload + OPA_IPOIB_LEN;
+	u32 room = known - payload - OPA_IPOIB_LEN;
+
+	if (room >= 16 && *ip >> 4 == 4 && is_first_hop(ip[8])) {
+		*address = address_from_ipv4(0);
+		memcpy(&address->s6_addr32[3], ip + 12, 4);
+		return big_endian(ip + 2, 2);
+	}
+	if (room < 24 || *ip >> 4 != 6 || !is_first_hop(ip[7]))
+		return 0;
+	memcpy(address, ip + 8, sizeof(*address));
+	return 40 + big_endian(ip + 4, 2);
+}
+
 /* Applications' messages can begin as IPoIB does, so the length must agree. */
-static void read_ip(struct names *names, struct packet_info *pi)
+static void read_ipoib(struct names *names, struct packet_info *pi)
 {
 	struct packet *p = &pi->packet;
-	s32 at = p->layers.payload + OPA_IPOIB_LEN;
-	const u8 *ip = bytes_at(p, at, 20);
 	struct in6_addr address;
-	u32 len;
+	u32 len = read_sender(p->span.data, p->view.known, p->layers.payload, &address);
 
-	if (ip && *ip >> 4 == 4 && is_first_hop(ip[8])) {
-		address = address_from_ipv4(big_endian(ip + 12, 4));
-		len = big_endian(ip + 2, 2);
-	} else if (ip && *ip >> 4 == 6 && is_first_hop(ip[7]) &&
-		   bytes_at(p, at, 24)) {
-		memcpy(&address, ip + 8, sizeof(address));
-		len = 40 + big_endian(ip + 4, 2);
-	} else {
-		if (packet_has(p, PART_ARP))
-			read_arp(names, pi);
-		return;
-	}
-	if (OPA_IPOIB_LEN + len == packet_payload_len(p))
+	if (packet_has(p, PART_ARP))
+		read_arp(names, pi);
+	else if (len && OPA_IPOIB_LEN + len == packet_payload_len(p))
 		names_learn_address(names, pi->lids.source, &address, pi->time);
 }
 
@@ -272,6 +277,24 @@ static void read_psm_connect(struct names *names, struct packet_info *pi)
 	names_learn(names, &host, NAME_PACKET, pi->time);
 }
 
+bool names_may_learn(const struct names *names, const u8 *packet, u32 known,
+ struct opasnc_layers layers)
+{
+	struct in6_addr address;
+	u32 first;
+
+	if (layers.payload + 4 > known)
+		return false;
+	first = big_endian(packet + layers.payload, 4);
+	if (layers.present & LAYER(MAD))
+		return (u8)(first >> 16) == CLASS_CM || first & METHOD_RESPONSE;
+	if (first == IPOIB_ARP || !(layers.present & LAYER(9B)))
+		return true;
+	return read_sender(packet, known, layers.payload, &address) &&
+	       !host_has_address(host_at(names, big_endian(packet + 6, 2)),
+				 &address);
+}
+
 void names_take_packet(struct names *names, struct packet_info *pi)
 {
 	if (pi->transport == TRANSPORT_MAD)
@@ -279,5 +302,5 @@ void names_take_packet(struct names *names, struct packet_info *pi)
 	else if (opcode_is_psm_connect(pi->opcode))
 		read_psm_connect(names, pi);
 	else
-		read_ip(names, pi);
+		read_ipoib(names, pi);
 }

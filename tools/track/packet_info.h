@@ -18,6 +18,8 @@
 #define SYNDROME_RNR 0x20
 #define SYNDROME_NAK 0x60 /* also the one NAK after which the sender goes on */
 
+struct registry;
+
 enum transport {
 	TRANSPORT_RC,
 	TRANSPORT_UC,
@@ -118,6 +120,19 @@ struct packet_info {
 	struct message message;
 	struct user_packet user;
 };
+
+/* Enough of an RC packet that is still to come, to load what it will need. */
+struct glimpse {
+	const struct port *port;
+	struct lids lids;
+	u32 qp;
+	u32 psn;
+	u8 opcode;
+	bool inbound;
+};
+
+/* False unless it is a plain 9B packet of RC. */
+bool packet_glimpse(struct glimpse *g, const struct record *rec, struct registry *registry);
 
 /* Read what the packet says by itself. */
 void packet_info_init(struct packet_info *pi, const struct record *rec,

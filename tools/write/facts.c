@@ -5,7 +5,7 @@
 #include "write/facts.h"
 
 #define MAX_FACTS BIT(19)
-#define SETTLED_SLOTS BIT(12)
+#define SETTLED_SLOTS BIT(16)
 
 /* The ways in which a packet leads to a fact. */
 enum way {
@@ -78,6 +78,7 @@ void facts_free(struct facts *facts)
 void facts_begin_file(struct facts *facts)
 {
 	facts->file = ++facts->serial;
+	facts->owed = facts->worthy;
 }
 
 static struct table_key key_of(enum way way, const struct port *port, u32 from,
@@ -133,6 +134,11 @@ static bool is_worth_telling(const struct held_fact *held)
 	return !host->of_port && (*host->name || host->renewed);
 }
 
+static bool is_owed(const struct facts *facts, const struct held_fact *held)
+{
+	return held->told < max(held->serial, facts->file) && is_worth_telling(held);
+}
+
 /* Else the file's reader would go on giving packets to the old owner. */
 static bool ends_owner(const struct facts *facts, const struct held_fact *held,
 		       const struct ownership *now)
@@ -155,6 +161,10 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	if (!facts->settled)
 		allocate(facts);
 	held = table_get(&facts->held, keys[0]);
+	if (held->serial) {
+		facts->worthy -= is_worth_telling(held);
+		facts->owed -= is_owed(facts, held);
+	}
 	ends = end && ends_owner(facts, held, &item->fact->ownership);
 	if (ends) {
 		const struct endpoint *local = &held->fact.ownership.local;
@@ -167,7 +177,9 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	held->port = item->port;
 	held->fact = *item->fact;
 	held->serial = ++facts->serial;
-	facts->any |= is_worth_telling(held);
+	facts->worthy += is_worth_telling(held);
+	facts->owed += is_worth_telling(held);
+	facts->of_qps |= item->kind != ITEM_HOST;
 	while (--count) {
 		struct link *link = table_get(&facts->links, keys[count]);
 
@@ -226,8 +238,7 @@ static void add_due(const struct facts *facts, struct facts_due *due,
 {
 	struct held_fact *held = find(facts, key);
 
-	if (!held || held->told >= max(held->serial, facts->file) ||
-	    !is_worth_telling(held))
+	if (!held || !is_owed(facts, held))
 		return;
 	for (u32 i = 0; i < due->count; i++)
 		if (due->at[i] == held)
@@ -298,7 +309,7 @@ static inline u32 word_at(const struct opasnc_packet *pkt, u32 at)
 }
 
 /* The bits that hold the LIDs, the kind of transport, and the QPs. */
-static inline struct shape shape_of(const struct record *rec)
+static inline struct shape shape_of(const struct record *rec, bool qps)
 {
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
@@ -316,6 +327,8 @@ static inline struct shape shape_of(const struct record *rec)
 		shape.lids = (shape.lids & pair(0xffff0f00, 0xffff0f00)) |
 			     (word_at(&pkt, 8) >> 16 & 0xff);
 	shape.qps = 0;
+	if (!qps)
+		return shape;
 	if (likely(layers.present & LAYER(BTH)))
 		shape.qps = (word_at(&pkt, layers.bth) & 0xe0000000) |
 			    (word_at(&pkt, layers.bth + 4) & 0xffffff);
@@ -326,7 +339,7 @@ static inline struct shape shape_of(const struct record *rec)
 	return shape;
 }
 
-u64 facts_settled(struct facts *facts, const struct batch *batch, u64 bytes,
+__attribute__((flatten)) u64 facts_settled(struct facts *facts, const struct batch *batch, u64 bytes,
 		  struct facts_due *due)
 {
 	const u8 *end = batch->data + min(batch->size, bytes ?: 1);
@@ -334,10 +347,10 @@ u64 facts_settled(struct facts *facts, const struct batch *batch, u64 bytes,
 	u64 count = 0;
 
 	due->count = 0;
-	if (!facts->any)
+	if (!facts->owed)
 		return batch->count;
 	for (; (const u8 *)rec < end; rec = record_next(rec), count++) {
-		const struct shape shape = shape_of(rec);
+		const struct shape shape = shape_of(rec, facts->of_qps);
 		struct settled *slot =
 			&facts->settled[stir(shape.port + shape.qps * 65537,
 					     shape.lids) %
@@ -359,5 +372,6 @@ u64 facts_settled(struct facts *facts, const struct batch *batch, u64 bytes,
 void facts_tell(struct facts *facts, struct held_fact *held, struct item *item)
 {
 	held->told = facts->serial;
+	facts->owed--;
 	*item = item_of(held);
 }

@@ -19,7 +19,9 @@
  * @settled: a cache of the kinds of packet for which nothing is due
  * @serial: rises with each fact and each file, and so empties that cache
  * @file: what it was when the file began
- * @any: a fact has been worth telling
+ * @worthy: how many facts are worth telling, at most
+ * @owed: how many of those the file has not been told
+ * @of_qps: some fact has been about a QP
  */
 struct facts {
 	struct table held;
@@ -27,7 +29,9 @@ struct facts {
 	struct settled *settled;
 	u64 serial;
 	u64 file;
-	bool any;
+	u64 worthy;
+	u64 owed;
+	bool of_qps;
 };
 
 /* What is to be written before a packet, in the order in which it was learnt. */

@@ -244,7 +244,7 @@ static noinline void put_with_facts(struct writer *w, struct item rest)
 int writer_put(struct writer *w, const struct item *item)
 {
 	if (likely(item->kind == ITEM_PACKETS)) {
-		if (w->config->facts.any)
+		if (w->config->facts.owed)
 			put_with_facts(w, *item);
 		else
 			put_packets(w, item);
