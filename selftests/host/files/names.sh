@@ -46,9 +46,9 @@ lists() {
 		2 FI 'beta hfi1_0' 5 FI 'gamma hfi1_1' 9 SW 'edge 1;a' >queried
 	sed 's/$/\r/' reported | iconv -t UTF-16 >windows
 	sed -E '1s/^/\xef\xbb\xbf/; s/;/","/; s/;/","/; s/;/","/; s/;0x/","0x/; s/0x.*/"&"/' extracted >sheet
-	sed 's/;/\t/; s/;/\t/; s/;/\t/; s/;0x/\t0x/; s/$/\t/' extracted >tabs
-	sed 's/^/fm1: /' queried >clush
-	for list in extracted reported queried windows sheet tabs clush; do
+	sed 's/;/\t/; s/;/\t/; s/;/\t/; s/;0x/\t0x/; s/$/\t/' extracted >tabbed
+	sed 's/^/fm1: /' queried >prefixed
+	for list in extracted reported queried windows sheet tabbed prefixed; do
 		same "$(hosts -r a --names $list)" 'alpha>beta alpha>gamma alpha>edge_1_a alpha>0x10002'
 	done
 	same "$(hosts -r a --names <(cat extracted) -n)" '1>2 1>5 1>9 1>0x10002'
