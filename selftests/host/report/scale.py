@@ -3,8 +3,8 @@
 """More packets and connections than the report's tables hold."""
 import resource
 
-import storage_packets
 from captures import *
+import storage_packets
 
 LIMIT = 256 << 10  # KiB
 
