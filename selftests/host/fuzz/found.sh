@@ -6,7 +6,7 @@
 shopt -s nullglob
 
 check "the seeds are made" ./seeds.py "$TMP"
-for target in files print report expression rules; do
+for target in files print report expression rules storage; do
 	check "$target" env FUZZ_TARGET=$target "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0" \
 		./replay "$TMP/$target"/* found/"$target"-*
 done

@@ -76,6 +76,13 @@ def storage():
         yield from (b"".join(records[at:at + 8]) for at in range(0, len(records), 4))
 
 
+def payloads():
+    sent = []
+    for talk in storage_packets.TALKS:
+        talk(storage_packets.Connection(lambda time, pkt, out: sent.append(pkt.data)))
+    return [data[20:-4] for data in sent if data[8] == 0x04]
+
+
 def files():
     bare = b"".join(both_ends([packet(0x04, payload=b"data")]))
     yield bare
@@ -92,7 +99,7 @@ def main(folder):
     captures = list(files())
     texts = [text.encode() for text in EXPRESSIONS]
     seeds = dict(
-        files=captures, expression=texts,
+        files=captures, expression=texts, storage=payloads(),
         print=captures + [*storage()] + [corpus.as_record(rng, pkt) for pkt in packets],
         report=captures + [*storage()] +
         [b"".join(both_ends(c)) for c in conversations(packets)],

@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "decode/proto/lustre.h"
+#include "decode/proto/nfs.h"
+#include "decode/proto/nvme.h"
 #include "print/print.h"
 #include "report/report.h"
 #include "source/source.h"
@@ -126,6 +129,50 @@ static void fuzz_report(const u8 *data, size_t size)
 	pump_learning(k, report_open(k, size / 4 % 2));
 }
 
+/* A reply is read as that of a READ, in version 3 or 4. */
+static bool read_nfs(struct storage_header *h)
+{
+	if (!rpcrdma_read(h, false) || !rpc_read(h, header_value(h, RDMA_XID)))
+		return false;
+	if (header_value(h, RPC_TYPE) == RPC_CALL)
+		return true;
+	nfs_set_call(h, PROGRAM_NFS, 3 + h->len / 4 % 2,
+		     h->len / 4 % 2 ? 1 : NFS3_READ);
+	header_set(h, NFS4_OPCODE, NFS4_READ);
+	nfs_read_results(h, RPC_PLAIN);
+	return true;
+}
+
+static bool read_storage(struct storage_header *h, const u8 *data, u32 size)
+{
+	const struct packet p = { .span = { .data = data }, .end = size };
+
+	header_open(h, &p, 0, size);
+	return o2ib_read(h, false) || read_nfs(h) ||
+	       nvme_read_command(h, false) || nvme_read_response(h);
+}
+
+/*
+ * The input is a send's payload, since a run's tables are too slow to set up for
+ * each. What is kept of it must read the same.
+ */
+static void fuzz_storage(const u8 *data, size_t size)
+{
+	static struct storage_header whole, less;
+	u8 *kept = xzalloc(size + 1);
+
+	if (read_storage(&whole, data, size)) {
+		assert(whole.reach <= size);
+		header_copy(&whole, kept, size, false);
+		assert(read_storage(&less, kept, size));
+		assert(!strcmp(whole.job, less.job));
+		for (enum storage_field id = 0; id < NR_STORAGE_FIELDS; id++)
+			assert(header_value(&whole, id) ==
+			       header_value(&less, id));
+	}
+	free(kept);
+}
+
 /* The same bytes serve as a packet to run the program on. */
 static void try_filter(const char *text, const u8 *data, size_t size)
 {
@@ -184,7 +231,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 	} targets[] = {
 		{ "files", fuzz_files },   { "print", fuzz_print },
 		{ "report", fuzz_report }, { "expression", fuzz_expression },
-		{ "rules", fuzz_rules },
+		{ "rules", fuzz_rules },   { "storage", fuzz_storage },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
