@@ -153,11 +153,15 @@ const u8 *packet_hops(struct packet_info *pi, enum field_id path, u32 *count);
 static __always_inline u64 packet_field(struct packet_info *pi,
 					enum field_id id)
 {
+	const struct opasnc_packet *view = &pi->packet.view;
 	const u32 present = pi->packet.layers.present;
 	const u8 *bth = pi->bth;
 
 	if (!__builtin_constant_p(id) || unlikely(!bth))
 		return field_value(&pi->packet, id);
+	if (id == FIELD_SC && view->direction <= SNC_INBOUND)
+		return pi->packet.span.data[0] >> 4 |
+		       (view->word >> (pi->inbound ? 27 : 30) & 1) << 4;
 	if (id == FIELD_PKEY)
 		return bth[2] << 8 | bth[3];
 	if (id == FIELD_FECN || id == FIELD_BECN)
