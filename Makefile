@@ -44,6 +44,12 @@ test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
+drill: SEED ?= $(shell shuf -n 1 -i 1-9999)
+drill: FAULTS ?= all
+drill: setup ## plant faults in the lab, and score the report [SEED=] [FAULTS=]
+	@selftests/run --lab '--append SEED=$(SEED) --append DRILL=$(FAULTS)' drill; status=$$?; \
+		cat build/selftests/plain/logs/drill-1.d/drill/score; exit $$status
+
 stress: setup ## debug kernels, faults, careless readers and fuzzing; takes hours
 	@selftests/guest/stress/run
 	@selftests/host/fuzz/run
@@ -72,4 +78,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(MAKEFILE_LIST) | expand -t 14
 
 .PHONY: all module tool setup lint format check test test-kernels stress \
-	coverage bench demo shell clean help
+	drill coverage bench demo shell clean help

@@ -13,6 +13,10 @@
  * -m N		the path's MTU: 1 is 256 bytes, and 6, the default, is 8 KiB
  * -g N		address the peer by its GID N
  * -f FILE	map the buffers from FILE
+ * -t N		RC's timeout is 4 us times two to this power
+ * -u N		only hfi1_N sends
+ * -e FAULT	the other end's QP is "gone", has the smallest "mtu", has another
+ *		"rkey", or has a receive queue that is "empty" or "short" of room
  */
 #include <err.h>
 #include <errno.h>
@@ -56,6 +60,14 @@ struct job {
 
 static const union ibv_gid group = { .raw = { 0xff, 0x12, [15] = 1 } };
 static int repeats = 1, pieces = 1, mtu = 6, gid = -1;
+static int timeout = 19; /* two seconds: a guest can stall */
+static const struct end *sender;
+static const char *fault = "";
+
+static bool has_fault(const struct end *end, const char *name)
+{
+	return end != sender && !strcmp(fault, name);
+}
 
 static void open_end(struct end *end, const char *name, void *memory)
 {
@@ -111,17 +123,19 @@ static void connect_qp(struct end *end, const struct job *job)
 	int receive = IBV_QP_STATE, send = IBV_QP_STATE | IBV_QP_SQ_PSN;
 	struct ibv_qp_attr attr = {
 		.qp_state = IBV_QPS_RTR,
-		.path_mtu = mtu,
+		.path_mtu = has_fault(end, "mtu") ? IBV_MTU_256 : mtu,
 		.dest_qp_num = end->peer->qp->qp_num,
 		.ah_attr = end->peer->address,
 		.max_rd_atomic = 4,
 		.max_dest_rd_atomic = 4,
 		.min_rnr_timer = 12,
-		.timeout = 19, /* two seconds: a guest can stall */
+		.timeout = timeout,
 		.retry_cnt = 7,
-		.rnr_retry = 7,
+		.rnr_retry = *fault ? 3 : 7, /* 7 is for ever */
 	};
 
+	if (has_fault(end, "gone"))
+		return;
 	if (job->multicast) {
 		attr.ah_attr.grh.dgid = group;
 		attr.ah_attr.dlid = GROUP_LID;
@@ -157,7 +171,10 @@ static void post_receive(const struct end *end, unsigned int size)
 	struct ibv_sge sge = { area(end, true), len, end->mr->lkey };
 	struct ibv_recv_wr wr = { .sg_list = &sge, .num_sge = 1 }, *bad;
 
-	ibv_post_recv(end->qp, &wr, &bad);
+	if (has_fault(end, "short"))
+		sge.length = size / 2;
+	if (!has_fault(end, "empty"))
+		ibv_post_recv(end->qp, &wr, &bad);
 }
 
 /* Whole pages stay aligned, as TID RDMA needs. Other sizes start anywhere. */
@@ -188,6 +205,7 @@ static void post_send(const struct end *end, const struct job *job,
 	};
 
 	scatter(sge, area(end, reading), size, end->mr->lkey);
+	wr.wr.rdma.rkey += has_fault(end->peer, "rkey");
 	if (job->type == IBV_QPT_UD) {
 		wr.wr.ud.ah = end->ah;
 		wr.wr.ud.remote_qpn = job->multicast ? GROUP_QP :
@@ -214,6 +232,11 @@ static void exchange(struct end *ends, const struct job *job, unsigned int size)
 	if (job->opcode == IBV_WR_SEND)
 		for (int i = 0; i < 2; i++)
 			post_receive(&ends[i], size);
+	if (sender) {
+		post_send(sender, job, size);
+		await_send(sender);
+		return;
+	}
 	for (int i = 0; i < 2; i++)
 		post_send(&ends[(size + i) % 2], job, size);
 	for (int i = 0; i < 2; i++)
@@ -277,7 +300,7 @@ int main(int argc, char **argv)
 	char *memory;
 	int opt;
 
-	while ((opt = getopt(argc, argv, "n:p:m:g:f:")) != -1) {
+	while ((opt = getopt(argc, argv, "n:p:m:g:f:t:u:e:")) != -1) {
 		if (opt == 'n')
 			repeats = atoi(optarg);
 		else if (opt == 'p')
@@ -288,6 +311,12 @@ int main(int argc, char **argv)
 			gid = atoi(optarg);
 		else if (opt == 'f')
 			file = optarg;
+		else if (opt == 't')
+			timeout = atoi(optarg);
+		else if (opt == 'u')
+			sender = &ends[atoi(optarg) & 1];
+		else if (opt == 'e')
+			fault = optarg;
 		else
 			return 2;
 	}

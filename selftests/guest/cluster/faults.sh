@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# Cause each kind of finding in real traffic. The captures go to $LAB_OUT, with
-# the cable's own account of what it hit, for judge.py to compare on the host.
+# Cause findings in real traffic, to check their frames; the drill checks causes.
+# The captures go to $LAB_OUT, with the cable's own account of what it hit, for
+# judge.py to compare on the host.
 
 # shellcheck source=../lib/lib.sh
 . "$(dirname "$0")/../lib/lib.sh"
@@ -49,10 +50,9 @@ damage() {
 	lab cable corrupt from=0 opcode=0 skip=2 count=1
 	lab cable fecn from=1 opcode=2 skip=4 count=2
 	traffic ibv_rc_pingpong -e -n 10 -s 3000
-	lab raise 1 xmit-wait 1000
+	lab raise 1 xmit-wait 10000000
 	lab raise 1 xmit-discards 3
 	wait_for 300 receiver_falls_behind
-	timeout 60 rping -c -a 10.0.0.2 -p 7 -C 1 || :
 }
 
 user_packets() {
@@ -98,15 +98,6 @@ silence() {
 	wait "$job" || :
 }
 
-bounce() {
-	lab sm stop
-	# The kernel answers for the subnet manager that has gone.
-	opasaquery -h 2 || :
-	opaportconfig -h 2 bounce
-	lab wait init
-	sleep 3
-}
-
 both_listen() {
 	[ "$(grep -c 'listening on' "$TMP/clush")" = 2 ]
 }
@@ -134,8 +125,7 @@ cluster() {
 
 check "capture a healthy fabric" scene healthy -i any
 check "capture on two nodes with clush" cluster
-check "capture damage and refusals" scene damage -i any
+check "capture damage" scene damage -i any
 lab sm pause
 check "capture silence" scene silence -i any
-check "capture a bounce" scene bounce -i hfi1_1
 finish
