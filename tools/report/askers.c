@@ -173,7 +173,7 @@ static void add_to_row(struct askers *all, struct packet_info *pi,
 		       const char *trap)
 {
 	u32 operation = pi->message.request.operation;
-	u8 method = packet_field(pi, FIELD_MAD_METHOD);
+	u8 method = mad_method(&pi->message.request);
 	const struct table_key key = {
 		pair(pi->port->index, pi->lids.source),
 		trap ? (uintptr_t)trap : pair(method, operation),
@@ -200,7 +200,7 @@ void askers_request(struct askers *all, struct packet_info *pi)
 		add_to_row(all, pi, notice_name(&pi->packet) ?: "unknown");
 	/* A report goes the other way: from the manager. */
 	if ((class != CLASS_SA && class != CLASS_PA) ||
-	    packet_field(pi, FIELD_MAD_METHOD) == METHOD_REPORT)
+	    mad_method(&pi->message.request) == METHOD_REPORT)
 		return;
 	add_to_burst(all, pi);
 	if (pi->inbound)

@@ -31,6 +31,15 @@ static void note_errors(struct findings *findings, struct packet_info *pi)
 				coverage_of(findings->coverages, pi->port), pi);
 }
 
+/* Nearly every packet is 9B and has no mark, and one word tells that. */
+static bool is_unmarked(struct packet *p)
+{
+	u32 word;
+
+	return packet_has(p, PART_9B) && packet_has(p, PART_BTH) &&
+	       packet_word(p, p->layers.bth + 4, &word) && !(word >> 30);
+}
+
 void health_packet(struct findings *findings, struct packet_info *pi)
 {
 	struct claim claim;
@@ -39,6 +48,8 @@ void health_packet(struct findings *findings, struct packet_info *pi)
 		note_errors(findings, pi);
 		return;
 	}
+	if (likely(is_unmarked(&pi->packet)))
+		return;
 	if (unlikely(packet_field(pi, FIELD_FECN))) {
 		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_FECN);
 		findings_note(findings, &claim,

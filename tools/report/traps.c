@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "decode/summary.h"
 #include "report/traps.h"
+#include "track/mad.h"
 
 /* What a healthy fabric says of its groups, names and capabilities. */
 static bool is_routine(u64 number)
@@ -12,7 +13,7 @@ static bool is_routine(u64 number)
 bool packet_is_trap(struct packet_info *pi)
 {
 	return pi->begins && !pi->retried &&
-	       packet_field(pi, FIELD_MAD_METHOD) == METHOD_TRAP &&
+	       mad_method(&pi->message.request) == METHOD_TRAP &&
 	       field_row(&pi->packet, FIELD_NOTICE_TRAP);
 }
 

@@ -4,6 +4,7 @@
 
 #define SA_INVALID_REQUEST 0x200
 
+enum { SA_PATH = 0x35, SA_GROUP = 0x38 };
 enum { JOIN_SEND_ONLY = 4, JOIN_SEND_ONLY_FULL = 8 };
 
 bool mad_read_request(struct packet_info *pi)
@@ -125,12 +126,16 @@ static void read_subject(struct packet_info *pi)
 {
 	struct request *request = &pi->message.request;
 	struct mad_detail *detail = (void *)request->detail;
-	const u8 *gid = field_bytes(&pi->packet, FIELD_PATH_DGID, NULL) ?:
-				field_bytes(&pi->packet, FIELD_MC_MGID, NULL);
+	const u8 *gid = NULL;
 
+	if (mad_attribute(request->operation) == SA_PATH) {
+		gid = field_bytes(&pi->packet, FIELD_PATH_DGID, NULL);
+	} else if (mad_attribute(request->operation) == SA_GROUP) {
+		gid = field_bytes(&pi->packet, FIELD_MC_MGID, NULL);
+		detail->join_state = packet_field(pi, FIELD_MC_JOIN_STATE);
+	}
 	if (gid)
 		memcpy(request->subject, gid, sizeof(request->subject));
-	detail->join_state = packet_field(pi, FIELD_MC_JOIN_STATE);
 }
 
 /* A refusal need not repeat what was asked for. */
