@@ -13,4 +13,9 @@ CFLAGS += -std=gnu11 -O2 -g -Wall -I$(KSRC)/tools/testing/selftests \
 TOOL_ARCHIVE = $(TOOL_DIR)/libopasnc.a
 TOOL_LIBS = $(shell $(MAKE) -s -C $(TOP)/tools print-TOOL_LIBS)
 
+# Open MPI is in the lab's guest, not on the host.
+MPI = $(shell $(TOP)/selftests/lab/setup path guest)/usr/lib/x86_64-linux-gnu/openmpi
+MPI_CFLAGS = -I$(MPI)/include
+MPI_LIBS = $(MPI)/lib/libmpi.so -Wl,--allow-shlib-undefined -Wl,-rpath-link=$(MPI)/..
+
 include $(KSRC)/tools/testing/selftests/lib.mk

@@ -283,20 +283,37 @@ static bool met_full_queue(const struct coverage *to, struct period due)
 				   to->counts.dropped;
 }
 
+static bool is_called(const char *label, const struct port *port)
+{
+	size_t len = strcspn(label, " ");
+
+	return !strncmp(label, "LID ", 4) ||
+	       (!strncmp(label, port->host, len) &&
+		(!port->host[len] || port->host[len] == '.'));
+}
+
+/* The hosts' names are only added where they are not those of the captures. */
 static void describe(struct delivery *delivery, struct evidence *evidence,
 		     const struct claim *claim, struct coverage *to)
 {
-	struct findings *findings = delivery->findings;
-	char way[2 * sizeof(struct label) + 8] = "directed route";
+	const struct names *names = findings_names(delivery->findings);
+	const struct lids lids = claim->lids;
+	const struct label source = host_label(names, lids.source, claim->time);
+	const struct label dest = host_label(names, lids.dest, claim->time);
+	struct text t = {};
 
-	if (claim->lids.dest)
-		snprintf(way, sizeof(way), "%s to %s",
-			 host_of(findings, claim, claim->lids.source),
-			 host_of(findings, claim, claim->lids.dest));
-	evidence_describe(
-		evidence, "%s sent packets that %s never received (%s)",
-		coverage_label(delivery->coverages->at[claim->port->index]),
-		coverage_label(to), way);
+	text_printf(&t, "%s sent packets that %s never received",
+		    coverage_label(delivery->coverages->at[claim->port->index]),
+		    coverage_label(to));
+	if (!lids.dest)
+		text_str(&t, " (directed route)");
+	else if (is_called(source.text, claim->port) &&
+		 is_called(dest.text, to->port))
+		text_printf(&t, " (LID %u to LID %u)", lids.source, lids.dest);
+	else
+		text_printf(&t, ", from %s to %s", source.text, dest.text);
+	evidence_describe(evidence, "%s", text_cstr(&t));
+	text_free(&t);
 }
 
 static void judge(struct delivery *delivery, struct suspect *suspect)

@@ -42,8 +42,7 @@ static struct way way_of(const struct connection *c, enum service shown,
 		c->ends[CLIENT].lid == lids.source &&
 		(c->ends[SERVER].qp == to_qp || c->ends[CLIENT].qp == from_qp);
 	return (struct way){ c->ends[!from_client], c->ends[from_client],
-			     shown ?: c->kind, c->ends[SERVER].port,
-			     c->tries };
+			     shown ?: c->kind, c->ends[SERVER].port, c->tries };
 }
 
 static struct way way_of_flow(struct findings *findings,
@@ -92,23 +91,24 @@ static void end_words(struct evidence *evidence, const struct way *way,
 	text_free(t);
 }
 
-/* Another port's capture shows that the packet arrived, and was not answered. */
-static bool was_ignored(struct findings *findings, const struct flow *flow,
-			u32 psn)
+/* The flow as its receiver's capture has it, if that shows @psn arriving. */
+static const struct flow *at_receiver(struct findings *findings,
+				      const struct flow *flow, u32 psn)
 {
+	if (flow_is_inbound(flow))
+		return flow;
 	for (unsigned int i = 0; i < findings->coverages->count; i++) {
 		struct coverage *coverage = findings->coverages->at[i];
 		const struct flow *other = flow_arrived(
 			&findings->knowledge->flows, flow, coverage->port);
 
-		if (other && other->state == FLOW_WAITING &&
-		    flow_has_used(other, psn) &&
+		if (other && flow_has_used(other, psn) &&
 		    !coverage_doubt(coverage,
 				    (struct period){ other->time,
 						     other->sequence.last }))
-			return true;
+			return other;
 	}
-	return flow_is_inbound(flow);
+	return NULL;
 }
 
 static void text_size_hint(struct text *t, const struct flow *flow, u32 len)
@@ -124,6 +124,7 @@ static void text_clues(struct text *t, struct findings *findings,
 		       const struct claim *claim, const struct flow *flow,
 		       u32 psn, u32 len)
 {
+	const struct flow *there = at_receiver(findings, flow, psn);
 	const struct label to = host_label(findings_names(findings),
 					   claim->lids.dest, claim->time);
 
@@ -134,7 +135,12 @@ static void text_clues(struct text *t, struct findings *findings,
 	}
 	text_printf(t, " (%u bytes, P_Key 0x%04x%s)", len, flow->pkey,
 		    flow->pkey & FULL_MEMBER ? "" : ", a limited member's");
-	if (was_ignored(findings, flow, psn))
+	if (there && there->state == FLOW_SETTLED && there->resending) {
+		text_printf(t, "; %s acknowledged it, but that did not arrive",
+			    to.text);
+		return;
+	}
+	if (there && there->state == FLOW_WAITING)
 		text_printf(t, "; it reached %s, which did not answer",
 			    to.text);
 	if (!flow->answered)
@@ -264,8 +270,8 @@ static void describe_resends(const struct resends *resends)
 		text_printf(
 			&t,
 			inbound ?
-				"; %llu had been answered before, so the answers were lost or late" :
-				"; %llu needlessly, as both tries were answered: the timeout is too short",
+				"; %llu had been answered before, too late or in vain" :
+				"; %llu needlessly: both tries were answered, so the timeout is short",
 			resends->needless);
 	evidence_describe(evidence, "%s", text_cstr(&t));
 	text_free(&t);

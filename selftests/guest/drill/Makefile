@@ -2,6 +2,9 @@
 
 TEST_PROGS := drill.sh
 TEST_FILES := after-drill.sh faults plant.sh score.py ../../host/report/captures.py
-TEST_GEN_FILES := ask-paths
+TEST_GEN_FILES := ask-paths steps
 
 include ../../common.mk
+
+$(OUTPUT)/steps: ../jobs/steps.c
+	$(LINK.c) $(MPI_CFLAGS) $< $(MPI_LIBS) -o $@

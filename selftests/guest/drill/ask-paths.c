@@ -24,7 +24,9 @@ int main(int argc, char **argv)
 		struct ib_user_mad_hdr header;
 		unsigned char mad[MAD_LEN];
 	} query = {
-		.header = { .qpn = htonl(1), .qkey = htonl(0x80010000), .lid = htons(1),
+		.header = { .qpn = htonl(1),
+			    .qkey = htonl(0x80010000),
+			    .lid = htons(1),
 			    .pkey_index = MANAGEMENT_PKEY_INDEX },
 		/* Get(PathRecord), by its two GIDs. */
 		.mad = { 1, 3, 2, 1, [17] = 0x35, [55] = 0x0c },

@@ -238,4 +238,144 @@ no_manager() {
 mend_no_manager() {
 	lab sm start
 	lab wait active
+	lab wait quiet
+}
+
+# MPI: one job of four ranks, two on each adapter, which steps.c describes.
+
+job=$TMP/job
+
+prepare_mpi() {
+	mkfifo "$job".{0..3}
+	: >"$job.done"
+	RANKS=4 JOB=4711 TRAFFIC_TIMEOUT=1500 setsid -f traffic mpi "$HERE/steps" "$job" \
+		>"$LAB_OUT/mpi.log" 2>&1
+	echo >"$job.orders"
+	job_is_done
+	order once
+	job_is_done
+}
+
+order() {
+	tee -a "$job".{0..3} <<<"$1" >>"$job.orders"
+}
+
+ranks_have_answered() {
+	sleep 0.2
+	[ "$(wc -l <"$job.done")" -ge $((4 * $(wc -l <"$job.orders"))) ]
+}
+
+job_is_done() {
+	wait_for 400 ranks_have_answered
+}
+
+# signal_ranks SIGNAL PATTERN
+signal_ranks() {
+	sed -n "1,4s/^$2 //p" "$job.done" | xargs kill "-$1"
+}
+
+resume_job() {
+	signal_ranks CONT .
+	job_is_done
+}
+
+healthy_mpi() {
+	order work
+	job_is_done
+}
+
+late_rank() {
+	order late
+	job_is_done
+}
+
+stopped_rank() {
+	signal_ranks STOP $((3 * victim))
+	order once
+	sleep 6
+}
+
+mend_stopped_rank() {
+	resume_job
+}
+
+wrong_tag() {
+	order deadlock
+	sleep 6
+}
+
+mend_wrong_tag() {
+	signal_ranks KILL .
+}
+
+# Storage: the server is on adapter 0.
+
+nfs=/mnt/nfs3
+
+prepare_storage() {
+	storage serve
+	storage mount 3
+	storage connect
+}
+
+# write_to FILE KIB
+write_to() {
+	dd if=/dev/zero of="$1" bs="$2K" count=1 oflag=direct conv=fsync
+}
+
+healthy_nfs() {
+	write_to $nfs/file 256
+	dd if=$nfs/file of=/dev/null bs=256K iflag=direct
+	suffers stat $nfs/missing
+	rm $nfs/file
+}
+
+healthy_nvme() {
+	write_to /dev/nvme0n1 256
+	dd if=/dev/nvme0n1 of=/dev/null bs=256K count=1 iflag=direct
+}
+
+while_frozen() {
+	storage freeze
+	"$@" &
+	sleep $((3 + RANDOM % 3))
+	storage thaw
+	wait $!
+}
+
+nfs_frozen() {
+	while_frozen mkdir $nfs/folder
+}
+
+nfs_full() {
+	fallocate -l 64M /srv/disk/filler || :
+	suffers write_to $nfs/file 512
+	rm /srv/disk/filler
+}
+
+nfs_stale() {
+	echo data >$nfs/doomed
+	{
+		rm /srv/disk/export/doomed
+		exportfs -f
+		suffers dd of=/dev/null bs=4K iflag=direct
+	} <$nfs/doomed
+}
+
+nvme_frozen() {
+	while_frozen write_to /dev/nvme0n1 4
+}
+
+# connect_nvme PORT NAME
+connect_nvme() {
+	echo "transport=rdma,traddr=10.0.0.1,host_traddr=10.0.0.2,trsvcid=$1,nqn=nqn.2024-01.org.example:$2" \
+		>/dev/nvme-fabrics
+}
+
+nvme_wrong_name() {
+	suffers connect_nvme 4420 other
+}
+
+nvme_wrong_port() {
+	suffers connect_nvme 4421 lab
 }

@@ -13,8 +13,5 @@ opx:
 	@../../lab/setup opx-1.17
 .PHONY: opx
 
-# Open MPI is in the lab's guest, not on the host.
-MPI := $(shell ../../lab/setup path guest)/usr/lib/x86_64-linux-gnu/openmpi
-$(OUTPUT)/talk $(OUTPUT)/steps: CFLAGS += -I$(MPI)/include
-$(OUTPUT)/talk $(OUTPUT)/steps: LDLIBS += $(MPI)/lib/libmpi.so -Wl,--allow-shlib-undefined \
-	-Wl,-rpath-link=$(MPI)/..
+$(OUTPUT)/talk $(OUTPUT)/steps: CFLAGS += $(MPI_CFLAGS)
+$(OUTPUT)/talk $(OUTPUT)/steps: LDLIBS += $(MPI_LIBS)

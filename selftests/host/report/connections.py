@@ -36,6 +36,18 @@ def the_handshake_gives_the_service_the_addresses_and_the_retries():
 
 
 @case
+def the_receivers_capture_shows_that_it_did_answer():
+    a, b = Capture("a").runs(0, 10), Capture("b").runs(0, 10)
+    for n in range(8):
+        a.send(2 + n / 10, send(5))
+        b.receive(2.001 + n / 10, send(5))
+        b.send(2.002 + n / 10, ack(5))
+    report = Report(a, b).says("acknowledged it, but")
+    same([(f["kind"], f["slid"]) for f in report["findings"][:2]],
+         [("lost-in-fabric", 2), ("retry-exceeded", 1)])
+
+
+@case
 def a_few_tries_are_only_a_stall():
     c = Capture().runs(10)
     tries = [c.send(2 + n / 10, send(5)) for n in range(3)]
