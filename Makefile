@@ -6,9 +6,9 @@ KERNELS ?= 6.1 6.1-rt 6.12 newest
 
 # Debian's names for what building needs, and for what testing adds to that.
 BUILD_PACKAGES := build-essential pkg-config libnl-genl-3-dev libmnl-dev \
-	libbpf-dev libkmod-dev libarchive-dev zlib1g-dev
+	libbpf-dev libkmod-dev libarchive-dev zlib1g-dev libncurses-dev
 TEST_PACKAGES := xz-utils zstd bzip2 lz4 \
-	git rsync python3 python3-docutils tshark tcpdump sparse \
+	git rsync python3 python3-docutils tshark tcpdump time tmux sparse \
 	shellcheck clang-format clang-tidy libibverbs-dev systemd
 
 all: module tool ## build opasnc_tap.ko and tools/opasnc-capture [KDIR=]

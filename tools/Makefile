@@ -3,7 +3,7 @@
 
 O ?= .
 PKG_CONFIG ?= pkg-config
-LIBRARIES := libnl-genl-3.0 libmnl libbpf libkmod libarchive zlib
+LIBRARIES := libnl-genl-3.0 libmnl libbpf libkmod libarchive zlib ncurses
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wno-unused-parameter -Wmissing-prototypes \

@@ -49,6 +49,10 @@ struct table {
 bool table_evict_any(void *owner, void *entry);
 
 void table_free(struct table *table);
+
+/* Remove every entry, in a time that goes by how many there are. */
+void table_clear(struct table *table);
+
 void *table_find(const struct table *table, struct table_key key);
 
 /*
@@ -69,6 +73,12 @@ void *table_get(struct table *table, struct table_key key);
 
 /* Its memory is the first to be used again. */
 void table_remove(struct table *table, void *entry);
+
+/*
+ * From now on, large tables that evict hold a few megabytes each, whatever their
+ * limit. This is for a program that is left running.
+ */
+void tables_keep_small(void);
 
 static inline void *table_at(const struct table *table, u32 index)
 {

@@ -31,7 +31,8 @@ bool meter_open(struct meter *m, const struct options *o)
 	const cookie_io_functions_t io = { .write = write_message };
 
 	/* Printed packets may reach the terminal through a pager too. */
-	if (o->quiet || !isatty(STDERR_FILENO) || options_print(o))
+	if (o->quiet || !isatty(STDERR_FILENO) || options_print(o) ||
+	    o->watch.top)
 		return false;
 	m->real_stderr = stderr;
 	stderr = fopencookie(m, "w", io) ?: stderr;

@@ -29,7 +29,7 @@ enum spec_type {
 };
 
 /* What an option is for, if not for every run. */
-enum spec_scope { ANY, LIVE, READING, WRITING, RECORDING };
+enum spec_scope { ANY, LIVE, READING, WRITING, RECORDING, WATCHING };
 
 struct spec {
 	const char *name;
@@ -180,6 +180,8 @@ static void check_scope(const struct options *o, const struct spec *spec)
 		usage_error("%s needs files to read with -r", name.text);
 	if (spec->scope == WRITING && !o->files.pattern)
 		usage_error("%s needs a file to write with -w", name.text);
+	if (spec->scope == WATCHING && !options_watch(o))
+		usage_error("%s needs --top or --metrics", name.text);
 	if (spec->scope == RECORDING && !o->recording)
 		usage_error(
 			"%s needs --trigger, --trigger-file, --trigger-port, --trigger-slow or --trigger-signal",
@@ -224,7 +226,6 @@ static void getopt_tables(char *letters, struct option *longs)
 
 static void set_defaults(struct options *o)
 {
-	o->ring_bytes = 64 << 20;
 	o->poll_cpu = NO_CPU;
 	o->recorder.before.time = UINT64_MAX;
 	o->recorder.after.time = ERF_SECOND;

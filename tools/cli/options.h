@@ -6,6 +6,7 @@
 #include "filter/filter.h"
 #include "format/format.h"
 #include "print/print.h"
+#include "watch/watch.h"
 #include "write/write.h"
 
 #define EXIT_USAGE 2
@@ -59,6 +60,7 @@ struct options {
 	struct annotations *annotations; /* which --annotate finds first */
 	struct file_format file_format;
 	struct print_config print;
+	struct watch_config watch;
 	bool annotate;
 	bool first_pass; /* this is that first reading */
 	bool also_print;
@@ -97,10 +99,21 @@ static inline bool options_live(const struct options *o)
 	return !o->inputs.count;
 }
 
+static inline bool options_watch(const struct options *o)
+{
+	return o->watch.top || o->watch.metrics;
+}
+
+/* With no file to write, watching is made cheap enough to leave on. */
+static inline bool options_only_watch(const struct options *o)
+{
+	return options_watch(o) && !o->files.pattern;
+}
+
 static inline bool options_print(const struct options *o)
 {
-	return o->also_print ||
-	       !(o->files.pattern || o->report || o->count_only);
+	return o->also_print || !(o->files.pattern || o->report ||
+				  o->count_only || options_watch(o));
 }
 
 #endif /* CLI_OPTIONS_H */

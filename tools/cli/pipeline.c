@@ -23,6 +23,8 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 
 	if (registry->knowledge)
 		return 0;
+	if (options_only_watch(o))
+		tables_keep_small();
 	registry->knowledge = knowledge_create();
 	names = &registry->knowledge->names;
 	names->numeric = o->numeric;
@@ -37,7 +39,7 @@ int pipeline_knowledge(const struct options *o, struct registry *registry)
 static bool needs_info(const struct options *o, const struct filters *filters)
 {
 	return o->annotate || o->report || options_print(o) ||
-	       filters_need_knowledge(filters);
+	       options_watch(o) || filters_need_knowledge(filters);
 }
 
 /* Whatever the one file says of its packets, the copy has to say too. */
@@ -66,7 +68,9 @@ static struct source *open_live(const struct options *o,
 		.no_user = o->no_user,
 		.backlog = o->backlog,
 		.poll_cpu = o->poll_cpu == NO_CPU ? -1 : (int)o->poll_cpu,
-		.immediate = o->print.flush || o->on_trigger.count,
+		.immediate = o->print.flush || o->on_trigger.count ||
+			     watch_has_keys(&o->watch),
+		.interval = o->watch.interval,
 		.early_counts = o->recording,
 		.drops_privilege = o->user,
 		.quiet = o->quiet,
@@ -137,13 +141,15 @@ static struct sink *open_files(const struct options *o,
 }
 
 static struct sink *open_reader(const struct options *o,
-				const struct registry *registry)
+				const struct registry *registry, u64 start)
 {
 	struct print_config print = o->print;
 
 	print.mask = o->mask;
 	if (o->first_pass)
 		return report_open_quiet(registry->knowledge, o->annotations);
+	if (options_watch(o))
+		return watch_open(&o->watch, registry->knowledge, start);
 	if (o->report)
 		return report_open(registry->knowledge, o->print.json);
 	return options_print(o) ? print_open(&print) : NULL;
@@ -159,7 +165,7 @@ static struct sink *add_stages(const struct options *o,
 			   filters_snaplen(filters, o->snaplen) == o->snaplen;
 	const struct edit_config edit = {
 		.snaplen = already_cut ? 0 : o->snaplen,
-		.headers = o->headers,
+		.headers = o->headers && !options_only_watch(o),
 		.mask = o->mask,
 	};
 	const struct select_config select = {
@@ -203,6 +209,9 @@ struct sink *pipeline_sink(const struct options *o,
 
 	if (learns && pipeline_knowledge(o, registry))
 		return NULL;
+	if (o->watch.metrics &&
+	    !watch_prepare(&o->watch, registry, o->files.pattern))
+		return NULL;
 	if (o->files.pattern) {
 		files = open_files(o, filters, registry, source, tally);
 		if (!files)
@@ -210,7 +219,7 @@ struct sink *pipeline_sink(const struct options *o,
 		if (o->annotate)
 			files = annotate_open(o->annotations, files);
 	}
-	sink = open_reader(o, registry);
+	sink = open_reader(o, registry, source->start);
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
 			      files;

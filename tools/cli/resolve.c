@@ -12,6 +12,9 @@
 /* Below this, provenance and counts would leave no room for packets. */
 #define FILE_SIZE_MIN 1000
 #define TIME_STYLE_MAX 5
+#define INTERVAL_MIN (10 * ERF_MILLISECOND)
+#define RING_BYTES (64 << 20)
+#define WATCH_RING_BYTES (16 << 20)
 
 /* With -r *.erf, the shell leaves all but the first file as operands. */
 static void resolve_inputs(struct options *o)
@@ -153,8 +156,34 @@ static void resolve_files(struct options *o)
 	files->live = options_live(o);
 }
 
+static void resolve_watch(struct options *o)
+{
+	struct watch_config *watch = &o->watch;
+	const char *written = o->files.pattern ?: "";
+
+	if (o->report || o->count_only || o->also_print)
+		usage_error(
+			"--top and --metrics do not go with --report, --count or --print");
+	if (watch->top && !strcmp(written, "-"))
+		usage_error("-w - leaves no room on standard output for --top");
+	if (watch->metrics && !strcmp(watch->metrics, "-"))
+		usage_error(
+			"--metrics needs a file's name; for standard output, give --top --json");
+	watch->interval = watch->interval ?: (watch->top ? 1 : 10) * ERF_SECOND;
+	if (watch->interval < INTERVAL_MIN)
+		usage_error("--interval takes at least 10ms");
+	watch->json = o->print.json;
+	watch->live = options_live(o);
+	o->headers |= watch->live && options_only_watch(o);
+}
+
 void options_resolve(struct options *o)
 {
+	if (!o->ring_bytes)
+		o->ring_bytes = options_only_watch(o) ? WATCH_RING_BYTES :
+							RING_BYTES;
+	if (options_watch(o))
+		resolve_watch(o);
 	if (options_live(o))
 		resolve_capture(o);
 	else

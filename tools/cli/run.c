@@ -120,7 +120,8 @@ static int run_pipeline(struct run *r)
 		log_msg("stopped before the end of the input");
 	good &= r->sink->close(r->sink) >= 0;
 	signals_release();
-	if (good && signal_cut_stdout && (options_print(o) || o->report)) {
+	if (good && signal_cut_stdout &&
+	    (options_print(o) || o->report || o->watch.top)) {
 		log_msg("standard output: " STOP_GAVE_UP);
 		good = false;
 	}

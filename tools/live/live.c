@@ -52,6 +52,12 @@ struct live {
 	union fact fact;
 	u32 nr_filled; /* blocks in hand as the round began */
 
+	u64 interval;
+	u64 interval_end;
+	bool ends_interval; /* this round does */
+	bool has_traffic;
+	struct crossed traffic;
+
 	u64 state_time;
 	u64 counter_time;
 	u64 early_time;
@@ -203,6 +209,14 @@ static bool is_due(const struct live *live, u64 *last, u64 period)
 	return true;
 }
 
+static void add_tick(struct live *live)
+{
+	struct item *tick = add_event(live, ITEM_TICK, NULL);
+
+	tick->ends_interval = live->ends_interval;
+	tick->crossed = live->has_traffic ? &live->traffic : NULL;
+}
+
 /* Loss comes first, to land in the same file as the packets around it. */
 static int end_round(struct live *live)
 {
@@ -222,7 +236,7 @@ static int end_round(struct live *live)
 		look_at_counters(live);
 	if (live->ended && look_at_counts(live))
 		return -1;
-	add_event(live, ITEM_TICK, NULL);
+	add_tick(live);
 	live->has_begun = true;
 	return 0;
 }
@@ -277,6 +291,37 @@ static enum census_effort census_effort(const struct live *live)
 	return live->nr_filled ? CENSUS_ALL : CENSUS_PROCESSES;
 }
 
+static u64 capture_time(const struct live *live)
+{
+	return erf_time_from_ns(clock_ns(CLOCK_MONOTONIC) +
+				live->capture.args.clock_offset);
+}
+
+static int wait_ms(const struct live *live)
+{
+	u64 left = time_before(live->interval_end, capture_time(live));
+
+	return (int)min(left / ERF_MILLISECOND + 1, (u64)live->round_ms);
+}
+
+/* Just before the fence is set, so that both tell of the same packets. */
+static void look_at_interval(struct live *live)
+{
+	u64 now = capture_time(live);
+
+	live->ends_interval = live->stopping || now >= live->interval_end;
+	if (!live->ends_interval)
+		return;
+	live->interval_end = time_after(live->interval_end, live->interval);
+	if (live->interval_end <= now)
+		live->interval_end = time_after(now, live->interval);
+	live->traffic = (struct crossed){};
+	live->has_traffic = true;
+	for (u32 slot = 0; slot < live->nr_ports; slot++)
+		live->has_traffic &= monitor_traffic(&live->ports[slot].monitor,
+						     &live->traffic);
+}
+
 static int begin_round(struct live *live)
 {
 	u64 last_fence = live->fence;
@@ -285,7 +330,10 @@ static int begin_round(struct live *live)
 	if (live->blocks.nr_done && exchange(live, &args, false))
 		return -1;
 	if (live->has_begun && !live->stopping)
-		census_wait(live->census, live->round_ms);
+		census_wait(live->census,
+			    live->interval ? wait_ms(live) : live->round_ms);
+	if (live->interval)
+		look_at_interval(live);
 	if (live->stopping) {
 		read_crossed(live);
 		ioctl(live->capture.fd, OPASNC_IOC_STOP);
@@ -444,5 +492,7 @@ struct source *live_open(const struct live_config *config)
 	if (config->drops_privilege)
 		census_catch_up(live->census, CENSUS_FIRST);
 	live->source.start = erf_time_from_ns(clock_ns(CLOCK_REALTIME));
+	live->interval = config->interval;
+	live->interval_end = time_after(live->source.start, live->interval);
 	return &live->source;
 }

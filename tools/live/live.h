@@ -25,6 +25,7 @@
  * @immediate: hand over each packet within milliseconds
  * @early_counts: yield ITEM_EARLY_COUNTS ahead of the packets
  * @drops_privilege: so look at the jobs that are there before returning
+ * @interval: an ERF time, or 0. A tick ends each one, and the capture.
  * @quiet: print nothing but errors
  */
 struct live_config {
@@ -43,6 +44,7 @@ struct live_config {
 	bool immediate;
 	bool early_counts;
 	bool drops_privilege;
+	u64 interval;
 	bool quiet;
 };
 

@@ -37,6 +37,14 @@ static const char *const packet_counters[] = {
 	[SNC_INBOUND] = "ports/1/counters/port_rcv_packets",
 };
 
+/* InfiniBand counts these in words of 4 bytes, but hfi1 in flits of 8. */
+#define FLIT 8
+
+static const char *const data_counters[] = {
+	[SNC_OUTBOUND] = "ports/1/counters/port_xmit_data",
+	[SNC_INBOUND] = "ports/1/counters/port_rcv_data",
+};
+
 /* Add how far it has risen to *@rise. Someone else may have cleared it. */
 static bool counter_read(struct watched_counter *counter, u64 *rise)
 {
@@ -109,8 +117,10 @@ void monitor_open(struct monitor *monitor, const struct adapter *adapter,
 		  const struct port *port)
 {
 	*monitor = (struct monitor){ .adapter = *adapter, .port = port };
-	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++) {
 		counter_open(&monitor->packets[i], adapter, packet_counters[i]);
+		counter_open(&monitor->data[i], adapter, data_counters[i]);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
 		counter_open(&monitor->errors[i], adapter,
 			     error_counters[i].file);
@@ -119,8 +129,10 @@ void monitor_open(struct monitor *monitor, const struct adapter *adapter,
 
 void monitor_close(struct monitor *monitor)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(packet_counters); i++) {
 		close(monitor->packets[i].fd);
+		close(monitor->data[i].fd);
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(error_counters); i++)
 		close(monitor->errors[i].fd);
 	close(monitor->drops_folder);
@@ -181,6 +193,19 @@ bool monitor_packets(struct monitor *monitor)
 {
 	return counter_read(&monitor->packets[0], &monitor->crossed[0]) &&
 	       counter_read(&monitor->packets[1], &monitor->crossed[1]);
+}
+
+bool monitor_traffic(struct monitor *monitor, struct crossed *sum)
+{
+	if (!monitor_packets(monitor))
+		return false;
+	for (int way = 0; way < 2; way++) {
+		if (!counter_read(&monitor->data[way], &monitor->flits[way]))
+			return false;
+		sum->packets[way] += monitor->crossed[way];
+		sum->bytes[way] += monitor->flits[way] * FLIT;
+	}
+	return true;
 }
 
 /*

@@ -31,6 +31,8 @@ struct drop_counter {
  * @errors: its error, discard and transmit-wait counters
  * @packets: its packet counters, by direction
  * @crossed: how far those have risen
+ * @data: its counters of flits, by direction
+ * @flits: how far those have risen
  * @drops_folder: where @drops are. There are too many to keep each one open.
  * @drops: by context
  * @nr_drops: how many contexts the driver uses
@@ -45,6 +47,8 @@ struct monitor {
 	struct watched_counter errors[MONITOR_ERROR_COUNTERS];
 	struct watched_counter packets[2];
 	u64 crossed[2];
+	struct watched_counter data[2];
+	u64 flits[2];
 	int drops_folder;
 	struct drop_counter drops[MONITOR_CONTEXTS];
 	unsigned int nr_drops;
@@ -63,6 +67,9 @@ unsigned int monitor_errors(struct monitor *monitor, struct item *items);
 
 /* Bring @monitor->crossed up to date. False if it cannot be. */
 bool monitor_packets(struct monitor *monitor);
+
+/* The same, and add the packets and their bytes to @sum. */
+bool monitor_traffic(struct monitor *monitor, struct crossed *sum);
 
 /* Then @monitor->dropped, given how many inbound packets the tap has @seen. */
 void monitor_drops(struct monitor *monitor, u64 seen, bool last);

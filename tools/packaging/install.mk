@@ -34,14 +34,15 @@ $(call $1,755,$(PACKAGING)/opasnc-check,$(BINDIR)/opasnc-check)
 $(foreach page,$(MAN_PAGES),
 $(call $1,644,$(PACKAGING)/$(page).8,$(PREFIX)/share/man/man8/$(page).8))
 $(call $1,644,$(PACKAGING)/completion.bash,$(PREFIX)/share/bash-completion/completions/opasnc-capture)
-$(call $1,644,$(PACKAGING)/$(UNIT),$(UNITDIR)/$(UNIT))
+$(foreach unit,$(UNITS),
+$(call $1,644,$(PACKAGING)/$(unit),$(UNITDIR)/$(unit)))
 $(call $1,644,include/uapi/linux/opasnc.h,$(PREFIX)/include/linux/opasnc.h)
 $(foreach page,$(wildcard README Documentation/*.rst),
 $(call $1,644,$(page),$(DOCDIR)/$(notdir $(page))))
 endef
 
 MAN_PAGES := opasnc-capture opasnc-check
-UNIT := opasnc-recorder@.service
+UNITS := opasnc-recorder@.service opasnc-metrics@.service
 MODULE = "$(DESTDIR)$(MODDIR)/opasnc_tap.ko"
 put = install -D -m $1 $2 "$(DESTDIR)$3"
 remove = $(RM) "$(DESTDIR)$3"
@@ -51,7 +52,8 @@ install: install-module install-tool ## install both [DESTDIR= PREFIX=]
 
 install-tool: tool
 	$(call tool_files,put)
-	sed -i 's|=/usr/bin/opasnc|=$(BINDIR)/opasnc|' "$(DESTDIR)$(UNITDIR)/$(UNIT)"
+	sed -i 's|=/usr/bin/opasnc|=$(BINDIR)/opasnc|' \
+		$(UNITS:%="$(DESTDIR)$(UNITDIR)/%")
 	set -e; for dir in $(EXTCAPDIRS); do \
 		install -d "$(DESTDIR)$$dir"; \
 		ln -sfr "$(DESTDIR)$(BINDIR)/opasnc-capture" "$(DESTDIR)$$dir"; \

@@ -16,7 +16,7 @@ Source0:	opasnc-%{version}.tar.gz
 ExclusiveArch:	x86_64
 BuildRequires:	gcc make pkgconfig(libnl-genl-3.0) pkgconfig(libmnl)
 BuildRequires:	pkgconfig(libbpf) pkgconfig(libkmod) pkgconfig(libarchive)
-BuildRequires:	pkgconfig(zlib)
+BuildRequires:	pkgconfig(ncurses) pkgconfig(zlib)
 Suggests:	opasnc-dkms
 
 %description
@@ -61,7 +61,7 @@ strip %{buildroot}%{_bindir}/opasnc-capture
 
 %preun
 if [ "$1" = 0 ] && [ -d /run/systemd/system ]; then
-	systemctl stop 'opasnc-recorder@*.service' || :
+	systemctl stop 'opasnc-*@*.service' || :
 fi
 
 # As %%posttrans, it runs after the old release has taken its module away.
@@ -80,7 +80,7 @@ dkms remove %{dkms_module} --all || :
 %{_libdir}/wireshark/extcap/opasnc-capture
 %{_libexecdir}/wireshark/extcap/opasnc-capture
 %{_mandir}/man8/opasnc-*
-%{_prefix}/lib/systemd/system/opasnc-recorder@.service
+%{_prefix}/lib/systemd/system/opasnc-*@.service
 
 %files dkms
 /usr/src/opasnc-%{version}

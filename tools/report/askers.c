@@ -113,7 +113,7 @@ static void describe_flood(struct findings *findings, struct evidence *evidence,
 	text_free(&t);
 }
 
-static void end_burst(struct askers *all, struct burst *b)
+static void judge_burst(struct askers *all, struct burst *b)
 {
 	struct evidence *evidence = NULL;
 
@@ -124,6 +124,11 @@ static void end_burst(struct askers *all, struct burst *b)
 		evidence = findings_add(all->findings, &b->claim);
 	if (evidence)
 		describe_flood(all->findings, evidence, b);
+}
+
+static void end_burst(struct askers *all, struct burst *b)
+{
+	judge_burst(all, b);
 	*b = (struct burst){};
 }
 
@@ -217,13 +222,18 @@ static int most_first(const void *a, const void *b)
 	return (x > y) - (x < y);
 }
 
-void askers_finish(struct askers *all)
+void askers_judge(struct askers *all)
 {
 	struct port_bursts *ports = (struct port_bursts *)all->rates.slots;
-	u32 count = all->rows.count;
 
 	for (unsigned int i = 0; i < 2 * all->rates.count; i++)
-		end_burst(all, &ports[i / 2].by_direction[i % 2]);
+		judge_burst(all, &ports[i / 2].by_direction[i % 2]);
+}
+
+void askers_sort(struct askers *all)
+{
+	u32 count = all->rows.count;
+
 	all->sorted =
 		xreallocarray(NULL, count + 1, sizeof(struct asker_row *));
 	for (u32 i = 0; i < count; i++)

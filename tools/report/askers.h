@@ -20,7 +20,8 @@ void askers_free(struct askers *all);
 
 /* Take a management request. */
 void askers_request(struct askers *all, struct packet_info *pi);
-void askers_finish(struct askers *all);
+void askers_judge(struct askers *all);
+void askers_sort(struct askers *all);
 
 void askers_screen(struct text *out, const struct askers *all);
 void askers_json(struct text *out, const struct askers *all);

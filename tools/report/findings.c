@@ -8,6 +8,7 @@
 #define MAX_FRAMES 1024 /* of one finding */
 #define FEW_FRAMES 8 /* of one finding, once all together have ALL_FRAMES */
 #define ALL_FRAMES BIT(20)
+#define MAX_TOLD BIT(16)
 
 static const struct {
 	const char *name;
@@ -88,9 +89,11 @@ void findings_init(struct findings *all, const struct knowledge *knowledge,
 	all->coverages = coverages;
 	all->table.size = sizeof(struct finding);
 	all->table.limit = 32 * MAX_OF_KIND;
+	all->told = (struct table){ sizeof(struct table_entry), MAX_TOLD,
+				    table_evict_any };
 }
 
-void findings_free(struct findings *all)
+static void free_evidence(struct findings *all)
 {
 	for (u32 i = 0; i < all->table.count; i++) {
 		struct finding *finding = table_at(&all->table, i);
@@ -103,7 +106,23 @@ void findings_free(struct findings *all)
 		}
 	}
 	free(all->sorted);
+}
+
+void findings_free(struct findings *all)
+{
+	free_evidence(all);
 	table_free(&all->table);
+	table_free(&all->told);
+}
+
+void findings_forget(struct findings *all)
+{
+	free_evidence(all);
+	table_clear(&all->table);
+	memset(all->of_kind, 0, sizeof(all->of_kind));
+	all->nr_frames = 0;
+	all->sorted = NULL;
+	all->nr_certain = 0;
 }
 
 void evidence_describe(struct evidence *evidence, const char *format, ...)
@@ -204,7 +223,27 @@ static void add_claim(struct findings *all, struct evidence *evidence,
 		add_frame(all, evidence, claim->frame_ref);
 }
 
-struct evidence *findings_add(struct findings *all, const struct claim *claim)
+/* A fault that lasts is claimed at every look, and counts only at the first. */
+static bool was_told(struct findings *all, const struct claim *claim)
+{
+	const struct table_key key = {
+		stir2(stir2(claim->time, claim->frame_ref),
+		      pair(claim->lids.source, claim->lids.dest)),
+		stir2(claim->what,
+		      pair(claim->qp, claim->kind << 1 | claim->inbound)),
+	};
+
+	if (claim->doubt)
+		return all->early;
+	if (table_find(&all->told, key))
+		return true;
+	if (all->early)
+		table_get(&all->told, key);
+	return false;
+}
+
+static struct evidence *add_to_finding(struct findings *all,
+				       const struct claim *claim)
 {
 	const struct table_key rest = { 0, claim->doubt << 8 | claim->kind };
 	struct finding *own = own_finding(all, claim);
@@ -225,6 +264,13 @@ struct evidence *findings_add(struct findings *all, const struct claim *claim)
 			  claim->doubt ? kinds[claim->kind].question :
 					 "others, too many to list");
 	return NULL;
+}
+
+struct evidence *findings_add(struct findings *all, const struct claim *claim)
+{
+	if (unlikely(all->early || all->told.count) && was_told(all, claim))
+		return NULL;
+	return add_to_finding(all, claim);
 }
 
 /* A verdict is given early to save memory, and loss may be reported late. */

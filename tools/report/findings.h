@@ -137,6 +137,9 @@ struct findings {
 	u32 nr_frames;
 	struct finding **sorted; /* the doubtful ones last */
 	u32 nr_certain;
+	bool running; /* the report is read at intervals */
+	bool early; /* what is still open is being judged, and will be again */
+	struct table told; /* the claims that were made so */
 };
 
 /* NULL in a pass that is only for the clocks, whose words nobody reads. */
@@ -152,6 +155,9 @@ static inline const struct names *findings_names(const struct findings *all)
 void findings_init(struct findings *all, const struct knowledge *knowledge,
 		   struct coverages *coverages);
 void findings_free(struct findings *all);
+
+/* Begin again with none. Pointers to evidence are void from then on. */
+void findings_forget(struct findings *all);
 
 /* Returns evidence if it is new, or has a longer delay, and has to be described. */
 struct evidence *findings_add(struct findings *all, const struct claim *claim);

@@ -6,6 +6,8 @@
 #define MAX_PROCESSES BIT(17)
 #define MAX_CHANNELS BIT(18)
 #define MAX_NODES BIT(16)
+#define SMALL_SHIFT 3 /* from those limits to a running report's */
+#define RESTART_TIME (60 * ERF_SECOND)
 
 /* Counters are read once a second. */
 #define COUNTER_LAG (2 * ERF_SECOND)
@@ -51,6 +53,31 @@ void jobs_free(struct jobs *jobs)
 	table_free(&jobs->channels);
 	table_free(&jobs->ranks);
 	table_free(&jobs->nodes);
+	silence_free(jobs->silence);
+	offers_free(jobs->offers);
+	stragglers_free(jobs->stragglers);
+}
+
+void jobs_keep_small(struct jobs *jobs)
+{
+	jobs->processes.limit >>= SMALL_SHIFT;
+	jobs->channels.limit >>= SMALL_SHIFT;
+	jobs->ranks.limit >>= SMALL_SHIFT;
+}
+
+/* The entries point to each other, so they can only all go at once. */
+void jobs_forget(struct jobs *jobs, u64 now)
+{
+	if (now < time_after(jobs->began, RESTART_TIME) ||
+	    (jobs->processes.count < jobs->processes.limit &&
+	     jobs->channels.count < jobs->channels.limit &&
+	     !stragglers_are_crowded(jobs->stragglers)))
+		return;
+	jobs_free(jobs);
+	jobs_init(jobs, jobs->findings);
+	jobs_keep_small(jobs);
+	jobs->began = now;
+	stragglers_disturb(jobs->stragglers, now);
 }
 
 struct process *process_at(const struct jobs *jobs, u32 lid, u32 context)
@@ -72,9 +99,13 @@ struct coverage *node_coverage(const struct jobs *jobs, u32 lid)
 bool jobs_clock_lead(const struct jobs *jobs, const struct coverage *a,
 		     const struct coverage *b, s64 *lead)
 {
-	const struct clock *x = &jobs->clocks[a->port->index];
-	const struct clock *y = &jobs->clocks[b->port->index];
+	const struct clock *x, *y;
 
+	*lead = 0;
+	if (!jobs->clocks)
+		return port_node(a->port) == port_node(b->port);
+	x = &jobs->clocks[a->port->index];
+	y = &jobs->clocks[b->port->index];
 	*lead = (s64)((u64)x->offset - (u64)y->offset);
 	return x->reference == y->reference;
 }
@@ -163,7 +194,7 @@ static struct process *receiver_of(struct jobs *jobs, struct packet_info *pi)
 }
 
 static struct job_channel *channel_get(struct jobs *jobs, struct process *to,
-				   u32 lid, u32 sender)
+				       u32 lid, u32 sender)
 {
 	const struct table_key key = { table_index(&jobs->processes, to),
 				       pair(lid, sender) };
@@ -212,7 +243,7 @@ static struct process *take_connect(struct jobs *jobs, struct packet_info *pi,
 	if (!(request ? from : to)->owned)
 		(request ? from : to)->is.pid = caller.pid;
 	/* Most connections are never used, so leave room for those that are. */
-	if (jobs->channels.count < MAX_CHANNELS / 4)
+	if (jobs->channels.count < jobs->channels.limit / 4)
 		back = channel_get(jobs, from, pi->lids.dest, caller.index);
 	if (back)
 		back->from = to;
@@ -454,16 +485,24 @@ static void judge_drops(struct jobs *jobs, struct coverage *coverage)
 		coverage_label(coverage), coverage->counts.dropped);
 }
 
-void jobs_finish(struct jobs *jobs, const struct clock *clocks)
+void jobs_judge(struct jobs *jobs, const struct clock *clocks)
 {
 	const struct coverages *coverages = jobs->findings->coverages;
 
 	jobs->clocks = clocks;
+	for (u32 i = 0; jobs->findings->running && i < jobs->processes.count;
+	     i++) {
+		struct process *process = table_at(&jobs->processes, i);
+
+		process->silent = false;
+	}
 	for (u32 i = 0; i < jobs->channels.count; i++)
 		join_rank(jobs, table_at(&jobs->channels, i));
-	silence_finish(jobs->silence);
-	offers_finish(jobs->offers);
-	stragglers_finish(jobs->stragglers);
+	silence_judge(jobs->silence);
+	offers_judge(jobs->offers);
+	stragglers_judge(jobs->stragglers);
+	if (jobs->findings->early)
+		return;
 	for (u32 i = 0; jobs->findings->knowledge && i < coverages->count; i++)
 		judge_drops(jobs, coverages->at[i]);
 }

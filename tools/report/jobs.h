@@ -137,6 +137,7 @@ struct job_channel {
  * @silence: silence.c's
  * @offers: offers.c's
  * @stragglers: stragglers.c's
+ * @began: when it last began again
  * @clocks: by port index, once the input has ended
  */
 struct jobs {
@@ -148,6 +149,7 @@ struct jobs {
 	struct silence *silence;
 	struct offers *offers;
 	struct stragglers *stragglers;
+	u64 began;
 	const struct clock *clocks;
 };
 
@@ -158,8 +160,14 @@ void jobs_packet(struct jobs *jobs, struct coverage *coverage,
 /* A counter rose. Returns whether it is that of a job's full queue. */
 bool jobs_counter(struct jobs *jobs, struct coverage *coverage,
 		  const struct item *item, u64 frame_ref);
-void jobs_finish(struct jobs *jobs, const struct clock *clocks);
+
+/* Judge what is still open. @clocks is NULL until the input has ended. */
+void jobs_judge(struct jobs *jobs, const struct clock *clocks);
 void jobs_free(struct jobs *jobs);
+
+/* For a running report: use less memory, and begin again when that is full. */
+void jobs_keep_small(struct jobs *jobs);
+void jobs_forget(struct jobs *jobs, u64 now);
 
 /* These return NULL if it has not been seen. */
 struct process *process_at(const struct jobs *jobs, u32 lid, u32 context);

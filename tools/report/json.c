@@ -307,13 +307,19 @@ static void caveats_array(struct text *out, const struct results *results)
 	json_end_array(out);
 }
 
+void results_json_findings(struct text *out, const struct results *results)
+{
+	findings_array(out, results, "findings", 0,
+		       results->findings.nr_certain);
+}
+
 void results_json(struct text *out, const struct results *results)
 {
 	const struct findings *findings = &results->findings;
 	const struct latencies *latencies = &results->latencies;
 
 	json_begin_line(out);
-	findings_array(out, results, "findings", 0, findings->nr_certain);
+	results_json_findings(out, results);
 	findings_array(out, results, "cannot_tell", findings->nr_certain,
 		       findings->table.count);
 	caveats_array(out, results);

@@ -234,10 +234,14 @@ static void judge(const struct offers *o, const struct offer *offer)
 	text_free(&t);
 }
 
-void offers_finish(struct offers *o)
+void offers_judge(struct offers *o)
 {
 	for (u32 i = 0; i < o->offers.count; i++)
 		judge(o, table_at(&o->offers, i));
+}
+
+void offers_free(struct offers *o)
+{
 	table_free(&o->offers);
 	table_free(&o->grants);
 	free(o);

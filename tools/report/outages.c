@@ -228,8 +228,9 @@ void outages_event(struct outages *all, const struct item *item, u64 frame_ref)
 }
 
 static void describe_flaps(const struct state_seen *state,
-			   struct coverage *coverage)
+			   struct coverage *coverage, bool running)
 {
+	const char *still = running ? " so far" : ", up to the capture's end";
 	struct evidence *evidence = state->evidence;
 	u64 down_for =
 		state->down_for +
@@ -244,7 +245,7 @@ static void describe_flaps(const struct state_seen *state,
 	text_printf(&t, ", and was not Active for %s%s%s",
 		    figure(time_seconds(down_for), "s").text,
 		    evidence->count > 1 ? " in all" : "",
-		    state->down_since ? ", up to the capture's end" : "");
+		    state->down_since ? still : "");
 	if (state->explained)
 		text_printf(&t, "; %s", state->explained->reason.words);
 	evidence_describe(evidence, "%s", text_cstr(&t));
@@ -257,8 +258,6 @@ static void judge_state(struct outages *all, struct coverage *coverage)
 	struct claim claim = state->since;
 	u64 span = coverage->last - claim.time;
 
-	if (state->evidence)
-		describe_flaps(state, coverage);
 	if (state->logical == PORT_DOWN && !state->changed) {
 		claim.kind = FINDING_PORT_DOWN;
 		findings_note(all->findings, &claim,
@@ -279,7 +278,32 @@ static void judge_state(struct outages *all, struct coverage *coverage)
 	}
 }
 
-void outages_finish(struct outages *all)
+void outages_describe(struct outages *all)
+{
+	const struct coverages *coverages = all->findings->coverages;
+
+	for (unsigned int i = 0; i < coverages->count; i++) {
+		const struct state_seen *state =
+			state_of(all, coverages->at[i]->port);
+
+		if (state->evidence)
+			describe_flaps(state, coverages->at[i],
+				       all->findings->running);
+	}
+}
+
+void outages_forget(struct outages *all)
+{
+	struct state_seen *states = (struct state_seen *)all->states.slots;
+
+	for (unsigned int i = 0; i < all->states.count; i++) {
+		states[i].evidence = NULL;
+		states[i].explained = NULL;
+		states[i].down_for = 0;
+	}
+}
+
+void outages_judge(struct outages *all)
 {
 	const struct coverages *coverages = all->findings->coverages;
 

@@ -15,7 +15,11 @@ void outages_packet(struct outages *all, struct packet_info *pi);
 void outages_event(struct outages *all, const struct item *item, u64 frame_ref);
 
 /* Judge the state that each port was left in. */
-void outages_finish(struct outages *all);
+void outages_judge(struct outages *all);
+
+/* Before the findings are read, and when they are forgotten. */
+void outages_describe(struct outages *all);
+void outages_forget(struct outages *all);
 
 void outages_screen(struct text *out, const struct outages *all);
 void outages_json(struct text *out, const struct outages *all);

@@ -361,14 +361,23 @@ void rc_init(struct rc *rc, struct findings *findings)
 	*rc = (struct rc){ findings, { sizeof(struct resends), MAX_RESENDS } };
 }
 
-void rc_finish(struct rc *rc)
+void rc_judge(struct rc *rc)
 {
 	const struct flows *flows = &rc->findings->knowledge->flows;
 	const struct flow *flow = NULL;
 
 	while ((flow = flows_next_waiting(flows, flow)))
 		judge(rc->findings, flow);
+}
+
+void rc_describe(struct rc *rc)
+{
 	for (u32 i = 0; i < rc->resends.count; i++)
 		describe_resends(table_at(&rc->resends, i));
+	table_clear(&rc->resends);
+}
+
+void rc_free(struct rc *rc)
+{
 	table_free(&rc->resends);
 }

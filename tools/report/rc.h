@@ -13,7 +13,11 @@ struct rc {
 void rc_init(struct rc *rc, struct findings *findings);
 void rc_packet(struct rc *rc, struct packet_info *pi);
 
-/* Judge the flows that still wait, and free @rc. */
-void rc_finish(struct rc *rc);
+/* Judge the flows that still wait. */
+void rc_judge(struct rc *rc);
+
+/* End the words of the findings about resends, before they are read. */
+void rc_describe(struct rc *rc);
+void rc_free(struct rc *rc);
 
 #endif /* REPORT_RC_H */

@@ -78,7 +78,8 @@ static struct coverage *match(struct report *report, struct packet_info *pi,
 	pi->frame_ref = coverage->file_ref |
 			frame_ref_number(batch->frame ? batch->frame + nth :
 							report->frames);
-	matcher_packet(report->matcher, pi);
+	if (report->matcher)
+		matcher_packet(report->matcher, pi);
 	return coverage;
 }
 
@@ -144,21 +145,45 @@ static int report_put(struct sink *sink, const struct item *item)
 	return 0;
 }
 
+/* A running report does this again and again, so it must use nothing up. */
+static void judge_open(struct report *report)
+{
+	struct results *results = &report->results;
+
+	if (results->findings.knowledge) {
+		requests_finish(results);
+		rc_judge(&report->rc);
+	}
+	jobs_judge(&results->jobs, results->clocks);
+	askers_judge(&results->askers);
+	outages_judge(results->outages);
+}
+
+static void judge_all(struct report *report)
+{
+	if (report->matcher)
+		matcher_finish(report->matcher);
+	report->results.clocks = delivery_finish(&report->delivery);
+	judge_open(report);
+	sweeps_finish(report->results.sweeps);
+}
+
+static void sort_findings(struct report *report)
+{
+	struct results *results = &report->results;
+
+	rc_describe(&report->rc);
+	outages_describe(results->outages);
+	findings_sort(&results->findings, &results->coverages);
+}
+
 static void conclude(struct report *report)
 {
 	struct results *results = &report->results;
 
-	matcher_finish(report->matcher);
-	results->clocks = delivery_finish(&report->delivery);
-	if (results->findings.knowledge) {
-		requests_finish(results);
-		rc_finish(&report->rc);
-	}
-	jobs_finish(&results->jobs, results->clocks);
-	askers_finish(&results->askers);
-	sweeps_finish(results->sweeps);
-	outages_finish(results->outages);
-	findings_sort(&results->findings, &results->coverages);
+	judge_all(report);
+	askers_sort(&results->askers);
+	sort_findings(report);
 	results->traffic.paused = results->coverages.paused;
 	traffic_finish(&results->traffic);
 	latencies_sort(&results->latencies);
@@ -168,6 +193,7 @@ static void report_free(struct report *report)
 {
 	struct results *results = &report->results;
 
+	rc_free(&report->rc);
 	free(results->clocks);
 	jobs_free(&results->jobs);
 	askers_free(&results->askers);
@@ -218,13 +244,20 @@ static struct report *report_create(const struct knowledge *knowledge)
 	results->outages = outages_create(findings);
 	rc_init(&report->rc, findings);
 	jobs_init(&results->jobs, findings);
+	return report;
+}
+
+static struct report *report_create_matching(const struct knowledge *knowledge)
+{
+	struct report *report = report_create(knowledge);
+
 	report->matcher = matcher_create(&report->delivery);
 	return report;
 }
 
 struct sink *report_open(const struct knowledge *knowledge, bool json)
 {
-	struct report *report = report_create(knowledge);
+	struct report *report = report_create_matching(knowledge);
 
 	report->json = json;
 	return &report->sink;
@@ -239,9 +272,73 @@ struct sink *report_open_quiet(const struct knowledge *knowledge,
 	return &report->sink;
 }
 
+static struct report *report_of(struct sink *sink)
+{
+	return container_of(sink, struct report, sink);
+}
+
+static int running_close(struct sink *sink)
+{
+	report_free(report_of(sink));
+	return 0;
+}
+
+struct sink *report_open_running(const struct knowledge *knowledge)
+{
+	struct report *report = report_create(knowledge);
+
+	report->sink.close = running_close;
+	report->results.findings.running = true;
+	report->results.traffic.no_lanes = true;
+	jobs_keep_small(&report->results.jobs);
+	return &report->sink;
+}
+
+void report_watched_until(struct sink *sink, u64 time)
+{
+	struct coverages *all = &report_of(sink)->results.coverages;
+
+	for (unsigned int i = 0; i < all->count; i++)
+		all->at[i]->last = max(all->at[i]->last, time);
+}
+
+void report_look(struct sink *sink)
+{
+	struct report *report = report_of(sink);
+
+	report->results.findings.early = true;
+	judge_open(report);
+	report->results.findings.early = false;
+}
+
+void report_conclude(struct sink *sink)
+{
+	judge_all(report_of(sink));
+}
+
+const struct results *report_so_far(struct sink *sink)
+{
+	sort_findings(report_of(sink));
+	return &report_of(sink)->results;
+}
+
+void report_forget(struct sink *sink)
+{
+	struct results *results = &report_of(sink)->results;
+
+	findings_forget(&results->findings);
+	traffic_forget(&results->traffic);
+	operations_forget(&results->operations);
+	jobs_forget(&results->jobs, results->traffic.period.to);
+	outages_forget(results->outages);
+	table_clear(&results->askers.rows);
+	for (unsigned int i = 0; i < results->coverages.count; i++)
+		results->coverages.at[i]->late = (struct period){};
+}
+
 s64 *report_clock_offsets(struct source *source, unsigned int *count)
 {
-	struct report *report = report_create(NULL);
+	struct report *report = report_create_matching(NULL);
 	const struct results *results = &report->results;
 	s64 *offsets = NULL;
 	struct item item;

@@ -15,6 +15,25 @@ struct annotations;
 struct sink *report_open_quiet(const struct knowledge *knowledge,
 			       struct annotations *annotations);
 
+struct results;
+
+/*
+ * A sink that prints nothing, and is read as it runs. It does not match packets
+ * between ports. Call report_conclude() once, before it is closed.
+ */
+struct sink *report_open_running(const struct knowledge *knowledge);
+
+/* Every port has been watched up to @time, though it may have been silent. */
+void report_watched_until(struct sink *sink, u64 time);
+
+/* Judge what is still open: for now, or for good. Each fault counts once. */
+void report_look(struct sink *sink);
+void report_conclude(struct sink *sink);
+
+/* The traffic, operations and findings since they were last forgotten. */
+const struct results *report_so_far(struct sink *sink);
+void report_forget(struct sink *sink);
+
 /*
  * Read @source to its end and estimate, from packets seen at both ends, how far
  * each port's clock is ahead of the first host's. Returns ERF time differences

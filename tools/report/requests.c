@@ -139,6 +139,29 @@ static void note_unanswered(struct findings *findings,
 		  partly ? " got only part of its answer" : " got no answer");
 }
 
+/* @answer is NULL if it was stamped before the request. */
+static void count(struct results *results, const struct exchange *exchange,
+		  struct packet_info *answer)
+{
+	enum service storage = exchange->protocol->storage;
+	bool failed = answer && answer->message.failure;
+
+	if (exchange->protocol->incidental)
+		return;
+	if (results->findings.running)
+		operations_add_for(
+			&results->operations,
+			answer ? purpose_of(answer) :
+				 (struct purpose){ service_name(storage) },
+			exchange, failed);
+	else if (storage)
+		operations_add(&results->operations,
+			       &results->findings.knowledge->storage, exchange,
+			       failed);
+	else
+		latencies_add(&results->latencies, exchange);
+}
+
 /* One that is done had its answer filtered out, and so is left in doubt. */
 static void judge(struct results *results, const struct exchange *exchange)
 {
@@ -148,9 +171,9 @@ static void judge(struct results *results, const struct exchange *exchange)
 		return;
 	if (exchange->state != EXCHANGE_ANSWERED)
 		note_unanswered(findings, exchange);
-	else if (exchange->overtaken && exchange->protocol->storage)
-		operations_add(&results->operations,
-			       &findings->knowledge->storage, exchange, false);
+	else if (exchange->overtaken && exchange->protocol->storage &&
+		 !findings->early)
+		count(results, exchange, NULL);
 }
 
 void requests_finish(struct results *results)
@@ -237,12 +260,7 @@ void requests_packet(struct results *results, struct packet_info *pi)
 	if (!pi->exchange || pi->exchange->state != EXCHANGE_DONE)
 		return;
 	if (pi->answers && pi->exchange->frame_ref) {
-		if (pi->protocol->storage)
-			operations_add(&results->operations,
-				       &pi->knowledge->storage, pi->exchange,
-				       pi->message.failure);
-		else if (!pi->protocol->incidental)
-			latencies_add(&results->latencies, pi->exchange);
+		count(results, pi->exchange, pi);
 		if (unlikely(exchange_was_slow(pi->exchange)))
 			note_slow(findings, pi->exchange);
 	}

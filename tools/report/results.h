@@ -46,6 +46,9 @@ const char *caveat_words(enum caveat caveat);
 bool results_loss_is_exact(const struct results *results);
 
 void results_screen(struct text *out, const struct results *results);
+
+/* The member "findings", or the whole object. */
+void results_json_findings(struct text *out, const struct results *results);
 void results_json(struct text *out, const struct results *results);
 
 /* By the captures themselves. */

@@ -488,20 +488,37 @@ static void judge_all(struct table *table)
 		table->evict(table->owner, table_at(table, i));
 }
 
-void silence_finish(struct silence *s)
+/* Probes that still go on are told of, and kept. */
+static void look_at_probes(struct silence *s, struct job_channel *channel)
+{
+	if (!came_back(channel).time &&
+	    is_long(channel, channel->to->coverage->last))
+		note_probes(s, channel, (struct moment){});
+}
+
+/* While a job runs, a rank that has ended may only be the first to do so. */
+void silence_judge(struct silence *s)
 {
 	const struct table *channels = &s->jobs->channels;
+	bool early = s->jobs->findings->early;
 
 	for (u32 i = 0; i < channels->count; i++) {
 		struct job_channel *channel = table_at(channels, i);
 
-		if (channel->probes.count)
+		if (channel->probes.count && early)
+			look_at_probes(s, channel);
+		else if (channel->probes.count)
 			end_probes(s, channel, came_back(channel));
-		judge_ended(s, channel);
+		if (!early)
+			judge_ended(s, channel);
 	}
 	judge_all(&s->asks);
 	judge_all(&s->calls);
 	judge_all(&s->peers);
+}
+
+void silence_free(struct silence *s)
+{
 	table_free(&s->peers);
 	table_free(&s->asks);
 	table_free(&s->calls);

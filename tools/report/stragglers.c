@@ -195,7 +195,8 @@ static u32 *ranks_at(const struct jobs *jobs, u32 job, u32 lid, u32 *count)
 
 	*count = 0;
 	for (u32 i = 0; i < jobs->channels.count; i++) {
-		const struct job_channel *channel = table_at(&jobs->channels, i);
+		const struct job_channel *channel =
+			table_at(&jobs->channels, i);
 		const struct party ends[] = { channel_sender(channel),
 					      channel->to->is };
 
@@ -292,21 +293,48 @@ static void note(struct jobs *jobs, const struct meeting *meeting,
 	text_free(&what);
 }
 
-void stragglers_finish(struct stragglers *s)
+/* A running report begins the count again, once it has told of a meeting. */
+static void forgive(struct stragglers *s, struct meeting *meeting)
+{
+	meeting->waited = 0;
+	for (u32 i = 0; i < s->members.count; i++) {
+		struct member *member = table_at(&s->members, i);
+
+		if (member->entry.key.a != table_index(&s->meetings, meeting))
+			continue;
+		member->rounds = 0;
+		member->late = (struct lateness){};
+		member->unpaid = (struct lateness){};
+	}
+}
+
+void stragglers_judge(struct stragglers *s)
 {
 	/* Each takes a walk through every channel. */
 	u32 room = 64;
 
 	for (u32 i = 0; i < s->members.count && room; i++) {
 		const struct member *member = table_at(&s->members, i);
-		const struct meeting *meeting =
+		struct meeting *meeting =
 			table_at(&s->meetings, member->entry.key.a);
 
 		if (!is_straggler(meeting, member))
 			continue;
 		note(s->jobs, meeting, member);
+		if (s->jobs->findings->running)
+			forgive(s, meeting);
 		room--;
 	}
+}
+
+bool stragglers_are_crowded(const struct stragglers *s)
+{
+	return s->meetings.count == MAX_MEETINGS ||
+	       s->members.count >= MAX_MEMBERS / 8;
+}
+
+void stragglers_free(struct stragglers *s)
+{
 	table_free(&s->meetings);
 	table_free(&s->members);
 	free(s);

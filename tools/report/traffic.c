@@ -3,9 +3,10 @@
 #include "track/knowledge.h"
 
 #define MAX_CONVERSATIONS BIT(18)
+#define FIRST_CLIENT_PORT 32768
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */
 
-/* What one end has seen of a conversation, for one purpose. */
+/* A part of a conversation whose purpose has since changed. */
 struct share {
 	struct table_entry entry;
 	struct table_key conversation;
@@ -22,7 +23,7 @@ static bool is_small(void *owner, void *entry)
 
 	traffic->approximate = true;
 	return conversation_volume(entry)->bytes <=
-	       all / (MAX_CONVERSATIONS / 2);
+	       all / (traffic->conversations.limit / 2);
 }
 
 void traffic_init(struct traffic *traffic)
@@ -42,6 +43,13 @@ void traffic_free(struct traffic *traffic)
 	table_free(&traffic->conversations);
 	table_free(&traffic->shares);
 	table_free(&traffic->usages);
+}
+
+void traffic_forget(struct traffic *traffic)
+{
+	table_clear(&traffic->conversations);
+	table_clear(&traffic->shares);
+	memset(traffic->total, 0, sizeof(traffic->total));
 }
 
 static void halve(u64 *bins)
@@ -73,13 +81,36 @@ static void count(struct volume *volume, u32 len)
 	volume->bytes += len;
 }
 
-static void add_volume(struct volume *sum, struct volume more)
+/* The lower of the two is taken for the server's, unless it looks like a client's. */
+static void set_ip_purpose(struct purpose *purpose, const char *service,
+			   u64 from, u64 to)
 {
-	sum->packets += more.packets;
-	sum->bytes += more.bytes;
+	if (!from && !to)
+		return;
+	purpose->service = service;
+	purpose->port = min(from, to) < FIRST_CLIENT_PORT ? min(from, to) : 0;
 }
 
-static struct purpose purpose_of(const struct packet_info *pi)
+/* In connected mode, only a message's first packet has the ports. */
+static noinline void find_ip_purpose(struct packet_info *pi,
+				     struct purpose *purpose)
+{
+	const char *tcp = "IPoIB tcp";
+	u32 ports = connection_tcp_ports(pi);
+
+	if (pi->connection)
+		set_ip_purpose(purpose, tcp, ports >> 16, ports & 0xffff);
+	else if (packet_has(&pi->packet, PART_TCP))
+		set_ip_purpose(purpose, tcp,
+			       packet_field(pi, FIELD_TCP_SRCPORT),
+			       packet_field(pi, FIELD_TCP_DSTPORT));
+	else if (packet_has(&pi->packet, PART_UDP))
+		set_ip_purpose(purpose, "IPoIB udp",
+			       packet_field(pi, FIELD_UDP_SRCPORT),
+			       packet_field(pi, FIELD_UDP_DSTPORT));
+}
+
+struct purpose purpose_of(struct packet_info *pi)
 {
 	const struct connection *c = pi->connection;
 	struct purpose purpose = { service_name(packet_service(pi)), pi->job };
@@ -90,6 +121,8 @@ static struct purpose purpose_of(const struct packet_info *pi)
 		purpose.service = transport_name(pi->transport);
 		purpose.port = c ? c->ends[SERVER].port : 0;
 	}
+	if (pi->transport == TRANSPORT_IPOIB || (c && c->kind == SERVICE_IPOIB))
+		find_ip_purpose(pi, &purpose);
 	return purpose;
 }
 
@@ -119,7 +152,7 @@ static noinline void end_purpose(struct traffic *traffic,
 		share->conversation = c->entry.key;
 		share->inbound = inbound;
 		share->purpose = view->purpose;
-		add_volume(&share->volume, latest_volume(view));
+		volume_add(&share->volume, latest_volume(view));
 	}
 	traffic->approximate |= !share;
 	view->before = view->volume;
@@ -127,6 +160,7 @@ static noinline void end_purpose(struct traffic *traffic,
 
 static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 {
+	static const struct owner nobody;
 	u32 qp = packet_has(&pi->packet, PART_KDETH) ? 0 : pi->qp;
 	u32 turn = hosts_turn(&pi->knowledge->names, pi->lids, pi->time);
 	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
@@ -141,6 +175,8 @@ static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 		if (view->volume.packets)
 			end_purpose(traffic, c, pi->inbound);
 		view->purpose = purpose;
+		memcpy(view->command, (pi->owner ?: &nobody)->command,
+		       sizeof(view->command));
 		c->lids = pi->lids;
 		c->qp = qp;
 		c->transport = pi->transport;
@@ -159,9 +195,41 @@ void traffic_packet(struct traffic *traffic, struct packet_info *pi)
 		traffic->bins[pi->inbound][bin] += len;
 	count(&traffic->total[pi->inbound], len);
 	count(&traffic->protocols[pi->transport], len);
-	count(&traffic->lanes[packet_field(pi, FIELD_SC) % TRAFFIC_LANES], len);
+	if (!traffic->no_lanes)
+		count(&traffic->lanes[packet_field(pi, FIELD_SC) %
+				      TRAFFIC_LANES],
+		      len);
 	if (!pi->damaged)
 		converse(traffic, pi, len);
+}
+
+static void yield_conversation(const struct conversation *c, bool inbound,
+			       traffic_part_fn *fn, void *arg)
+{
+	const struct view *view = &c->ends[inbound];
+
+	if (view->volume.packets)
+		fn(arg, &(struct traffic_part){ c, inbound, view->purpose,
+						view->command,
+						latest_volume(view) });
+}
+
+void traffic_parts(const struct traffic *traffic, traffic_part_fn *fn,
+		   void *arg)
+{
+	for (u32 i = 0; i < 2 * traffic->conversations.count; i++)
+		yield_conversation(table_at(&traffic->conversations, i / 2),
+				   i % 2, fn, arg);
+	for (u32 i = 0; i < traffic->shares.count; i++) {
+		const struct share *share = table_at(&traffic->shares, i);
+		const struct conversation *c = table_find(
+			&traffic->conversations, share->conversation);
+
+		if (c)
+			fn(arg, &(struct traffic_part){ c, share->inbound,
+							share->purpose, "",
+							share->volume });
+	}
 }
 
 static void rank(struct ranking *ranking, const void *entry, u64 bytes)
@@ -188,39 +256,33 @@ static bool inbound_speaks(const struct conversation *c)
 	       c->ends[0].volume.bytes + c->ends[0].told / 8;
 }
 
-static void add_usage(struct traffic *traffic, const struct conversation *c,
-		      const struct purpose *purpose, struct volume volume)
+static void add_usage(void *arg, const struct traffic_part *part)
 {
+	const struct conversation *c = part->conversation;
 	const struct table_key key = {
 		c->entry.key.a,
-		stir(purpose_hash(purpose), c->entry.key.b >> 32),
+		stir(purpose_hash(&part->purpose), c->entry.key.b >> 32),
 	};
-	struct usage *usage = table_get(&traffic->usages, key);
+	struct traffic *traffic = arg;
+	struct usage *usage;
 
+	if (part->inbound != inbound_speaks(c))
+		return;
+	usage = table_get(&traffic->usages, key);
 	usage->lids = c->lids;
-	usage->purpose = *purpose;
+	usage->purpose = part->purpose;
 	usage->last = max(usage->last, c->last);
-	add_volume(&usage->volume, volume);
+	volume_add(&usage->volume, part->volume);
 }
 
 void traffic_finish(struct traffic *traffic)
 {
-	const struct conversation *c;
-
+	traffic_parts(traffic, add_usage, traffic);
 	for (u32 i = 0; i < traffic->conversations.count; i++) {
-		const struct view *view;
+		const struct conversation *c =
+			table_at(&traffic->conversations, i);
 
-		c = table_at(&traffic->conversations, i);
-		view = &c->ends[inbound_speaks(c)];
 		rank(&traffic->busiest, c, conversation_volume(c)->bytes);
-		add_usage(traffic, c, &view->purpose, latest_volume(view));
-	}
-	for (u32 i = 0; i < traffic->shares.count; i++) {
-		const struct share *share = table_at(&traffic->shares, i);
-
-		c = table_find(&traffic->conversations, share->conversation);
-		if (c && share->inbound == inbound_speaks(c))
-			add_usage(traffic, c, &share->purpose, share->volume);
 	}
 	for (u32 i = 0; i < traffic->usages.count; i++) {
 		const struct usage *usage = table_at(&traffic->usages, i);

@@ -14,24 +14,25 @@ struct volume {
 	u64 bytes;
 };
 
-/* What packets are for. @port is the server's, if @service is only a transport. */
-struct purpose {
-	const char *service;
-	u32 job;
-	u16 port;
-};
+static inline void volume_add(struct volume *sum, struct volume more)
+{
+	sum->packets += more.packets;
+	sum->bytes += more.bytes;
+}
 
 /**
  * struct view - a conversation as one end of the link saw it
  * @volume: all of it
  * @told: the bytes of which it knew the job
  * @purpose: that of its latest packet
+ * @command: that of its process when that purpose began, or empty
  * @before: how much of it had come before that purpose began
  */
 struct view {
 	struct volume volume;
 	u64 told;
 	struct purpose purpose;
+	char command[16];
 	struct volume before;
 };
 
@@ -54,6 +55,15 @@ struct usage {
 	struct volume volume;
 };
 
+/* What one end has seen of a conversation, for one purpose. */
+struct traffic_part {
+	const struct conversation *conversation;
+	bool inbound;
+	struct purpose purpose;
+	const char *command;
+	struct volume volume;
+};
+
 struct ranking {
 	const void *at[TRAFFIC_BUSIEST];
 	u64 bytes[TRAFFIC_BUSIEST];
@@ -69,6 +79,7 @@ struct ranking {
  * @total: with it
  * @protocols: by enum transport
  * @lanes: by service channel
+ * @no_lanes: nobody will read those, and they are dear to count
  * @conversations: the small ones are forgotten when there are too many
  * @shares: what a conversation has carried for purposes before its latest
  * @approximate: some of either have been
@@ -84,6 +95,7 @@ struct traffic {
 	struct volume total[2];
 	struct volume protocols[NR_TRANSPORTS];
 	struct volume lanes[TRAFFIC_LANES];
+	bool no_lanes;
 	struct table conversations;
 	struct table shares;
 	bool approximate;
@@ -108,10 +120,20 @@ conversation_volume(const struct conversation *c)
 void traffic_init(struct traffic *traffic);
 void traffic_free(struct traffic *traffic);
 
+/* Empty the conversations and the totals. */
+void traffic_forget(struct traffic *traffic);
+
 /* The capture was running at @time. Returns its bin. */
 unsigned int traffic_time(struct traffic *traffic, u64 time);
 void traffic_packet(struct traffic *traffic, struct packet_info *pi);
 void traffic_finish(struct traffic *traffic);
+
+struct purpose purpose_of(struct packet_info *pi);
+
+/* Call @fn for each part of every conversation. It can be done at any time. */
+typedef void traffic_part_fn(void *arg, const struct traffic_part *part);
+void traffic_parts(const struct traffic *traffic, traffic_part_fn *fn,
+		   void *arg);
 
 unsigned int traffic_nr_bins(const struct traffic *traffic);
 

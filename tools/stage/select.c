@@ -20,6 +20,7 @@ struct left_out {
  * @left_out: each port's struct left_out, to put its counts right with
  * @limit: how many more packets may pass, and until when
  * @status: what put() returns; once it is not 0, no packet passes
+ * @ticked: since then, a tick has ended the last interval
  */
 struct select {
 	struct sink sink;
@@ -29,6 +30,7 @@ struct select {
 	struct per_port left_out;
 	struct batch_limit limit;
 	int status;
+	bool ticked;
 };
 
 static struct left_out *left_out(struct select *s, const struct port *port)
@@ -148,6 +150,15 @@ static void put_counts(struct select *s, struct item item)
 	pass(s, &item);
 }
 
+/* The interval that a limit cuts short needs the ports' counters too. */
+static bool ends_last_interval(struct select *s, const struct item *item)
+{
+	if (s->ticked || item->kind != ITEM_TICK || !item->ends_interval)
+		return false;
+	s->ticked = true;
+	return true;
+}
+
 static int select_put(struct sink *sink, const struct item *item)
 {
 	struct select *s = container_of(sink, struct select, sink);
@@ -162,7 +173,7 @@ static int select_put(struct sink *sink, const struct item *item)
 	if (item->kind == ITEM_COUNTS)
 		put_counts(s, *item);
 	else if (!s->status || item->kind == ITEM_PORT ||
-		 item->kind == ITEM_TRIGGER_END)
+		 item->kind == ITEM_TRIGGER_END || ends_last_interval(s, item))
 		pass(s, item);
 	return s->status;
 }

@@ -66,6 +66,12 @@ struct counts {
 	struct period gap;
 };
 
+/* What a capture's ports have counted since it began, by direction. */
+struct crossed {
+	u64 packets[2];
+	u64 bytes[2];
+};
+
 enum item_kind {
 	ITEM_PORT, /* @port is new; it comes before its other items */
 	ITEM_PACKETS,
@@ -112,7 +118,11 @@ struct item {
 			const char *cause;
 			bool run_commands;
 		} trigger;
-		u32 unread; /* in the last tick: files that ended badly */
+		struct {
+			u32 unread; /* in the last tick: files that ended badly */
+			bool ends_interval; /* see live_config.interval */
+			const struct crossed *crossed; /* then, or NULL */
+		};
 	};
 };
 

@@ -240,13 +240,18 @@ void connections_take(struct connections *all, struct packet_info *pi,
 	pi->connection = c;
 }
 
-static bool get_tcp_ports(struct packet_info *pi, struct learnt_value *value)
+u32 connection_tcp_ports(const struct packet_info *pi)
 {
 	bool answers = opcode_is_rc_response(pi->opcode);
 
-	if (pi->connection)
-		value->number =
-			pi->connection->tcp_ports[pi->inbound != answers];
+	return pi->connection ?
+		       pi->connection->tcp_ports[pi->inbound != answers] :
+		       0;
+}
+
+static bool get_tcp_ports(struct packet_info *pi, struct learnt_value *value)
+{
+	value->number = connection_tcp_ports(pi);
 	return value->number;
 }
 

@@ -83,4 +83,7 @@ static inline enum service packet_service(const struct packet_info *pi)
 	return pi->connection->kind;
 }
 
+/* The @tcp_ports of the message that the packet is part of, or answers; or 0. */
+u32 connection_tcp_ports(const struct packet_info *pi);
+
 #endif /* TRACK_CONNECTIONS_H */

@@ -3,7 +3,7 @@
 #include "track/exchanges.h"
 
 #define MAX_EXCHANGES BIT(20)
-#define MAX_CLOSED BIT(14) /* of one protocol */
+#define CLOSED_SHARE 64 /* of the table, for those of one protocol */
 #define RETRY_TIME (30 * ERF_SECOND) /* after this, an id may be in new use */
 
 #define KEY_PORT_SHIFT 48
@@ -210,7 +210,7 @@ static struct exchange *create(struct exchanges *all, struct table_key key,
 	struct exchange_queue *closed = &all->closed[number];
 	struct exchange *exchange;
 
-	if (closed->count >= MAX_CLOSED) {
+	if (closed->count >= all->table.limit / CLOSED_SHARE) {
 		exchange = exchange_by_ref(all, closed->oldest);
 		abandon(all, exchange);
 		table_remove(&all->table, exchange);

@@ -20,7 +20,8 @@ static u32 step_of(u64 ns)
 	return min(step, HISTOGRAM_DOUBLINGS * STEPS - 1);
 }
 
-void histogram_add(struct histogram *h, u64 ns)
+/* @count times, all in the step of @ns, which is the slowest of them. */
+static void add_times(struct histogram *h, u64 ns, u64 count)
 {
 	u32 index = step_of(ns);
 	struct histogram_step **doubling = &h->doublings[index / STEPS], *step;
@@ -28,10 +29,43 @@ void histogram_add(struct histogram *h, u64 ns)
 	if (unlikely(!*doubling))
 		*doubling = xzalloc(STEPS * sizeof(**doubling));
 	step = *doubling + index % STEPS;
-	step->count++;
+	step->count += count;
 	step->slowest = max(step->slowest, ns);
-	h->count++;
+	h->count += count;
 	h->worst = max(h->worst, ns);
+}
+
+void histogram_add(struct histogram *h, u64 ns)
+{
+	add_times(h, ns, 1);
+}
+
+void histogram_merge(struct histogram *sum, const struct histogram *more)
+{
+	for (u32 i = 0; i < HISTOGRAM_DOUBLINGS; i++) {
+		const struct histogram_step *steps = more->doublings[i];
+
+		for (u32 step = 0; steps && step < STEPS; step++)
+			if (steps[step].count)
+				add_times(sum, steps[step].slowest,
+					  steps[step].count);
+	}
+}
+
+u64 histogram_within(const struct histogram *h, u64 ns)
+{
+	u64 count = 0;
+
+	if (h->worst <= ns)
+		return h->count;
+	for (u32 i = 0; i <= step_of(ns) / STEPS; i++) {
+		const struct histogram_step *steps = h->doublings[i];
+
+		for (u32 step = 0; steps && step < STEPS; step++)
+			count += steps[step].slowest <= ns ? steps[step].count :
+							     0;
+	}
+	return count;
 }
 
 void histogram_free(struct histogram *h)

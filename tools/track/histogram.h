@@ -20,7 +20,11 @@ struct histogram {
 };
 
 void histogram_add(struct histogram *h, u64 ns);
+void histogram_merge(struct histogram *sum, const struct histogram *more);
 void histogram_free(struct histogram *h);
+
+/* How many took no longer than @ns, less any that were within 3% of it. */
+u64 histogram_within(const struct histogram *h, u64 ns);
 
 /* One of the times, and at most 3% high. */
 u64 histogram_percentile(const struct histogram *h, unsigned int percent);

@@ -5,6 +5,7 @@
 #include "track/operations.h"
 
 #define MAX_SERVER_ROWS BIT(13)
+#define MAX_DETAILED_ROWS BIT(11)
 #define MAX_JOB_ROWS BIT(11)
 
 static void row_free(struct operation_row *row)
@@ -30,17 +31,24 @@ void operations_init(struct operations *all)
 	};
 }
 
-static void rows_free(struct table *table)
+static void rows_clear(struct table *table)
 {
 	for (u32 i = 0; i < table->count; i++)
 		row_free(table_at(table, i));
-	table_free(table);
+	table_clear(table);
+}
+
+void operations_forget(struct operations *all)
+{
+	rows_clear(&all->servers);
+	rows_clear(&all->jobs);
 }
 
 void operations_free(struct operations *all)
 {
-	rows_free(&all->servers);
-	rows_free(&all->jobs);
+	operations_forget(all);
+	table_free(&all->servers);
+	table_free(&all->jobs);
 }
 
 static void row_add(struct operation_row *row, const struct exchange *exchange,
@@ -71,31 +79,74 @@ static void add_to_job(struct operations *all, const struct storage *storage,
 	row_add(row, exchange, failed);
 }
 
-void operations_add(struct operations *all, const struct storage *storage,
-		    const struct exchange *exchange, bool failed)
+static struct table_key key_of(const struct exchange *exchange, u64 detail)
 {
 	const struct request *request = &exchange->request;
-	const struct table_key key = {
-		(uintptr_t)exchange->protocol,
+
+	return (struct table_key){
+		(uintptr_t)exchange->protocol ^ detail,
 		pair(request->lids.dest, request->operation),
 	};
-	struct operation_row *row;
+}
 
-	if (exchange->waits || exchange->repeats)
-		return;
-	add_to_job(all, storage, exchange, failed);
-	row = table_get(&all->servers, key);
+static struct operation_row *add_to_server(struct operations *all,
+					   struct table_key key,
+					   const struct exchange *exchange,
+					   bool failed)
+{
+	struct operation_row *row = table_get(&all->servers, key);
+
 	if (!row) {
 		all->left_out++;
-		return;
+		return NULL;
 	}
 	if (!row->protocol) {
 		row->protocol = exchange->protocol;
-		row->operation = request->operation;
-		row->server = request->lids.dest;
+		row->operation = exchange->request.operation;
+		row->server = exchange->request.lids.dest;
 		row->time = exchange->asked.from;
 	}
 	row_add(row, exchange, failed);
+	return row;
+}
+
+static bool is_counted(const struct exchange *exchange)
+{
+	return !exchange->waits &&
+	       !(exchange->repeats && exchange->protocol->storage);
+}
+
+void operations_add(struct operations *all, const struct storage *storage,
+		    const struct exchange *exchange, bool failed)
+{
+	if (!is_counted(exchange))
+		return;
+	add_to_job(all, storage, exchange, failed);
+	add_to_server(all, key_of(exchange, 0), exchange, failed);
+}
+
+void operations_add_for(struct operations *all, struct purpose purpose,
+			const struct exchange *exchange, bool failed)
+{
+	u32 client = exchange->request.lids.source;
+	struct table_key key = key_of(
+		exchange, stir2(pair(client, purpose.job),
+				(uintptr_t)purpose.service + purpose.port));
+	struct operation_row *row;
+
+	if (!is_counted(exchange))
+		return;
+	if (all->servers.count >= MAX_DETAILED_ROWS &&
+	    !table_find(&all->servers, key)) {
+		key = key_of(exchange, 0);
+		purpose = (struct purpose){ purpose.service };
+		client = 0;
+	}
+	row = add_to_server(all, key, exchange, failed);
+	if (!row)
+		return;
+	row->client = client;
+	row->purpose = purpose;
 }
 
 static int longest_first(const void *a, const void *b)

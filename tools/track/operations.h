@@ -26,6 +26,8 @@ struct operation_totals {
  * @protocol: its protocol
  * @operation: its number there
  * @server: the LID that answered
+ * @client: the LID that asked, if the rows go by purpose and there was room
+ * @purpose: likewise, though it always has the service
  * @time: of the first request, by which to name the server
  * @job: in a job's row, its id. It comes from a packet: escape it to print it.
  * @by_end: as the clients saw it, and as the server did
@@ -35,6 +37,8 @@ struct operation_row {
 	const struct protocol *protocol;
 	u32 operation;
 	u32 server;
+	u32 client;
+	struct purpose purpose;
 	u64 time;
 	char job[LUSTRE_JOB_LEN + 1];
 	struct operation_totals by_end[2];
@@ -56,10 +60,15 @@ struct operations {
 
 void operations_init(struct operations *all);
 void operations_free(struct operations *all);
+void operations_forget(struct operations *all);
 
 /* Count a storage exchange that has been answered. */
 void operations_add(struct operations *all, const struct storage *storage,
 		    const struct exchange *exchange, bool failed);
+
+/* Count any exchange instead, with a row for each client and purpose too. */
+void operations_add_for(struct operations *all, struct purpose purpose,
+			const struct exchange *exchange, bool failed);
 
 /* The rows of @table, those that took the most time first. The caller frees it. */
 const struct operation_row **operations_sorted(const struct table *table);

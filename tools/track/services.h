@@ -21,6 +21,13 @@ enum service {
 	NR_SERVICES
 };
 
+/* What packets are for. @port is the server's, if @service is only a transport. */
+struct purpose {
+	const char *service;
+	u32 job;
+	u16 port;
+};
+
 enum service service_of_port(u16 port);
 enum service service_of_id(u64 id); /* the service id in the CM's REQ */
 enum service service_of_ownership(const struct ownership *is);

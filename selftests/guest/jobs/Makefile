@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_PROGS := mpi.sh psm2.sh owners.sh
+TEST_PROGS := mpi.sh psm2.sh owners.sh watch.sh
 TEST_GEN_FILES := talk steps scribble stalled holder
-TEST_FILES := jobs.sh settings
+TEST_FILES := jobs.sh after-watch.sh rates.py settings
 
 include ../../common.mk
 

@@ -46,12 +46,14 @@ man_pages_are_current() {
 }
 
 other_prefix() {
-	local unit=$TMP/opt/lib/systemd/system/opasnc-recorder@.service
+	local unit
 
 	top_make install-tool "PREFIX=$TMP/opt"
-	grep "^ExecStart=$TMP/opt/bin/opasnc-capture " "$unit"
 	[ -x "$TMP/opt/lib/wireshark/extcap/opasnc-capture" ]
-	same "$(systemd-analyze verify --man=no "$unit" 2>&1)" ''
+	for unit in "$TMP"/opt/lib/systemd/system/opasnc-{recorder,metrics}@.service; do
+		grep "^ExecStart=$TMP/opt/bin/opasnc-capture " "$unit"
+		same "$(systemd-analyze verify --man=no "$unit" 2>&1)" ''
+	done
 }
 
 dkms_gets_only_sources() {

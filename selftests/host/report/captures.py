@@ -96,6 +96,11 @@ def tool(*args, **options):
                           **options).stdout.decode()
 
 
+def is_sanitized():
+    with open(subprocess.check_output(["which", OPASNC]).strip(), "rb") as program:
+        return b"__asan_init" in program.read()
+
+
 def reading(captures):
     return [word for capture in captures for word in
             ("-r", capture if isinstance(capture, str) else capture.save())]

@@ -16,9 +16,8 @@ def flood(*args):
 
 
 def memory_is_bounded():
-    with open(subprocess.check_output(["which", OPASNC]).strip(), "rb") as program:
-        if b"__asan_init" not in program.read():
-            assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < LIMIT
+    if not is_sanitized():
+        assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < LIMIT
 
 
 def lost_frames(report):

@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "watch/interval.h"
+
+static void add_port(struct overview *overview, const struct coverage *coverage)
+{
+	const struct port *port = coverage->port;
+	size_t len = strlen(overview->adapter);
+
+	if (!overview->nr_ports++)
+		copy_text(overview->host, port->host);
+	else if (strncmp(overview->host, port->host,
+			 sizeof(overview->host) - 1))
+		*overview->host = 0;
+	snprintf(overview->adapter + len, sizeof(overview->adapter) - len,
+		 "%s%s", len && *port->name ? "," : "", port->name);
+	overview->speed += port->speed;
+	overview->filtered |= coverage_is_filtered(coverage);
+}
+
+static void read_ports(struct overview *overview, const struct results *results)
+{
+	const struct coverages *all = &results->coverages;
+	u64 lost = max(results_lost(results), overview->all_lost);
+
+	overview->lost = lost - overview->all_lost;
+	overview->all_lost = lost;
+	overview->nr_ports = 0;
+	overview->speed = 0;
+	*overview->adapter = 0;
+	for (unsigned int i = 0; i < all->count; i++)
+		if (all->at[i]->announced)
+			add_port(overview, all->at[i]);
+}
+
+/*
+ * The counters are read a moment before the ring is, so the rows can be a few
+ * packets ahead of them; the next interval makes up for that. They round each
+ * packet up to a whole flit, so bytes are unseen only together with packets.
+ */
+static struct volume find_unseen(struct volume *accounted, u64 packets,
+				 u64 bytes)
+{
+	struct volume rest = {
+		packets - min(packets, accounted->packets),
+		bytes - min(bytes, accounted->bytes),
+	};
+
+	volume_add(accounted, rest);
+	rest.bytes = min(rest.bytes, rest.packets * OPA_MAX_LEN);
+	return rest;
+}
+
+void interval_read(struct interval *interval, const struct results *results,
+		   struct period period, const struct crossed *crossed)
+{
+	struct overview *overview = &interval->overview;
+
+	interval->results = results;
+	overview->period = period;
+	overview->has_unseen = crossed;
+	for (int way = 0; way < 2; way++) {
+		overview->seen[way] = results->traffic.total[way];
+		volume_add(&interval->accounted[way], overview->seen[way]);
+		overview->unseen[way] =
+			crossed ? find_unseen(&interval->accounted[way],
+					      crossed->packets[way],
+					      crossed->bytes[way]) :
+				  (struct volume){};
+	}
+	read_ports(overview, results);
+	recent_read(overview, &results->findings);
+	rows_read(interval);
+}
