@@ -68,7 +68,7 @@ healthy() {
 
 # From here on, a capture begins long after the mount.
 frozen() {
-	local writers=()
+	local writer writers=()
 
 	trap 'storage thaw 2>/dev/null || :; jobs -p | xargs -r kill -KILL 2>/dev/null || :' EXIT
 	start frozen -i any --headers
@@ -76,7 +76,7 @@ frozen() {
 	capture_start recorder -i hfi1_1 -B 8192 --headers --trigger-slow 2.5s \
 		--triggers 1 --after 0.5s -w "$TMP/caught/event.erf"
 	storage freeze
-	mkdir /mnt/nfs3/late &
+	mkdir /mnt/nfs3/folder &
 	writers+=($!)
 	put /mnt/nfs4.2/late 64k 1 &
 	writers+=($!)
@@ -86,7 +86,9 @@ frozen() {
 	sleep 1
 	stop held
 	storage thaw
-	wait "${writers[@]}"
+	for writer in "${writers[@]}"; do
+		wait "$writer"
+	done
 	stop frozen
 	cp "$TMP"/caught/*.erf caught.erf
 	cp "$TMP/recorder.err" caught.txt
