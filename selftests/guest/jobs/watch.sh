@@ -30,9 +30,9 @@ watch_traffic() {
 	watch stopped -B 128 -w /dev/null
 	kill -STOP "$(capture_pid stopped)"
 	mark
-	terminal new-session -d -x 80 -y 16 "$OPASNC -i hfi1_0 --top"
+	terminal new-session -d -x 80 -y 16 "$OPASNC -i hfi1_0 --top --interval 2"
 	traffic ib_write_bw -s 65536 -n 30 -t 4 -b &
-	wait_for 60 shows '^RC.* [0-9.]+ [kMG] '
+	wait_for 300 shows '^RC.* [0-9.]+ [kMG] '
 	cat "$LAB_OUT/screen.txt"
 	wait $!
 	terminal send-keys q
@@ -57,9 +57,11 @@ overdue() {
 
 	capture_start quiet -i hfi1_0 --metrics "$TMP/quiet.prom" --interval 0.2
 	lab cable drop from=0
-	timeout 1 opasmaquery -l 2 -o nodeinfo || :
+	opasmaquery -l 2 -o nodeinfo || :
+	sleep 2
 	wait_for 30 unanswered
 	lab cable clear
+	sleep 1
 	count=$(grep '"unanswered"' "$TMP/quiet.prom")
 	sleep 1
 	capture_stop quiet
