@@ -67,7 +67,7 @@ static bool is_about(const struct recent *recent, const struct row *row)
 {
 	if (row->lid != recent->lids.source && row->lid != recent->lids.dest)
 		return false;
-	if (recent->job && row->job && recent->job != row->job)
+	if (recent->job && recent->job != row->job)
 		return false;
 	if (recent->qp)
 		return recent->qp == row->qp;
