@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a comparison on a field to tests on the words that hold it. */
 #include "filter/location.h"
+#include "stream/owner.h"
 
 #define MAX_PIECES 4U
 
@@ -185,13 +186,28 @@ static const struct node *number_at(struct compiler *c, const struct field *row,
 			   p.count == 1 && has_zero == comparison->negated);
 }
 
+/* Most of the rows of "qp" are for jobs' contexts, which few filters ask about. */
+static bool tells_contexts_apart(const struct comparison *comparison)
+{
+	for (u32 i = 0; i < comparison->count; i++)
+		if (comparison->ranges[i].low <= (CONTEXT_QP_BASE | 0xffff) &&
+		    comparison->ranges[i].high >= CONTEXT_QP_BASE)
+			return true;
+	return ~comparison->mask & 0xffffff;
+}
+
 const struct node *compare_number(struct compiler *c, enum field_id id,
 				  const struct comparison *comparison)
 {
+	const struct field *row = &fields[id];
 	const struct node *tree = &node_false;
 
-	for (const struct field *row = &fields[id]; row;
-	     row = field_next_row(row))
+	if (id == FIELD_QP && !tells_contexts_apart(comparison)) {
+		tree = compare_number(c, FIELD_BTH_DESTQP, comparison);
+		while (row->part != PART_FM)
+			row = field_next_row(row);
+	}
+	for (; row; row = field_next_row(row))
 		for (const struct location *location = locations_of_row(c, row);
 		     location; location = location->next)
 			tree = node_or(c, tree,

@@ -63,7 +63,8 @@ static void sum_jobs(struct table *sums, const struct jobs *jobs)
 {
 	*sums = (struct table){ sizeof(struct job_sum), MAX_JOBS };
 	for (u32 i = 0; i < jobs->channels.count; i++) {
-		const struct job_channel *channel = table_at(&jobs->channels, i);
+		const struct job_channel *channel =
+			table_at(&jobs->channels, i);
 		const struct table_key key = { channel_sender(channel).job };
 		struct job_sum *sum = volume_of(channel).packets ?
 					      table_get(sums, key) :

@@ -96,7 +96,8 @@ static void take_depths(struct place *place, const struct job_channel *channel)
 	}
 }
 
-static void take_channel(struct standings *all, const struct job_channel *channel)
+static void take_channel(struct standings *all,
+			 const struct job_channel *channel)
 {
 	const struct party sender = channel_sender(channel);
 	struct place *place;

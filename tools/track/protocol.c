@@ -8,7 +8,7 @@
 #include "track/storage.h"
 
 static const struct protocol *const protocols[MAX_PROTOCOLS] = {
-	&protocol_cm,  &protocol_mad,  &protocol_ip, &protocol_lustre,
+	&protocol_cm,  &protocol_mad,  &protocol_ip,  &protocol_lustre,
 	&protocol_nfs, &protocol_nvme, &protocol_mpi, NULL,
 };
 

@@ -101,7 +101,7 @@ def jobs(f, put, flag, bth, opcode):
     flag("psm", f.get("opcode", 0xff) < 0xe0 and not opx)
     if opx and "qp" in f:
         flag("nak", opcode == 0xc6 and f["qp"] >> 8 & 0xff in (3, 0x30))
-        f["qp"] &= 0xff00ff
+        f["qp"] &= 0xff00ff if f["qp"] >> 16 == 0x80 else 0xffffff
     if opx and opcode == 0xc2:
         put("psn", bth + 9, 3)
     elif opx:
