@@ -42,6 +42,9 @@ test: setup ## run the linters and the selftests, on 6.1 and 6.12
 test-kernels: setup ## run the capture tests on every kernel that the lab has
 	@selftests/lab/module oldest -s
 	@selftests/run $(KERNELS:%=--kernel %) capture fabric jobs
+	@selftests/lab/setup opx-2.1
+	@selftests/run --lab '--append ALL=1' jobs:ranks.sh
+	@selftests/run --lab '--append ALL=1 --append OPX=opx-2.1' jobs:ranks.sh
 	@selftests/run --lab '--append STEP=1 --append RING=262144' fabric:paths.sh
 
 drill: SEED ?= $(shell shuf -n 1 -i 1-9999)

@@ -4,6 +4,7 @@ TEST_PROGS := management.py transport.py mpi.py ports.py fabric.py output.py \
 	scale.py storage.py causes.py connections.py ipoib.py manager.py owners.py \
 	top.py metrics.py
 TEST_GEN_PROGS := slurm
+TEST_PROGS += real_jobs.py
 TEST_FILES := captures.py watching.py
 TEST_GEN_FILES := flood
 
