@@ -121,8 +121,10 @@ static void set_live(struct coverages *all, struct coverage *coverage, u64 time)
 	if (likely(coverage->live))
 		return;
 	coverage->live = true;
-	if (!all->nr_live++ && all->ended)
-		all->paused += time_before(time, all->ended);
+	/* The files of one rotation are less than this apart. */
+	if (!all->nr_live++ && all->ended &&
+	    time_before(time, all->ended) > ERF_SECOND)
+		all->paused += time - all->ended;
 }
 
 static void advance(struct coverage *coverage, u64 time)
