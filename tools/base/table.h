@@ -60,12 +60,13 @@ void *table_find(const struct table *table, struct table_key key);
  * one before has loaded. Returns the entry if that has reached it.
  */
 const void *table_prefetch(const struct table *table, struct table_key key,
-                           u32 step);
+			   u32 step);
 
-static inline void prefetch_all(const void *memory, size_t size) {
-  for (size_t at = 0; at < size; at += 64)
-    __builtin_prefetch((const u8 *)memory + at);
-  __builtin_prefetch((const u8 *)memory + size - 1);
+static inline void prefetch_all(const void *memory, size_t size)
+{
+	for (size_t at = 0; at < size; at += 64)
+		__builtin_prefetch((const u8 *)memory + at);
+	__builtin_prefetch((const u8 *)memory + size - 1);
 }
 
 /* The entry, which is zeroed if it is new; NULL if there is no room. */

@@ -228,8 +228,8 @@ struct sink *pipeline_sink(const struct options *o,
 		sink = trigger_open(&trigger, registry->knowledge, sink);
 	if (!learns)
 		return sink;
-        registry->knowledge->flows_wait =
-            options_print(o) && !o->report && !o->files.pattern;
-        names_foresee(&registry->knowledge->names, registry);
+	registry->knowledge->flows_wait = options_print(o) && !o->report &&
+					  !o->files.pattern;
+	names_foresee(&registry->knowledge->names, registry);
 	return learn_open(registry->knowledge, &learn, sink);
 }

@@ -3,11 +3,12 @@
 #include "decode/summary.h"
 
 /* Every line asks, and nearly every packet is 9B with neither mark. */
-static bool may_be_marked(const struct packet *p) {
-  u32 word;
+static bool may_be_marked(const struct packet *p)
+{
+	u32 word;
 
-  return !(p->layers.present & LAYER(9B)) ||
-         !packet_word(p, p->layers.bth + 4, &word) || word >> 30;
+	return !(p->layers.present & LAYER(9B)) ||
+	       !packet_word(p, p->layers.bth + 4, &word) || word >> 30;
 }
 
 void summary_remarks(struct text *t, struct packet *p)
@@ -18,11 +19,11 @@ void summary_remarks(struct text *t, struct packet *p)
 		text_str(t, ", GRH");
 	if (packet_has(p, PART_16B))
 		text_str(t, ", 16B");
-        if (unlikely(may_be_marked(p))) {
-          text_str(t, field_value(p, FIELD_FECN) ? ", FECN" : "");
-          text_str(t, field_value(p, FIELD_BECN) ? ", BECN" : "");
-        }
-        summary_errors(t, p);
+	if (unlikely(may_be_marked(p))) {
+		text_str(t, field_value(p, FIELD_FECN) ? ", FECN" : "");
+		text_str(t, field_value(p, FIELD_BECN) ? ", BECN" : "");
+	}
+	summary_errors(t, p);
 	if (marks && marks->marks & ERF_MARK_BACKLOG)
 		text_str(t, ", from before the capture");
 	if (p->rec->erf.lctr)

@@ -156,22 +156,24 @@ static void store(void *field, size_t size, u64 value)
 		*(u64 *)field = value;
 }
 
-static char *format_name(char *to, const struct key *key) {
-  *to++ = '\n';
-  to = stpcpy(to, key->name);
-  *to++ = '=';
-  return to;
+static char *format_name(char *to, const struct key *key)
+{
+	*to++ = '\n';
+	to = stpcpy(to, key->name);
+	*to++ = '=';
+	return to;
 }
 
 /* A file may have a million of these, so sprintf() would slow its copy. */
-static char *format_number(char *to, u64 value, bool hex) {
-  struct text t = {to, 0, META_TEXT_MAX};
+static char *format_number(char *to, u64 value, bool hex)
+{
+	struct text t = { to, 0, META_TEXT_MAX };
 
-  if (hex)
-    text_hex(&t, value);
-  else
-    text_dec(&t, value);
-  return to + t.len;
+	if (hex)
+		text_hex(&t, value);
+	else
+		text_dec(&t, value);
+	return to + t.len;
 }
 
 static char *format_text(char *to, const struct key *key, const char *text)
@@ -180,8 +182,8 @@ static char *format_text(char *to, const struct key *key, const char *text)
 
 	if (!text || !*text)
 		return to;
-        to = format_name(to, key);
-        for (; *text && to < end; text++) {
+	to = format_name(to, key);
+	for (; *text && to < end; text++) {
 		if (*text == '\n' || *text == '\\')
 			*to++ = '\\';
 		*to++ = *text == '\n' ? 'n' : *text;
@@ -192,16 +194,16 @@ static char *format_text(char *to, const struct key *key, const char *text)
 static char *format_address(char *to, const struct key *key,
 			    const struct in6_addr *address)
 {
-  struct text t = {to, 0, META_TEXT_MAX};
+	struct text t = { to, 0, META_TEXT_MAX };
 
-  if (IN6_IS_ADDR_UNSPECIFIED(address))
-    return to;
-  t.data = format_name(to, key);
-  if (IN6_IS_ADDR_V4MAPPED(address))
-    text_ipv4(&t, ntohl(address->s6_addr32[3]));
-  else
-    text_gid(&t, address->s6_addr);
-  return t.data + t.len;
+	if (IN6_IS_ADDR_UNSPECIFIED(address))
+		return to;
+	t.data = format_name(to, key);
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		text_ipv4(&t, ntohl(address->s6_addr32[3]));
+	else
+		text_gid(&t, address->s6_addr);
+	return t.data + t.len;
 }
 
 static char *format_key(char *to, const struct key *key, const void *field)
@@ -220,7 +222,7 @@ static char *format_key(char *to, const struct key *key, const void *field)
 		return to;
 	if (key->type == TIME)
 		value = erf_time_to_ns(value);
-        return format_number(format_name(to, key), value, key->type == HEX);
+	return format_number(format_name(to, key), value, key->type == HEX);
 }
 
 size_t meta_format(const struct item *item, char text[META_TEXT_MAX])
@@ -257,18 +259,18 @@ static char *unescape(char *text)
 
 static void parse_key(const struct key *key, char *text, void *field)
 {
-  u64 value = key->type < CHARS ? strtoull(text, NULL, 0) : 0;
+	u64 value = key->type < CHARS ? strtoull(text, NULL, 0) : 0;
 
-  if (key->type == CHARS)
-    snprintf(field, key->size, "%s", unescape(text));
-  else if (key->type == STRING)
-    *(const char **)field = unescape(text);
-  else if (key->type == ADDRESS)
-    address_parse(text, field);
-  else if (key->type == TIME)
-    store(field, key->size, erf_time_from_ns(value));
-  else
-    store(field, key->size, key->type == FLAG ? !!value : value);
+	if (key->type == CHARS)
+		snprintf(field, key->size, "%s", unescape(text));
+	else if (key->type == STRING)
+		*(const char **)field = unescape(text);
+	else if (key->type == ADDRESS)
+		address_parse(text, field);
+	else if (key->type == TIME)
+		store(field, key->size, erf_time_from_ns(value));
+	else
+		store(field, key->size, key->type == FLAG ? !!value : value);
 }
 
 bool meta_is_ours(const void *comment, size_t len)
@@ -296,13 +298,14 @@ static bool parse_kind(const char *line, struct item *item)
 }
 
 /* strsep(), which takes thrice as long. */
-static char *cut(char **rest, char separator) {
-  char *word = *rest;
+static char *cut(char **rest, char separator)
+{
+	char *word = *rest;
 
-  *rest = word ? strchr(word, separator) : NULL;
-  if (*rest)
-    *(*rest)++ = '\0';
-  return word;
+	*rest = word ? strchr(word, separator) : NULL;
+	if (*rest)
+		*(*rest)++ = '\0';
+	return word;
 }
 
 /* Keys are written in order, so the search begins after the @last. */
@@ -343,18 +346,18 @@ bool meta_parse(char *text, struct item *item, struct port *port,
 		return false;
 	base = begin_item(item, port, fact);
 
-        while ((value = cut(&text, '\n'))) {
-          const char *name = cut(&value, '=');
+	while ((value = cut(&text, '\n'))) {
+		const char *name = cut(&value, '=');
 
-          if (!value)
-            continue;
-          if (item->kind == ITEM_COUNTS && !strcmp(name, "lost"))
-            lost = strtoull(value, NULL, 0);
-          key = find_key(item->kind, name, key);
-          if (key)
-            parse_key(key, value, base + key->offset);
-        }
-        if (item->kind == ITEM_COUNTS && lost > counts_lost(&item->counts))
+		if (!value)
+			continue;
+		if (item->kind == ITEM_COUNTS && !strcmp(name, "lost"))
+			lost = strtoull(value, NULL, 0);
+		key = find_key(item->kind, name, key);
+		if (key)
+			parse_key(key, value, base + key->offset);
+	}
+	if (item->kind == ITEM_COUNTS && lost > counts_lost(&item->counts))
 		item->counts.tap.lost[OPASNC_NR_LOSSES] =
 			lost - counts_lost(&item->counts);
 	return true;

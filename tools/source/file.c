@@ -114,9 +114,9 @@ static enum outcome announce(struct file *f, const struct unit *unit,
 static bool parse_comment(struct file *f, const void *data, size_t len,
 			  struct item *item, struct port *port)
 {
-  f->text = xreallocarray(f->text, len + 1, 1);
-  *(char *)mempcpy(f->text, data, len) = '\0';
-  return meta_parse(f->text, item, port, &f->fact);
+	f->text = xreallocarray(f->text, len + 1, 1);
+	*(char *)mempcpy(f->text, data, len) = '\0';
+	return meta_parse(f->text, item, port, &f->fact);
 }
 
 static void take_counts(struct origin *origin, struct counts *counts)

@@ -61,20 +61,20 @@ static noinline void tell_news(struct learn *l, const struct packet_info *pi)
 	pass(l, &item);
 }
 
-/* The loads for many packets overlap, where each alone would wait for memory.
- */
+/* The loads for many packets overlap, where each alone would wait for memory. */
 static noinline void look_ahead(const struct learn *l,
-                                const struct batch *batch,
-                                const struct record *rec) {
-  struct glimpse ahead[LOOK_AHEAD];
-  u32 count = 0;
+				const struct batch *batch,
+				const struct record *rec)
+{
+	struct glimpse ahead[LOOK_AHEAD];
+	u32 count = 0;
 
-  for (u32 i = 0; i < LOOK_AHEAD && rec != batch_end(batch);
-       i++, rec = record_next(rec))
-    count += packet_glimpse(&ahead[count], rec, batch->registry);
-  for (u32 step = 0; step < PREFETCH_STEPS; step++)
-    for (u32 i = 0; i < count; i++)
-      knowledge_prefetch(l->knowledge, &ahead[i], step);
+	for (u32 i = 0; i < LOOK_AHEAD && rec != batch_end(batch);
+	     i++, rec = record_next(rec))
+		count += packet_glimpse(&ahead[count], rec, batch->registry);
+	for (u32 step = 0; step < PREFETCH_STEPS; step++)
+		for (u32 i = 0; i < count; i++)
+			knowledge_prefetch(l->knowledge, &ahead[i], step);
 }
 
 static void put_each(struct learn *l, const struct batch *batch)
@@ -84,39 +84,41 @@ static void put_each(struct learn *l, const struct batch *batch)
 	struct item one;
 
 	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
-          if (!(nth % LOOK_AHEAD) && knowledge_is_large(l->knowledge))
-            look_ahead(l, batch, rec);
-          packet_info_init(&pi, rec, port_of(batch->registry, rec));
-          l->packets++;
-          pi.frame = batch->frame ? batch->frame + nth : l->packets;
-          knowledge_learn(l->knowledge, &pi, batch);
-          if (unlikely(has_news(l, &pi)))
-            tell_news(l, &pi);
-          batch_part(batch, rec, rec, nth, 1, &one);
-          one.packets.info = &pi;
-          pass(l, &one);
+		if (!(nth % LOOK_AHEAD) && knowledge_is_large(l->knowledge))
+			look_ahead(l, batch, rec);
+		packet_info_init(&pi, rec, port_of(batch->registry, rec));
+		l->packets++;
+		pi.frame = batch->frame ? batch->frame + nth : l->packets;
+		knowledge_learn(l->knowledge, &pi, batch);
+		if (unlikely(has_news(l, &pi)))
+			tell_news(l, &pi);
+		batch_part(batch, rec, rec, nth, 1, &one);
+		one.packets.info = &pi;
+		pass(l, &one);
 	}
 }
 
-static inline bool may_teach(const struct learn *l, const struct record *rec) {
-  struct opasnc_layers layers;
-  struct opasnc_packet pkt;
-  struct opasnc_span span;
+static inline bool may_teach(const struct learn *l, const struct record *rec)
+{
+	struct opasnc_layers layers;
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
 
-  record_packet(rec, &span, &pkt);
-  opasnc_locate(&pkt, LAYER(IPOIB), &layers);
-  return packet_may_teach(&l->knowledge->names, &pkt, &layers);
+	record_packet(rec, &span, &pkt);
+	opasnc_locate(&pkt, LAYER(IPOIB), &layers);
+	return packet_may_teach(&l->knowledge->names, &pkt, &layers);
 }
 
 __attribute__((flatten)) static const struct record *
 next_teacher(const struct learn *l, const struct record *rec,
-             const struct record *end, u64 *passed) {
-  u64 count = 0;
+	     const struct record *end, u64 *passed)
+{
+	u64 count = 0;
 
-  for (; rec != end && !may_teach(l, rec); rec = record_next(rec))
-    count++;
-  *passed += count;
-  return rec;
+	for (; rec != end && !may_teach(l, rec); rec = record_next(rec))
+		count++;
+	*passed += count;
+	return rec;
 }
 
 /* Returns whether it has storage headers. Unless it is read, @pi has no knowledge. */
@@ -127,8 +129,8 @@ static inline bool skim(struct learn *l, struct packet_info *pi,
 	bool wanted = l->config.storage && storage_wants(&k->storage, rec);
 
 	pi->knowledge = NULL;
-        if (likely(!wanted && !may_teach(l, rec)))
-          return false;
+	if (likely(!wanted && !may_teach(l, rec)))
+		return false;
 	packet_info_init(pi, rec, port_of(batch->registry, rec));
 	if (wanted)
 		knowledge_learn(k, pi, batch);
@@ -149,17 +151,17 @@ static void put_skimmed(struct learn *l, const struct item *item)
 	limit.count = 0;
 	for (const struct record *rec = batch_first(batch); rec != end;
 	     rec = record_next(rec)) {
-          bool alone, news;
+		bool alone, news;
 
-          if (!l->config.storage)
-            rec = next_teacher(l, rec, end, &limit.count);
-          if (rec == end)
-            break;
-          alone = skim(l, &pi, rec, batch);
-          news = pi.knowledge && has_news(l, &pi);
-          if (likely(!alone && !news)) {
-            limit.count++;
-            continue;
+		if (!l->config.storage)
+			rec = next_teacher(l, rec, end, &limit.count);
+		if (rec == end)
+			break;
+		alone = skim(l, &pi, rec, batch);
+		news = pi.knowledge && has_news(l, &pi);
+		if (likely(!alone && !news)) {
+			limit.count++;
+			continue;
 		}
 		if (limit.count && batch_take(&rest, &limit, &head))
 			pass(l, &head);

@@ -34,12 +34,13 @@ struct channel *channel_find(const struct channels *all,
 }
 
 void channels_prefetch(const struct channels *all, const struct glimpse *g,
-                       u32 step) {
-  const struct channel *channel =
-      table_prefetch(&all->table, key_of(g->port, g->lids, g->qp), step);
+		       u32 step)
+{
+	const struct channel *channel = table_prefetch(
+		&all->table, key_of(g->port, g->lids, g->qp), step);
 
-  if (channel && channel->back)
-    prefetch_all(channel->back, sizeof(*channel));
+	if (channel && channel->back)
+		prefetch_all(channel->back, sizeof(*channel));
 }
 
 void channel_close(struct channels *all, struct channel *channel)

@@ -61,7 +61,7 @@ struct channels {
 
 void channels_init(struct channels *all);
 void channels_prefetch(const struct channels *all, const struct glimpse *g,
-                       u32 step);
+		       u32 step);
 
 struct channel *channel_find(const struct channels *all,
 			     const struct port *port, struct lids lids, u32 qp);

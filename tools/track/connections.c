@@ -48,12 +48,13 @@ static struct connection *find(const struct connections *all,
 }
 
 void connections_prefetch(const struct connections *all,
-                          const struct glimpse *g, u32 step) {
-  const struct by_qp *found =
-      table_prefetch(&all->by_qp, qp_key(g->port, g->lids, g->qp), step);
+			  const struct glimpse *g, u32 step)
+{
+	const struct by_qp *found = table_prefetch(
+		&all->by_qp, qp_key(g->port, g->lids, g->qp), step);
 
-  if (found)
-    prefetch_all(found->connection, sizeof(*found->connection));
+	if (found)
+		prefetch_all(found->connection, sizeof(*found->connection));
 }
 
 const struct connection *connection_of(const struct connections *all,

@@ -68,7 +68,7 @@ void connections_take(struct connections *all, struct packet_info *pi,
 extern const struct learnt_field connection_fields[];
 
 void connections_prefetch(const struct connections *all,
-                          const struct glimpse *g, u32 step);
+			  const struct glimpse *g, u32 step);
 
 /* That of the packets that @port sees go between @lids to @qp, or NULL. */
 const struct connection *connection_of(const struct connections *all,

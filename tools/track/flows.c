@@ -444,22 +444,22 @@ static void take_tid_rdma(struct flows *all, struct packet_info *pi)
 		set_state(all, flow, FLOW_SETTLED);
 }
 
-/* Requests and responses alike touch the list of those that wait for the PSN.
- */
-void flows_prefetch(const struct flows *all, const struct glimpse *g,
-                    u32 step) {
-  bool response = opcode_is_rc_response(g->opcode);
-  const struct table_key key = {pair(g->port->index << 1 | g->inbound, g->qp),
-                                pair(g->lids.source, g->lids.dest)};
-  u64 lids = response ? pair(g->lids.dest, g->lids.source) : key.b;
-  const struct flow_list *list =
-      &all->waiting[wait_hash(g->port->index, lids, g->psn) %
-                    FLOW_WAIT_BUCKETS];
+/* Requests and responses alike touch the list of those that wait for the PSN. */
+void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step)
+{
+	bool response = opcode_is_rc_response(g->opcode);
+	const struct table_key key = { pair(g->port->index << 1 | g->inbound,
+					    g->qp),
+				       pair(g->lids.source, g->lids.dest) };
+	u64 lids = response ? pair(g->lids.dest, g->lids.source) : key.b;
+	const struct flow_list *list =
+		&all->waiting[wait_hash(g->port->index, lids, g->psn) %
+			      FLOW_WAIT_BUCKETS];
 
-  table_prefetch(response ? &all->by_sender : &all->table, key, step);
-  __builtin_prefetch(list);
-  if (step == 1 && LIST_FIRST(list))
-    prefetch_all(LIST_FIRST(list), sizeof(struct flow));
+	table_prefetch(response ? &all->by_sender : &all->table, key, step);
+	__builtin_prefetch(list);
+	if (step == 1 && LIST_FIRST(list))
+		prefetch_all(LIST_FIRST(list), sizeof(struct flow));
 }
 
 void flows_take(struct flows *all, struct packet_info *pi)

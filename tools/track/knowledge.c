@@ -52,14 +52,15 @@ static u32 epoch_of(struct knowledge *k, const struct port *port,
 	return last->epoch;
 }
 
-static void take_reliable(struct knowledge *k, struct packet_info *pi) {
-  if (!k->flows_wait)
-    flows_take(&k->flows, pi);
-  storage_recognise(k, pi);
-  if (unlikely(k->flows_wait && pi->storage)) {
-    k->flows_wait = false;
-    flows_take(&k->flows, pi);
-  }
+static void take_reliable(struct knowledge *k, struct packet_info *pi)
+{
+	if (!k->flows_wait)
+		flows_take(&k->flows, pi);
+	storage_recognise(k, pi);
+	if (unlikely(k->flows_wait && pi->storage)) {
+		k->flows_wait = false;
+		flows_take(&k->flows, pi);
+	}
 }
 
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
@@ -75,14 +76,14 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 	ownership = owners_take(&k->owners, pi);
 	if (unlikely(pi->cut || pi->damaged))
 		return;
-        if (packet_may_teach(&k->names, &pi->packet.view, &pi->packet.layers))
-          names_take_packet(&k->names, pi);
+	if (packet_may_teach(&k->names, &pi->packet.view, &pi->packet.layers))
+		names_take_packet(&k->names, pi);
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
 		connections_take(&k->connections, pi, ownership);
-        if (pi->transport == TRANSPORT_RC ||
-            pi->transport == TRANSPORT_TID_RDMA)
-          take_reliable(k, pi);
-        protocol = protocol_read(k, pi);
+	if (pi->transport == TRANSPORT_RC ||
+	    pi->transport == TRANSPORT_TID_RDMA)
+		take_reliable(k, pi);
+	protocol = protocol_read(k, pi);
 	if (protocol >= 0)
 		exchanges_take(&k->exchanges, pi, protocol);
 	if (pi->storage && pi->storage->channel)
@@ -90,12 +91,13 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 }
 
 void knowledge_prefetch(const struct knowledge *k, const struct glimpse *g,
-                        u32 step) {
-  owners_prefetch(&k->owners, g, step);
-  connections_prefetch(&k->connections, g, step);
-  if (!k->flows_wait)
-    flows_prefetch(&k->flows, g, step);
-  channels_prefetch(&k->storage.channels, g, step);
+			u32 step)
+{
+	owners_prefetch(&k->owners, g, step);
+	connections_prefetch(&k->connections, g, step);
+	if (!k->flows_wait)
+		flows_prefetch(&k->flows, g, step);
+	channels_prefetch(&k->storage.channels, g, step);
 }
 
 void knowledge_skim(struct knowledge *k, struct packet_info *pi,

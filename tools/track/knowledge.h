@@ -36,8 +36,8 @@ struct knowledge {
 	struct flows flows;
 	struct storage storage;
 	struct table dialects;
-        bool flows_wait;
-        struct per_port files;
+	bool flows_wait;
+	struct per_port files;
 };
 
 struct knowledge *knowledge_create(void);
@@ -47,16 +47,16 @@ void knowledge_free(struct knowledge *k);
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 		     const struct batch *batch);
 
-/* With so many connections, a packet's are not in the cache unless prefetched.
- */
-static inline bool knowledge_is_large(const struct knowledge *k) {
-  return k->flows.table.count >= TABLE_LARGE ||
-         k->connections.by_qp.count >= TABLE_LARGE;
+/* With so many connections, a packet's are not in the cache unless prefetched. */
+static inline bool knowledge_is_large(const struct knowledge *k)
+{
+	return k->flows.table.count >= TABLE_LARGE ||
+	       k->connections.by_qp.count >= TABLE_LARGE;
 }
 
 /* For a packet that is still to come; see table_prefetch(). */
 void knowledge_prefetch(const struct knowledge *k, const struct glimpse *g,
-                        u32 step);
+			u32 step);
 
 /* Only what is worth saving, of a packet for which packet_may_teach() holds. */
 void knowledge_skim(struct knowledge *k, struct packet_info *pi,

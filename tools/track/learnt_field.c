@@ -18,10 +18,6 @@ static const struct learnt_field frame_fields[] = {
 };
 
 const struct learnt_field *const learnt_fields[] = {
-	frame_fields,
-	owner_fields,
-	connection_fields,
-	storage_fields,
-	mpi_fields,
-	NULL,
+	frame_fields,	owner_fields, connection_fields,
+	storage_fields, mpi_fields,   NULL,
 };

@@ -35,19 +35,20 @@ static inline bool opcode_is_psm_connect(u8 opcode)
 }
 
 bool names_may_learn(const struct names *names, const u8 *packet, u32 known,
-                     struct opasnc_layers layers);
+		     struct opasnc_layers layers);
 
 /*
  * Only these need to be given to names_take_packet(), and the CM's messages are
  * among them. Every packet that is written passes here, undecoded.
  */
 static inline bool packet_may_teach(const struct names *names,
-                                    const struct opasnc_packet *pkt,
-                                    const struct opasnc_layers *layers) {
-  if (layers->present & LAYER(KDETH))
-    return opcode_is_psm_connect(pkt->span->data[layers->bth]);
-  return layers->present & (LAYER(MAD) | LAYER(IPOIB)) &&
-         names_may_learn(names, pkt->span->data, pkt->known, *layers);
+				    const struct opasnc_packet *pkt,
+				    const struct opasnc_layers *layers)
+{
+	if (layers->present & LAYER(KDETH))
+		return opcode_is_psm_connect(pkt->span->data[layers->bth]);
+	return layers->present & (LAYER(MAD) | LAYER(IPOIB)) &&
+	       names_may_learn(names, pkt->span->data, pkt->known, *layers);
 }
 
 #endif /* TRACK_NAME_SOURCES_H */

@@ -24,8 +24,8 @@ struct name_use {
 struct lid_link {
 	struct table_entry entry;
 	u32 lid;
-        bool ambiguous; /* a list has that GUID twice */
-        u64 since;
+	bool ambiguous; /* a list has that GUID twice */
+	u64 since;
 };
 
 /**
@@ -72,8 +72,8 @@ static bool may_go(void *owner, void *entry)
 void names_init(struct names *names)
 {
 	names->lids = (struct table){ sizeof(struct named), MAX_NAMED_LIDS };
-        names->by_short_lid = xzalloc(BIT(16) * sizeof(struct named *));
-        names->by_name =
+	names->by_short_lid = xzalloc(BIT(16) * sizeof(struct named *));
+	names->by_name =
 		(struct table){ sizeof(struct name_use), 2 * MAX_NAMED_LIDS };
 	names->by_address = (struct table){ sizeof(struct lid_link),
 					    4 * MAX_NAMED_LIDS, may_go };
@@ -86,8 +86,8 @@ void names_free(struct names *names)
 	for (u32 i = 0; i < names->lids.count; i++)
 		free(((struct named *)table_at(&names->lids, i))->former);
 	table_free(&names->lids);
-        free(names->by_short_lid);
-        table_free(&names->by_name);
+	free(names->by_short_lid);
+	table_free(&names->by_name);
 	table_free(&names->by_address);
 	table_free(&names->by_guid);
 	table_free(&names->routes);
@@ -96,10 +96,11 @@ void names_free(struct names *names)
 	text_free(&names->news);
 }
 
-static inline struct named *find(const struct names *names, u32 lid) {
-  if (likely(lid <= UINT16_MAX))
-    return names->by_short_lid[lid];
-  return table_find(&names->lids, (struct table_key){lid});
+static inline struct named *find(const struct names *names, u32 lid)
+{
+	if (likely(lid <= UINT16_MAX))
+		return names->by_short_lid[lid];
+	return table_find(&names->lids, (struct table_key){ lid });
 }
 
 static struct table_key name_key(const char *name)
@@ -270,16 +271,16 @@ static void changed(struct names *names, struct named *n, bool new_hands,
 
 static struct named *get(struct names *names, u32 lid)
 {
-  struct named *n = find(names, lid);
+	struct named *n = find(names, lid);
 
-  if (n || !lid_is_unicast(lid))
-    return n;
-  n = table_get(&names->lids, (struct table_key){lid});
-  if (n)
-    n->host.lid = lid;
-  if (lid <= UINT16_MAX)
-    names->by_short_lid[lid] = n;
-  return n;
+	if (n || !lid_is_unicast(lid))
+		return n;
+	n = table_get(&names->lids, (struct table_key){ lid });
+	if (n)
+		n->host.lid = lid;
+	if (lid <= UINT16_MAX)
+		names->by_short_lid[lid] = n;
+	return n;
 }
 
 static int address_slot(const struct host *host, const struct in6_addr *address)
@@ -336,9 +337,9 @@ static bool add_address(struct names *names, struct host *host,
 {
 	int slot;
 
-        if (!is_host_address(address) || address_slot(host, address) >= 0 ||
-            !take_address(names, host->lid, address, time))
-          return false;
+	if (!is_host_address(address) || address_slot(host, address) >= 0 ||
+	    !take_address(names, host->lid, address, time))
+		return false;
 	slot = address_slot(host, &in6addr_any);
 	if (slot >= 0)
 		host->addresses[slot] = *address;
@@ -348,10 +349,10 @@ static bool add_address(struct names *names, struct host *host,
 void names_learn_address(struct names *names, u32 lid,
 			 const struct in6_addr *address, u64 time)
 {
-  struct named *n = is_host_address(address) ? get(names, lid) : NULL;
+	struct named *n = is_host_address(address) ? get(names, lid) : NULL;
 
-  if (n && add_address(names, &n->host, address, time))
-    changed(names, n, false, time);
+	if (n && add_address(names, &n->host, address, time))
+		changed(names, n, false, time);
 }
 
 static void clear(struct named *n)
@@ -461,11 +462,11 @@ void names_learn_port(struct names *names, const struct host *told,
 				 (struct table_key){ told->guid });
 		old = link->lid != told->lid ? find(names, link->lid) : NULL;
 		link->lid = told->lid;
-                link->ambiguous |= old && source == NAME_LIST;
-                if (old && !link->ambiguous && old->host.guid == told->guid &&
-                    (old->host.listed ||
-                     !strcasecmp(old->host.name, told->name)))
-                  move(names, old, told->lid, time);
+		link->ambiguous |= old && source == NAME_LIST;
+		if (old && !link->ambiguous && old->host.guid == told->guid &&
+		    (old->host.listed ||
+		     !strcasecmp(old->host.name, told->name)))
+			move(names, old, told->lid, time);
 	}
 	names_learn(names, told, source, time);
 }
@@ -517,18 +518,19 @@ bool names_have(const struct names *names, const char *name)
 }
 
 static inline const struct title *title_at(const struct names *names, u32 lid,
-                                           u64 time) {
-  static const struct title none;
-  const struct named *n = names ? find(names, lid) : NULL;
+					   u64 time)
+{
+	static const struct title none;
+	const struct named *n = names ? find(names, lid) : NULL;
 
-  if (!n)
-    return &none;
-  if (time >= n->title.since)
-    return &n->title;
-  for (u32 i = n->nr_former; i-- && n->nr_former - i <= FORMER_TITLES;)
-    if (time >= n->former[i % FORMER_TITLES].since)
-      return &n->former[i % FORMER_TITLES];
-  return &none;
+	if (!n)
+		return &none;
+	if (time >= n->title.since)
+		return &n->title;
+	for (u32 i = n->nr_former; i-- && n->nr_former - i <= FORMER_TITLES;)
+		if (time >= n->former[i % FORMER_TITLES].since)
+			return &n->former[i % FORMER_TITLES];
+	return &none;
 }
 
 void text_host(struct text *t, const struct names *names, u32 lid, u64 time)

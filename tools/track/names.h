@@ -40,8 +40,8 @@ enum name_source {
  */
 struct names {
 	struct table lids;
-        struct named **by_short_lid;
-        struct table by_name;
+	struct named **by_short_lid;
+	struct table by_name;
 	struct table by_address;
 	struct table by_guid;
 	struct per_port ports;

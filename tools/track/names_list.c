@@ -70,19 +70,19 @@ static void read_byte_order(struct list *l)
 /* Any of the three line ends will do. What is too long for an entry is cut. */
 static bool next_line(struct list *l, char line[LIST_MAX_LINE])
 {
-  bool in_colour = false;
-  size_t len = 0;
-  int c;
+	bool in_colour = false;
+	size_t len = 0;
+	int c;
 
-  while ((c = next_char(l)) != EOF && c != '\n' && c != '\r' &&
-         l->bytes <= LIST_MAX_BYTES) {
-    if (c == '\x1b' || in_colour)
-      in_colour = !isalpha(c);
-    else if (c == 0xa0 && len && (u8)line[len - 1] == 0xc2)
-      line[len - 1] = ' ';
-    else if (c && len < LIST_MAX_LINE - 1)
-      line[len++] = c;
-        }
+	while ((c = next_char(l)) != EOF && c != '\n' && c != '\r' &&
+	       l->bytes <= LIST_MAX_BYTES) {
+		if (c == '\x1b' || in_colour)
+			in_colour = !isalpha(c);
+		else if (c == 0xa0 && len && (u8)line[len - 1] == 0xc2)
+			line[len - 1] = ' ';
+		else if (c && len < LIST_MAX_LINE - 1)
+			line[len++] = c;
+	}
 	line[len] = '\0';
 	return (c != EOF || len) && l->bytes <= LIST_MAX_BYTES;
 }
@@ -92,10 +92,10 @@ static char *trim(char *text)
 {
 	char *end;
 
-        text += strspn(text, BLANKS "\"");
-        for (end = strchr(text, '\0');
-             end > text && strchr(BLANKS "\"", end[-1]);)
-          *--end = '\0';
+	text += strspn(text, BLANKS "\"");
+	for (end = strchr(text, '\0');
+	     end > text && strchr(BLANKS "\"", end[-1]);)
+		*--end = '\0';
 	return text;
 }
 
@@ -117,12 +117,12 @@ static bool parse_lids(char *text, struct entry *e)
 	char *first = strsep(&text, "-");
 	u64 low, high;
 
-        if (!parse_hex(first, &low))
-          return false;
-        high = low;
-        if ((text && !parse_hex(text, &high)) ||
-            high - low >= MAX_LIDS_OF_PORT || high > UINT32_MAX)
-          return false;
+	if (!parse_hex(first, &low))
+		return false;
+	high = low;
+	if ((text && !parse_hex(text, &high)) ||
+	    high - low >= MAX_LIDS_OF_PORT || high > UINT32_MAX)
+		return false;
 	e->host.lid = low;
 	e->last_lid = high;
 	return true;
@@ -131,20 +131,20 @@ static bool parse_lids(char *text, struct entry *e)
 /* GUID;port;type;description;LID. The description may hold a separator. */
 static bool parse_extracted(char *line, struct entry *e)
 {
-  char separator[] = {line[strcspn(line, ";,\t")], '\0'};
-  char *lid;
+	char separator[] = { line[strcspn(line, ";,\t")], '\0' };
+	char *lid;
 
-  while ((lid = *separator ? strrchr(line, *separator) : NULL) &&
-         !*trim(lid + 1))
-    *lid = '\0';
-  if (!lid)
-    return false;
-  *lid++ = '\0';
-  if (!parse_hex(strsep(&line, separator), &e->host.guid) ||
-      !strsep(&line, separator) || !strsep(&line, separator) || !line)
-    return false;
-  host_set_name(&e->host, trim(line), SIZE_MAX);
-  return parse_lids(lid, e);
+	while ((lid = *separator ? strrchr(line, *separator) : NULL) &&
+	       !*trim(lid + 1))
+		*lid = '\0';
+	if (!lid)
+		return false;
+	*lid++ = '\0';
+	if (!parse_hex(strsep(&line, separator), &e->host.guid) ||
+	    !strsep(&line, separator) || !strsep(&line, separator) || !line)
+		return false;
+	host_set_name(&e->host, trim(line), SIZE_MAX);
+	return parse_lids(lid, e);
 }
 
 /* LID GUID port type description */
@@ -155,9 +155,9 @@ static bool parse_reported(char *line, struct entry *e)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
 		if (!line)
 			return false;
-                line += strspn(line, BLANKS);
-                words[i] = strsep(&line, BLANKS);
-        }
+		line += strspn(line, BLANKS);
+		words[i] = strsep(&line, BLANKS);
+	}
 	type = words[3];
 	host_set_name(&e->host, line ?: "", SIZE_MAX);
 	return parse_lids(words[0], e) && parse_hex(words[1], &e->host.guid) &&
@@ -172,19 +172,19 @@ static char *word_after(char *line, const char *label)
 	if (!word)
 		return NULL;
 	word += strlen(label);
-        word += strspn(word, BLANKS);
-        return strsep(&word, BLANKS);
+	word += strspn(word, BLANKS);
+	return strsep(&word, BLANKS);
 }
 
 /* LID: 0x00000001 Type: FI  Name: description */
 static bool parse_queried(char *line, struct entry *e)
 {
-  const char *name = strstr(line, "Name:");
+	const char *name = strstr(line, "Name:");
 
-  if (strncmp(line, "LID:", 4) || !name)
-    return false;
-  host_set_name(&e->host, name + strlen("Name:"), SIZE_MAX);
-  return parse_lids(word_after(line, "LID:"), e);
+	if (strncmp(line, "LID:", 4) || !name)
+		return false;
+	host_set_name(&e->host, name + strlen("Name:"), SIZE_MAX);
+	return parse_lids(word_after(line, "LID:"), e);
 }
 
 static bool parse_entry(const char *line, struct entry *e)
@@ -198,8 +198,8 @@ static bool parse_entry(const char *line, struct entry *e)
 
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
 		*e = (struct entry){};
-                memcpy(copy, line, strlen(line) + 1);
-                if (forms[i](copy, e))
+		memcpy(copy, line, strlen(line) + 1);
+		if (forms[i](copy, e))
 			return true;
 	}
 	return false;
@@ -224,17 +224,17 @@ static int add_entry(struct list *l, struct entry *e)
 static int take_line(struct list *l, char *line)
 {
 	struct entry e;
-        char *after, *guid;
+	char *after, *guid;
 
-        if (!strncmp(line, "\xef\xbb\xbf", 3))
+	if (!strncmp(line, "\xef\xbb\xbf", 3))
 		line += 3;
-        line += strspn(line, BLANKS);
-        if (*line == '#')
+	line += strspn(line, BLANKS);
+	if (*line == '#')
 		return 0;
-        /* clush and pdsh begin each line with the node that it came from. */
-        after = strstr(line, ": ");
-        if (parse_entry(line, &e) || (after && parse_entry(after + 2, &e)))
-          return add_entry(l, &e);
+	/* clush and pdsh begin each line with the node that it came from. */
+	after = strstr(line, ": ");
+	if (parse_entry(line, &e) || (after && parse_entry(after + 2, &e)))
+		return add_entry(l, &e);
 	if (!strncasecmp(line, "0x", 2) || !strncmp(line, "LID: ", 5)) {
 		log_msg("%s: skipping what is not a whole entry: %.80s",
 			l->path, line);

@@ -188,18 +188,18 @@ static void read_mad(struct names *names, struct packet_info *pi)
 {
 	struct packet *p = &pi->packet;
 	u32 first, attribute;
-        u8 class;
+	u8 class;
 
-        if (!packet_word(p, p->layers.payload, &first) ||
+	if (!packet_word(p, p->layers.payload, &first) ||
 	    !packet_word(p, p->layers.payload + 16, &attribute))
 		return;
-        class = first >> 16;
-        if (class == CLASS_CM && packet_has(p, PART_CM_IP)) {
+	class = first >> 16;
+	if (class == CLASS_CM && packet_has(p, PART_CM_IP)) {
 		read_address(names, pi, pi->lids.source, FIELD_CM_IP_SRC4,
 			     FIELD_CM_IP_SRC6);
-                read_address(names, pi, pi->lids.dest, FIELD_CM_IP_DST4,
-                             FIELD_CM_IP_DST6);
-        } else if (class == CLASS_SM || class == CLASS_SM_DIRECTED) {
+		read_address(names, pi, pi->lids.dest, FIELD_CM_IP_DST4,
+			     FIELD_CM_IP_DST6);
+	} else if (class == CLASS_SM || class == CLASS_SM_DIRECTED) {
 		read_smp(names, pi);
 	} else if (class == CLASS_SA && attribute >> 16 == ATTR_NODE_INFO &&
 		   packet_has(p, PART_SA) &&
@@ -227,35 +227,36 @@ static bool is_first_hop(u8 hop_limit)
 	return hop_limit == 64 || hop_limit == 128 || hop_limit == 255;
 }
 
-/* The sender of an IP packet, unless it has been routed. Returns its length or
- * 0. */
+/* The sender of an IP packet, unless it has been routed. Returns its length or 0. */
 static u32 read_sender(const u8 *packet, u32 known, u32 payload,
-                       struct in6_addr *address) {
-  const u8 *ip = packet + payload + OPA_IPOIB_LEN;
-  u32 room = known - payload - OPA_IPOIB_LEN;
+		       struct in6_addr *address)
+{
+	const u8 *ip = packet + payload + OPA_IPOIB_LEN;
+	u32 room = known - payload - OPA_IPOIB_LEN;
 
-  if (room >= 16 && *ip >> 4 == 4 && is_first_hop(ip[8])) {
-    *address = address_from_ipv4(0);
-    memcpy(&address->s6_addr32[3], ip + 12, 4);
-    return big_endian(ip + 2, 2);
-  }
-  if (room < 24 || *ip >> 4 != 6 || !is_first_hop(ip[7]))
-    return 0;
-  memcpy(address, ip + 8, sizeof(*address));
-  return 40 + big_endian(ip + 4, 2);
+	if (room >= 16 && *ip >> 4 == 4 && is_first_hop(ip[8])) {
+		*address = address_from_ipv4(0);
+		memcpy(&address->s6_addr32[3], ip + 12, 4);
+		return big_endian(ip + 2, 2);
+	}
+	if (room < 24 || *ip >> 4 != 6 || !is_first_hop(ip[7]))
+		return 0;
+	memcpy(address, ip + 8, sizeof(*address));
+	return 40 + big_endian(ip + 4, 2);
 }
 
 /* Applications' messages can begin as IPoIB does, so the length must agree. */
-static void read_ipoib(struct names *names, struct packet_info *pi) {
-  struct packet *p = &pi->packet;
-  struct in6_addr address;
-  u32 len =
-      read_sender(p->span.data, p->view.known, p->layers.payload, &address);
+static void read_ipoib(struct names *names, struct packet_info *pi)
+{
+	struct packet *p = &pi->packet;
+	struct in6_addr address;
+	u32 len = read_sender(p->span.data, p->view.known, p->layers.payload,
+			      &address);
 
-  if (packet_has(p, PART_ARP))
-    read_arp(names, pi);
-  else if (len && OPA_IPOIB_LEN + len == packet_payload_len(p))
-    names_learn_address(names, pi->lids.source, &address, pi->time);
+	if (packet_has(p, PART_ARP))
+		read_arp(names, pi);
+	else if (len && OPA_IPOIB_LEN + len == packet_payload_len(p))
+		names_learn_address(names, pi->lids.source, &address, pi->time);
 }
 
 /* OPX has other uses for these opcodes. PSM2's endpoint id holds its LID. */
@@ -278,19 +279,21 @@ static void read_psm_connect(struct names *names, struct packet_info *pi)
 }
 
 bool names_may_learn(const struct names *names, const u8 *packet, u32 known,
-                     struct opasnc_layers layers) {
-  struct in6_addr address;
-  u32 first;
+		     struct opasnc_layers layers)
+{
+	struct in6_addr address;
+	u32 first;
 
-  if (layers.payload + 4 > known)
-    return false;
-  first = big_endian(packet + layers.payload, 4);
-  if (layers.present & LAYER(MAD))
-    return (u8)(first >> 16) == CLASS_CM || first & METHOD_RESPONSE;
-  if (first == IPOIB_ARP || !(layers.present & LAYER(9B)))
-    return true;
-  return read_sender(packet, known, layers.payload, &address) &&
-         !host_has_address(host_at(names, big_endian(packet + 6, 2)), &address);
+	if (layers.payload + 4 > known)
+		return false;
+	first = big_endian(packet + layers.payload, 4);
+	if (layers.present & LAYER(MAD))
+		return (u8)(first >> 16) == CLASS_CM || first & METHOD_RESPONSE;
+	if (first == IPOIB_ARP || !(layers.present & LAYER(9B)))
+		return true;
+	return read_sender(packet, known, layers.payload, &address) &&
+	       !host_has_address(host_at(names, big_endian(packet + 6, 2)),
+				 &address);
 }
 
 void names_take_packet(struct names *names, struct packet_info *pi)
@@ -300,5 +303,5 @@ void names_take_packet(struct names *names, struct packet_info *pi)
 	else if (opcode_is_psm_connect(pi->opcode))
 		read_psm_connect(names, pi);
 	else
-          read_ipoib(names, pi);
+		read_ipoib(names, pi);
 }

@@ -62,8 +62,8 @@ void names_follow_port(struct names *names, const struct item *item)
 	if (item->kind == ITEM_PORT && item->port->lid)
 		take_lid(names, item->port, item->port->lid, item->time);
 	else if (item->kind == ITEM_PORT)
-          names->unsure |= !!*host_of_port(item->port, 0).name;
-        else if (item->kind == ITEM_STATE && item->state.lid)
+		names->unsure |= !!*host_of_port(item->port, 0).name;
+	else if (item->kind == ITEM_STATE && item->state.lid)
 		take_lid(names, item->port, item->state.lid, item->time);
 	else if (item->kind == ITEM_COUNTS && item->counts.final)
 		names_release(names, own->lid);

@@ -101,17 +101,19 @@ static const struct ownership *facing(const struct owners *all,
 }
 
 void owners_prefetch(const struct owners *all, const struct glimpse *g,
-                     u32 step) {
-  u32 port = g->port->index;
-  const struct link *link;
+		     u32 step)
+{
+	u32 port = g->port->index;
+	const struct link *link;
 
-  if (g->inbound) {
-    table_prefetch(&all->by_qp, key_of(port, 0, g->qp), step);
-    return;
-  }
-  link = table_prefetch(&all->by_peer, key_of(port, g->lids.dest, g->qp), step);
-  if (link)
-    prefetch_all(link->to, sizeof(*link->to));
+	if (g->inbound) {
+		table_prefetch(&all->by_qp, key_of(port, 0, g->qp), step);
+		return;
+	}
+	link = table_prefetch(&all->by_peer, key_of(port, g->lids.dest, g->qp),
+			      step);
+	if (link)
+		prefetch_all(link->to, sizeof(*link->to));
 }
 
 static const struct owner *owner_in(const struct ownership *ownership)

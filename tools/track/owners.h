@@ -31,7 +31,7 @@ extern const struct learnt_field owner_fields[];
 void owners_init(struct owners *all);
 void owners_free(struct owners *all);
 void owners_prefetch(const struct owners *all, const struct glimpse *g,
-                     u32 step);
+		     u32 step);
 void owners_learn(struct owners *all, const struct port *port,
 		  const struct ownership *ownership);
 

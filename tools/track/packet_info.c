@@ -136,24 +136,26 @@ void packet_info_init(struct packet_info *pi, const struct record *rec,
 }
 
 bool packet_glimpse(struct glimpse *g, const struct record *rec,
-                    struct registry *registry) {
-  struct opasnc_packet pkt;
-  struct opasnc_span span;
+		    struct registry *registry)
+{
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
 
-  record_packet(rec, &span, &pkt);
-  if (pkt.known < OPA_9B_LEN + OPA_BTH_LEN || span.data[OPA_9B_LEN] >= OP_UC ||
-      snc_is_bypass(pkt.direction, pkt.word))
-    return false;
-  *g = (struct glimpse){
-      .port = port_of(registry, rec),
-      .lids = {opasnc_packet_be32(&pkt, 4) & 0xffff,
-               opasnc_packet_be32(&pkt, 0) & 0xffff},
-      .qp = opasnc_packet_be32(&pkt, OPA_9B_LEN + 4) & 0xffffff,
-      .psn = opasnc_packet_be32(&pkt, OPA_9B_LEN + 8),
-      .opcode = span.data[OPA_9B_LEN],
-      .inbound = pkt.direction == SNC_INBOUND,
-  };
-  return true;
+	record_packet(rec, &span, &pkt);
+	if (pkt.known < OPA_9B_LEN + OPA_BTH_LEN ||
+	    span.data[OPA_9B_LEN] >= OP_UC ||
+	    snc_is_bypass(pkt.direction, pkt.word))
+		return false;
+	*g = (struct glimpse){
+		.port = port_of(registry, rec),
+		.lids = { opasnc_packet_be32(&pkt, 4) & 0xffff,
+			  opasnc_packet_be32(&pkt, 0) & 0xffff },
+		.qp = opasnc_packet_be32(&pkt, OPA_9B_LEN + 4) & 0xffffff,
+		.psn = opasnc_packet_be32(&pkt, OPA_9B_LEN + 8),
+		.opcode = span.data[OPA_9B_LEN],
+		.inbound = pkt.direction == SNC_INBOUND,
+	};
+	return true;
 }
 
 void packet_info_edited(struct packet_info *to, const struct packet_info *from,

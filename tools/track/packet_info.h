@@ -123,17 +123,17 @@ struct packet_info {
 
 /* Enough of an RC packet that is still to come, to load what it will need. */
 struct glimpse {
-  const struct port *port;
-  struct lids lids;
-  u32 qp;
-  u32 psn;
-  u8 opcode;
-  bool inbound;
+	const struct port *port;
+	struct lids lids;
+	u32 qp;
+	u32 psn;
+	u8 opcode;
+	bool inbound;
 };
 
 /* False unless it is a plain 9B packet of RC. */
 bool packet_glimpse(struct glimpse *g, const struct record *rec,
-                    struct registry *registry);
+		    struct registry *registry);
 
 /* Read what the packet says by itself. */
 void packet_info_init(struct packet_info *pi, const struct record *rec,

@@ -78,7 +78,7 @@ void facts_free(struct facts *facts)
 void facts_begin_file(struct facts *facts)
 {
 	facts->file = ++facts->serial;
-        facts->owed = facts->worthy;
+	facts->owed = facts->worthy;
 }
 
 static struct table_key key_of(enum way way, const struct port *port, u32 from,
@@ -134,8 +134,10 @@ static bool is_worth_telling(const struct held_fact *held)
 	return !host->of_port && (*host->name || host->renewed);
 }
 
-static bool is_owed(const struct facts *facts, const struct held_fact *held) {
-  return held->told < max(held->serial, facts->file) && is_worth_telling(held);
+static bool is_owed(const struct facts *facts, const struct held_fact *held)
+{
+	return held->told < max(held->serial, facts->file) &&
+	       is_worth_telling(held);
 }
 
 /* Else the file's reader would go on giving packets to the old owner. */
@@ -160,11 +162,11 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	if (!facts->settled)
 		allocate(facts);
 	held = table_get(&facts->held, keys[0]);
-        if (held->serial) {
-          facts->worthy -= is_worth_telling(held);
-          facts->owed -= is_owed(facts, held);
-        }
-        ends = end && ends_owner(facts, held, &item->fact->ownership);
+	if (held->serial) {
+		facts->worthy -= is_worth_telling(held);
+		facts->owed -= is_owed(facts, held);
+	}
+	ends = end && ends_owner(facts, held, &item->fact->ownership);
 	if (ends) {
 		const struct endpoint *local = &held->fact.ownership.local;
 
@@ -176,10 +178,10 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	held->port = item->port;
 	held->fact = *item->fact;
 	held->serial = ++facts->serial;
-        facts->worthy += is_worth_telling(held);
-        facts->owed += is_worth_telling(held);
-        facts->of_qps |= item->kind != ITEM_HOST;
-        while (--count) {
+	facts->worthy += is_worth_telling(held);
+	facts->owed += is_worth_telling(held);
+	facts->of_qps |= item->kind != ITEM_HOST;
+	while (--count) {
 		struct link *link = table_get(&facts->links, keys[count]);
 
 		link->to = held;
@@ -237,8 +239,8 @@ static void add_due(const struct facts *facts, struct facts_due *due,
 {
 	struct held_fact *held = find(facts, key);
 
-        if (!held || !is_owed(facts, held))
-          return;
+	if (!held || !is_owed(facts, held))
+		return;
 	for (u32 i = 0; i < due->count; i++)
 		if (due->at[i] == held)
 			return;
@@ -308,66 +310,70 @@ static inline u32 word_at(const struct opasnc_packet *pkt, u32 at)
 }
 
 /* The bits that hold the LIDs, the kind of transport, and the QPs. */
-static inline struct shape shape_of(const struct record *rec, bool qps) {
-  struct opasnc_layers layers;
-  struct opasnc_packet pkt;
-  struct opasnc_span span;
-  struct shape shape;
+static inline struct shape shape_of(const struct record *rec, bool qps)
+{
+	struct opasnc_layers layers;
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+	struct shape shape;
 
-  record_packet(rec, &span, &pkt);
-  opasnc_locate(&pkt, 0, &layers);
-  shape.port = port_key(&rec->host, rec->erf.flags) | (u64)pkt.direction << 60;
-  shape.lids = pair(word_at(&pkt, 0), word_at(&pkt, 4));
-  if (likely(layers.present & LAYER(9B)))
-    shape.lids &= pair(0xffff, 0xffff);
-  else
-    shape.lids = (shape.lids & pair(0xffff0f00, 0xffff0f00)) |
-                 (word_at(&pkt, 8) >> 16 & 0xff);
-  shape.qps = 0;
-  if (!qps)
-    return shape;
-  if (likely(layers.present & LAYER(BTH)))
-    shape.qps = (word_at(&pkt, layers.bth) & 0xe0000000) |
-                (word_at(&pkt, layers.bth + 4) & 0xffffff);
-  if (layers.present & LAYER(DETH))
-    shape.qps |= (u64)word_at(&pkt, layers.bth + 16) << 32;
-  else
-    shape.qps |= (u64)record_sender(rec) << 32;
-  return shape;
+	record_packet(rec, &span, &pkt);
+	opasnc_locate(&pkt, 0, &layers);
+	shape.port = port_key(&rec->host, rec->erf.flags) | (u64)pkt.direction
+								    << 60;
+	shape.lids = pair(word_at(&pkt, 0), word_at(&pkt, 4));
+	if (likely(layers.present & LAYER(9B)))
+		shape.lids &= pair(0xffff, 0xffff);
+	else
+		shape.lids = (shape.lids & pair(0xffff0f00, 0xffff0f00)) |
+			     (word_at(&pkt, 8) >> 16 & 0xff);
+	shape.qps = 0;
+	if (!qps)
+		return shape;
+	if (likely(layers.present & LAYER(BTH)))
+		shape.qps = (word_at(&pkt, layers.bth) & 0xe0000000) |
+			    (word_at(&pkt, layers.bth + 4) & 0xffffff);
+	if (layers.present & LAYER(DETH))
+		shape.qps |= (u64)word_at(&pkt, layers.bth + 16) << 32;
+	else
+		shape.qps |= (u64)record_sender(rec) << 32;
+	return shape;
 }
 
 __attribute__((flatten)) u64 facts_settled(struct facts *facts,
-                                           const struct batch *batch, u64 bytes,
-                                           struct facts_due *due) {
-  const u8 *end = batch->data + min(batch->size, bytes ?: 1);
-  const struct record *rec = batch_first(batch);
-  u64 count = 0;
+					   const struct batch *batch, u64 bytes,
+					   struct facts_due *due)
+{
+	const u8 *end = batch->data + min(batch->size, bytes ?: 1);
+	const struct record *rec = batch_first(batch);
+	u64 count = 0;
 
-  due->count = 0;
-  if (!facts->owed)
-    return batch->count;
-  for (; (const u8 *)rec < end; rec = record_next(rec), count++) {
-    const struct shape shape = shape_of(rec, facts->of_qps);
-    struct settled *slot =
-        &facts->settled[stir(shape.port + shape.qps * 65537, shape.lids) %
-                        SETTLED_SLOTS];
+	due->count = 0;
+	if (!facts->owed)
+		return batch->count;
+	for (; (const u8 *)rec < end; rec = record_next(rec), count++) {
+		const struct shape shape = shape_of(rec, facts->of_qps);
+		struct settled *slot =
+			&facts->settled[stir(shape.port + shape.qps * 65537,
+					     shape.lids) %
+					SETTLED_SLOTS];
 
-    if (likely(slot->serial == facts->serial &&
-               !memcmp(&slot->shape, &shape, sizeof(shape))))
-      continue;
-    find_due(facts, batch, rec, due);
-    if (due->count)
-      break;
-    *slot = (struct settled){shape, facts->serial};
-  }
-  if (count)
-    due->count = 0;
-  return count;
+		if (likely(slot->serial == facts->serial &&
+			   !memcmp(&slot->shape, &shape, sizeof(shape))))
+			continue;
+		find_due(facts, batch, rec, due);
+		if (due->count)
+			break;
+		*slot = (struct settled){ shape, facts->serial };
+	}
+	if (count)
+		due->count = 0;
+	return count;
 }
 
 void facts_tell(struct facts *facts, struct held_fact *held, struct item *item)
 {
 	held->told = facts->serial;
-        facts->owed--;
-        *item = item_of(held);
+	facts->owed--;
+	*item = item_of(held);
 }

@@ -29,9 +29,9 @@ struct facts {
 	struct settled *settled;
 	u64 serial;
 	u64 file;
-        u64 worthy;
-        u64 owed;
-        bool of_qps;
+	u64 worthy;
+	u64 owed;
+	bool of_qps;
 };
 
 /* What is to be written before a packet, in the order in which it was learnt. */

@@ -244,12 +244,12 @@ static noinline void put_with_facts(struct writer *w, struct item rest)
 int writer_put(struct writer *w, const struct item *item)
 {
 	if (likely(item->kind == ITEM_PACKETS)) {
-          if (w->config->facts.owed)
-            put_with_facts(w, *item);
-          else
-            put_packets(w, item);
-          if (likely(!w->config->files->flush))
-            return writer_status(w);
+		if (w->config->facts.owed)
+			put_with_facts(w, *item);
+		else
+			put_packets(w, item);
+		if (likely(!w->config->files->flush))
+			return writer_status(w);
 	} else if (item_is_fact(item)) {
 		note_fact(w, item);
 	} else {
