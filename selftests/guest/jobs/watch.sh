@@ -31,10 +31,10 @@ watch_traffic() {
 	kill -STOP "$(capture_pid stopped)"
 	mark
 	terminal new-session -d -x 80 -y 16 "$OPASNC -i hfi1_0 --top --interval 2"
-	traffic ib_write_bw -s 65536 -n 30 -t 4 -b &
-	wait_for 300 shows '^RC.* [0-9.]+ [kMG] '
-	cat "$LAB_OUT/screen.txt"
-	wait $!
+	wait_for 300 shows '^unseen'
+	terminal pipe-pane "cat >$TMP/drawn"
+	traffic ib_write_bw -s 65536 -n 30 -t 4 -b
+	wait_for 60 grep -Eq 'RC.*[0-9] [kMG]' "$TMP/drawn"
 	terminal send-keys q
 	traffic psm2 1000 30
 	wire_end
