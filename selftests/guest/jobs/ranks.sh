@@ -104,6 +104,7 @@ two_jobs() {
 
 # The launcher is held, or it would end the other ranks at once.
 killed() {
+	perform once
 	kill -STOP "$(launcher)"
 	kill -STOP "$(pid_of 3)"
 	order once

@@ -240,14 +240,14 @@ def a_layout_that_is_not_known_stays_raw():
 @case
 def opx_has_one_qp_its_own_psn_and_no_guessed_release():
     c = Capture()
-    c.receive(1, opx(0xf7, psn=1, rest=bytes(6) + b"\1\0" + bytes(8), payload=bytes(8)))
+    c.receive(1, opx(0xf7, psn=1, rest=b"abcdef" + b"\1\0" + bytes(8), payload=bytes(8)))
     c.receive(2, opx(0xf3, 4, psn=2, rank=6, tag=41))
     c.receive(3, opx(0xc6, 3))
     c.receive(4, opx(0xf7, 5, psn=2, rank=6, rest=bytes(6) + b"\1\0" + bytes(8), tag=42,
                      payload=bytes(8)))
-    for how in [], ["--mask"]:
+    for how, first in ([], "MP_EAGER_NTH or EAGER"), (["--mask"], "MP_EAGER_NTH"):
         found = lines(c, *how, "qp 0x800003 and opx")
-        assert "OPX MP_EAGER_NTH or EAGER, psn 1," in found[0], found
+        assert f"OPX {first}, psn 1," in found[0], found
         assert "MPI tag 41 from rank 6, OPX INJECT, psn 2," in found[1], found
         assert "OPX NACK" in found[2], found
         assert "MPI tag 42 from rank 6, 13 bytes, OPX EAGER" in found[3], found

@@ -54,11 +54,15 @@ static bool shape_fits(struct packet *p, enum opx_kind kind)
 {
 	u32 payload;
 
-	if (kind <= OPX_NTH || packet_has(p, PART_16B) ||
+	if (kind < OPX_NTH || packet_has(p, PART_16B) ||
 	    !packet_holds(p, p->at[PART_KDETH] + 16, 4))
 		return true;
 	payload = packet_payload_len(p);
 	switch (kind) {
+	case OPX_NTH:
+		/* It has data where an eager message has zeros and its count. */
+		return !payload || kdeth_word(p, 12) ||
+		       kdeth_word(p, 16) != payload / 8 << 16;
 	case OPX_INJECT:
 		return !payload;
 	case OPX_EAGER:
@@ -201,7 +205,7 @@ void opx_keep(struct known_copy *k)
 		keep_range(k, at + 8, at + 12);
 	if (m.kind == OPX_RTS)
 		keep_range(k, at + 18, at + 28);
-	else if (k->payload_len && 8 * count_of(p) == k->payload_len)
+	else if (m.kind == OPX_EAGER)
 		keep_range(k, at + 18, at + 20);
 	keep_range(k, at + 28, at + 36);
 }
