@@ -128,4 +128,9 @@ check "capture on two nodes with clush" cluster
 check "capture damage" scene damage -i any
 lab sm pause
 check "capture silence" scene silence -i any
+# The paused manager must never answer. With the ports in Init, the next test
+# starts another.
+lab sm stop
+opaportconfig -h 2 bounce >/dev/null
+sleep 3
 finish
