@@ -37,37 +37,58 @@ static void read_ports(struct overview *overview, const struct results *results)
  * packets ahead of them; the next interval makes up for that. They round each
  * packet up to a whole flit, so bytes are unseen only together with packets.
  */
-static struct volume find_unseen(struct volume *accounted, u64 packets,
-				 u64 bytes)
+static struct volume unaccounted(const struct interval *interval,
+				 const struct crossed *crossed, int way)
 {
-	struct volume rest = {
+	const struct volume *accounted = &interval->accounted[way];
+	u64 packets = crossed->packets[way], bytes = crossed->bytes[way];
+
+	return (struct volume){
 		packets - min(packets, accounted->packets),
 		bytes - min(bytes, accounted->bytes),
 	};
+}
 
-	volume_add(accounted, rest);
+/*
+ * An inbound packet may still wait in a receive queue, so it is called unseen
+ * only if the next interval does not bring it either. What a filter left out or
+ * the capture lost will not come, and there is no waiting for that.
+ */
+static struct volume find_unseen(struct interval *interval,
+				 const struct crossed *crossed, int way,
+				 bool last)
+{
+	const struct overview *overview = &interval->overview;
+	struct volume rest = unaccounted(interval, crossed, way);
+
+	if (way && !last && !overview->filtered && !overview->lost) {
+		rest.packets = min(rest.packets, interval->awaited.packets);
+		rest.bytes = min(rest.bytes, interval->awaited.bytes);
+	}
+	volume_add(&interval->accounted[way], rest);
+	if (way)
+		interval->awaited = unaccounted(interval, crossed, way);
 	rest.bytes = min(rest.bytes, rest.packets * OPA_MAX_LEN);
 	return rest;
 }
 
 void interval_read(struct interval *interval, const struct results *results,
-		   struct period period, const struct crossed *crossed)
+		   struct period period, const struct crossed *crossed,
+		   bool last)
 {
 	struct overview *overview = &interval->overview;
 
 	interval->results = results;
 	overview->period = period;
 	overview->has_unseen = crossed;
+	read_ports(overview, results);
 	for (int way = 0; way < 2; way++) {
 		overview->seen[way] = results->traffic.total[way];
 		volume_add(&interval->accounted[way], overview->seen[way]);
 		overview->unseen[way] =
-			crossed ? find_unseen(&interval->accounted[way],
-					      crossed->packets[way],
-					      crossed->bytes[way]) :
+			crossed ? find_unseen(interval, crossed, way, last) :
 				  (struct volume){};
 	}
-	read_ports(overview, results);
 	recent_read(overview, &results->findings);
 	rows_read(interval);
 }

@@ -113,17 +113,20 @@ struct overview {
  * @rows: one for each of the report's conversations and operations
  * @results: the report's, until the next interval begins
  * @accounted: all that has been seen or called unseen since the start
+ * @awaited: inbound, and so far neither
  */
 struct interval {
 	struct overview overview;
 	struct rows rows;
 	const struct results *results;
 	struct volume accounted[2];
+	struct volume awaited;
 };
 
 /* @crossed is as in a tick, or NULL. */
 void interval_read(struct interval *interval, const struct results *results,
-		   struct period period, const struct crossed *crossed);
+		   struct period period, const struct crossed *crossed,
+		   bool last);
 
 /* Fill in @interval->rows. Its overview is up to date. */
 void rows_read(struct interval *interval);
