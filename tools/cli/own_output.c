@@ -41,7 +41,7 @@ const char *own_output_filter(const struct options *o, struct strings *texts)
 	expression = intern(texts, text_cstr(&t));
 	text_free(&t);
 	if (!o->quiet)
-		log_msg("leaving out the ssh connection that carries this output, %s port %u to %s port %u; --with-ssh keeps it",
+		log_msg("leaving out this ssh session, %s port %u to %s port %u; see --with-ssh",
 			ssh.addresses[0], ssh.ports[0], ssh.addresses[1],
 			ssh.ports[1]);
 	return expression;

@@ -107,8 +107,11 @@ int main(void)
 		bool good;
 
 		job_choose(&got, &cgroup, &cases[i].hints);
-		good = got.job == cases[i].job &&
-		       (got.has_rank ? got.rank : NONE) == cases[i].rank;
+		if (got.has_rank)
+			good = got.rank == cases[i].rank;
+		else
+			good = cases[i].rank == NONE;
+		good &= got.job == cases[i].job;
 		printf("%sok %zu %s\n", good ? "" : "not ", i + 1,
 		       cases[i].name);
 		failed |= !good;
