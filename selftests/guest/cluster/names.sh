@@ -40,10 +40,14 @@ rename() {
 	same "$(pairs -r sweep.erf 'mad.mgmtclass 4' | grep -o 'cn042>oss03')" 'cn042>oss03'
 }
 
+# With the manager paused, since its sweep would name both hosts.
 talk() {
 	local name
 
 	lab ipoib up
+	ping -c 1 10.0.0.2
+	lab sm pause
+	lab wait quiet
 	on cn042 client -i hfi1_0 -w client.erf
 	on oss03 server -i hfi1_1 -w server.pcapng
 	on cn042 parts -i hfi1_0 --names list -s 128 -C 4k -w part.erf rc
@@ -101,5 +105,6 @@ check "lines name hosts by address, by each other's files and by a list" each_na
 check "a PSM2 connect names its sender" psm2_names_its_sender
 check "rotated files need no list" rotated_files_need_no_list
 check "host filters, live" live_filters
+lab sm resume
 lab ipoib down
 finish
