@@ -1,3 +1,4 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
+[ -e "$LAB_OUT/healthy.erf" ] || exit 4
 exec python3 -B "$(dirname "$0")/judge.py"
