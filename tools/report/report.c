@@ -266,7 +266,7 @@ struct sink *report_open(const struct knowledge *knowledge, bool json)
 struct sink *report_open_quiet(const struct knowledge *knowledge,
 			       struct annotations *annotations)
 {
-	struct report *report = report_create(knowledge);
+	struct report *report = report_create_matching(knowledge);
 
 	report->annotations = annotations;
 	return &report->sink;
