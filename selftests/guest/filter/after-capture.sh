@@ -22,7 +22,7 @@ same_packets() {
 }
 
 printed() {
-	"$OPASNC" -r all.erf -t -v 'cm or opcode 0x80' | grep -v '\*\*\*' >"$TMP/file"
+	"$OPASNC" -r all.erf -n -t -v 'cm or opcode 0x80' | grep -v '\*\*\*' >"$TMP/file"
 	grep -q 'CM REJ' "$TMP/file"
 	grep -v '\*\*\*' print.out | diff - "$TMP/file"
 }

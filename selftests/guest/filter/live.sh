@@ -20,7 +20,8 @@ start_all() {
 
 	start all -w "$LAB_OUT/all.erf"
 	start headers --headers -w "$LAB_OUT/headers.erf"
-	start print -t -v 'cm or opcode 0x80'
+	# Numbers: names come from packets that this filter leaves in the kernel.
+	start print -n -t -v 'cm or opcode 0x80'
 	# The last needs jumps of more than 255 instructions.
 	{ cat filters && echo "qp in {$(seq -s , 1 2 901)} or cnp"; } >"$LAB_OUT/filters"
 	while read -r filter; do
