@@ -45,12 +45,13 @@ run_example() {
 
 	mkdir -p "$TMP/$KTAP_TESTNO/captures"
 	cd "$TMP/$KTAP_TESTNO" || return
-	while [[ $rest =~ \ (-r|-F|--trigger-file)\ ([^ ]+)(.*) ]]; do
+	while [[ $rest =~ \ (-r|-F|--trigger-file|--names)\ ([^ ]+)(.*) ]]; do
 		name=${BASH_REMATCH[2]//\*/a} rest=${BASH_REMATCH[3]}
 		case ${BASH_REMATCH[1]}:$name in
 		-r:-) ;;
 		-r:*.*) install -D "$SAMPLE" "$name" ;;
 		-r:*) install -D "$SAMPLE" "$name/node.erf" ;;
+		--names:*) echo '0x0011750101000002;1;FI;oss03 hfi1_0;0x0002' >"$name" ;;
 		*) echo 'DLID 2' >"$name" ;;
 		esac
 	done
