@@ -51,7 +51,11 @@ def a_million_storage_requests_are_open_at_once():
     storage_packets.flood("a", 1000000, 1000000)
     row, = Report("a").shows(doubts=None)["operations"]
     same((row["count"], row["bytes"]), (1000000, 4096000000))
-    memory_is_bounded()
+    if not is_sanitized():
+        # A child's own peak would begin at ours, which writing the file has raised.
+        subprocess.check_output(["time", "-f", "%M", "-o", "peak", OPASNC, "-r", "a", "--report"])
+        with open("peak") as peak:
+            assert int(peak.read()) < LIMIT
 
 
 run()
