@@ -58,7 +58,7 @@ static const struct {
 	[DOUBT_UNCOUNTED] = { "uncounted",
 			      "the file lacks its counts, or some of its packets" },
 	[DOUBT_SKEW] = { "skew", "the clocks differ by as much; try --align" },
-	[DOUBT_IDLE] = { "idle", "it may have had nothing to send" },
+	[DOUBT_IDLE] = { "idle", "there may have been nothing to send" },
 };
 
 void text_time(struct text *text, u64 time)

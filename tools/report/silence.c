@@ -208,9 +208,9 @@ static bool judge_peer(void *owner, void *entry)
 	claim.lids = (struct lids){ peer->lid, node.lid };
 	claim.doubt = DOUBT_IDLE;
 	findings_note(s->jobs->findings, &claim,
-		      "why %s had its last PSM2 packet from %s %s",
-		      host_of(s->jobs->findings, &claim, peer->lid),
+		      "why PSM2 packets from %s stopped coming to %s %s",
 		      host_of(s->jobs->findings, &claim, node.lid),
+		      host_of(s->jobs->findings, &claim, peer->lid),
 		      moment_name(peer->heard).text);
 	return true;
 }
