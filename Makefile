@@ -33,7 +33,6 @@ SANITIZED := decode files fuzz:found.sh report
 check: setup ## run the selftests that need no guest
 	@selftests/run --host
 	@$(MAKE) -sC selftests/bench native
-	@selftests/run --sanitize $(SANITIZED)
 
 test: setup ## run the linters and the selftests, on 6.1 and 6.12
 	@selftests/run --sanitize $(SANITIZED)
