@@ -37,6 +37,12 @@ def is_ud(pkt):
     return not pkt.bypass and pkt.data[8] == 0x64
 
 
+def frame(protocol, transport, size, src, dst):
+    headers = struct.pack(">12xHHHIBBH8B", 0x800, 0x4500, size - 14, 0, 64, protocol, 0,
+                          10, 0, 0, src, 10, 0, 0, dst)
+    return (headers + transport).ljust(size, b"\0")
+
+
 def ethernet(rng, pkt, src, dst):
     """An acknowledgement is shorter than any TCP segment, so its twin is longer."""
     size = len(pkt.data)
@@ -46,9 +52,7 @@ def ethernet(rng, pkt, src, dst):
     else:
         protocol, transport = 6, struct.pack(">HHIIHHI", *ports, rng.getrandbits(32),
                                              1, 0x5010, 512, 0)
-    frame = struct.pack(">12xHHHIBBH8B", 0x800, 0x4500, max(size, 54) - 14, 0, 64,
-                        protocol, 0, 10, 0, 0, src, 10, 0, 0, dst) + transport
-    return frame.ljust(size, b"\0")
+    return frame(protocol, transport, max(size, 54), src, dst)
 
 
 def one_second():
@@ -57,9 +61,9 @@ def one_second():
     for n in range(PER_SECOND):
         src, dst = rng.sample(range(1, 17), 2)
         pkt = omni_path(rng, src, dst)
-        frame = ethernet(rng, pkt, src, dst)
+        twin = ethernet(rng, pkt, src, dst)
         yield (p.record(pkt, rng.randrange(2), time=n / PER_SECOND),
-               struct.pack("<4I", 0, n * 10**6 // PER_SECOND, len(frame), len(frame)) + frame,
+               struct.pack("<4I", 0, n * 10**6 // PER_SECOND, len(twin), len(twin)) + twin,
                is_ud(pkt) and dst == 7 and len(pkt.data) > 100)
 
 
@@ -68,23 +72,24 @@ ERF, PCAP, MATCHES = zip(*one_second())
 
 def repeat(file, records, at, count):
     """Every second has the same packets. Its number is at this offset in each."""
-    for second, done in enumerate(range(0, count, PER_SECOND), p.EPOCH):
+    for second, done in enumerate(range(0, count, len(records)), p.EPOCH):
         part = records[:count - done]
-        if not done or len(part) < PER_SECOND:
+        if not done or len(part) < len(records):
             pieces = [before[at + 4:] + after[:at]
                       for before, after in zip((b"", *part), (*part, b""))]
         file.write(struct.pack("<I", second).join(pieces))
 
 
-def write_erf(path, count):
+def write_erf(path, count, records=ERF, before=b""):
     with open(path, "wb") as file:
-        repeat(file, ERF, 4, count)
+        file.write(before)
+        repeat(file, records, 4, count)
 
 
-def write_pcap(path, count):
+def write_pcap(path, count, records=PCAP):
     with open(path, "wb") as file:
         file.write(struct.pack("<IHH4I", 0xa1b2c3d4, 2, 4, 0, 0, 65535, 1))
-        repeat(file, PCAP, 0, count)
+        repeat(file, records, 0, count)
 
 
 def write_names(path):
@@ -93,17 +98,25 @@ def write_names(path):
                         for lid in range(1, 10001))
 
 
-def write_connections(path, count):
-    """What a file says of the connections that flood makes."""
-    with open(path, "wb") as file:
-        for n in range(count):
-            text = (f"opasnc connection\nservice=0x1064853\nclient_lid=1\n"
-                    f"client_qp={0x400000 + n:#x}\nclient_address=10.0.0.1\nclient_port=1023\n"
-                    f"server_lid=2\nserver_qp={2 + n:#x}\nserver_address=10.0.0.2\n"
-                    f"server_port=18515").encode()
-            tags = struct.pack(">HH", 1, len(text)) + text + bytes(-(4 + len(text)) % 8)
-            file.write(struct.pack("<Q", p.EPOCH << 32) +
-                       struct.pack(">BBHHH", 27, 4, 16 + len(tags), 0, len(tags)) + tags)
+def comment(text):
+    tags = struct.pack(">HH", 1, len(text)) + text.encode() + bytes(-(4 + len(text)) % 8)
+    return struct.pack("<Q", p.EPOCH << 32) + \
+        struct.pack(">BBHHH", 27, 4, 16 + len(tags), 0, len(tags)) + tags
+
+
+def connection(n):
+    """What a file says of one of the connections that flood makes."""
+    return comment(f"opasnc connection\nservice=0x1064853\nclient_lid=1\n"
+                   f"client_qp={0x400000 + n:#x}\nclient_address=10.0.0.1\nclient_port=1023\n"
+                   f"server_lid=2\nserver_qp={2 + n:#x}\nserver_address=10.0.0.2\n"
+                   f"server_port=18515")
+
+
+def owner(n):
+    """The same, of its owner."""
+    return comment(f"opasnc owner\nlid=1\nqp={0x400000 + n:#x}\npeer_lid=2\n"
+                   f"peer_qp={2 + n:#x}\ncommand=solver\npid={1000 + n % 128}\nuser=user\n"
+                   f"job=4711\nrank_known=1\nrank={n % 128}")
 
 
 def matches(count):

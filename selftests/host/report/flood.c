@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * usage: flood [-n PACKETS] [-c CONNECTIONS] [-r RATE] [-d DROPS] [-o SECONDS]
- *              FILE [PEER-FILE]
+ *              [-s SEED] FILE [PEER-FILE]
  *
  * Write a large capture, cut after the headers: RC sends and their ACKs, on
  * connections that take turns at random. PEER-FILE gets the other end, whose
@@ -113,7 +113,7 @@ int main(int argc, char **argv)
 	long drops = 0;
 	int option;
 
-	while ((option = getopt(argc, argv, "n:c:r:d:o:")) != -1) {
+	while ((option = getopt(argc, argv, "n:c:r:d:o:s:")) != -1) {
 		if (option == 'n')
 			packets = atol(optarg);
 		else if (option == 'c')
@@ -124,6 +124,8 @@ int main(int argc, char **argv)
 			drops = atol(optarg);
 		else if (option == 'o')
 			b.clock = atol(optarg) * SECOND;
+		else if (option == 's')
+			srandom(atol(optarg));
 		else
 			return 2;
 	}
