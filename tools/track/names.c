@@ -370,14 +370,18 @@ static bool is_another(const struct host *known, const struct host *told)
 	return told->renewed;
 }
 
-/* A file may take back what it has said, of a list or of a port that has gone. */
+/*
+ * A file may take back what it has said, of a list or of a port that has gone.
+ * For a port that takes a GUID: a job in a container gives its peers another name.
+ */
 static bool gives_way(const struct named *n, const struct host *told,
 		      enum name_source source)
 {
 	if (source >= n->source)
 		return true;
-	return told->renewed && (n->source == NAME_SAVED ||
-				 (n->source == NAME_PORT && *told->name));
+	return told->renewed &&
+	       (n->source == NAME_SAVED ||
+		(n->source == NAME_PORT && *told->name && told->guid));
 }
 
 static bool take_name(struct named *n, const struct host *told,

@@ -117,6 +117,14 @@ moves() {
 	same "$(for f in out/*; do hosts -r "$f"; done | xargs)" "$wanted"
 }
 
+# cn1's file says that LID 2 changed hands, as a job there had its own host name.
+container() {
+	capture a '[node(), psm_connect(1, 2, b"cn2"), send(2), psm_connect(3, 2, b"box"), send(4), end(5, 4)]'
+	capture b '[node("cn2", 2, 0, 0xa2), end(5, 0, 0xa2)]'
+	opasnc -r a -w saved 'rc or psm'
+	same "$(hosts -r saved) $(hosts -r saved -r b)" 'cn1>cn2 cn1>box cn1>cn2'
+}
+
 later_file() {
 	capture a '[node(), send(1), end(2, 1)]'
 	capture b '[node("cn2", 2, 5, 0xa2), end(6, 0, 0xa2)]'
@@ -215,6 +223,7 @@ try "node records that straddle segments" sa_tables
 try "names that are shared, stock or hostile" ambiguous
 try "a LID that moves and is used again" moves
 try "a file names the hosts of one that began earlier" later_file
+try "a captured port keeps its name, whatever a job there calls itself" container
 try "filters on hosts" filters
 try "the report, and one spelling of a LID" reports
 try "a filtered file has its own facts and no others" filtered
