@@ -74,7 +74,8 @@ static unsigned int edit_distance(const char *a, const char *b)
 
 /*
  * A slip of the finger, and not another word. Short names, and those that differ
- * in a digit, are other protocols: tcp is no misspelling of rc, nor ipv4 of ipv6.
+ * in a digit or in their first letter alone, are other protocols: tcp is no
+ * misspelling of rc, nor ipv4 of ipv6, nor iser of user.
  */
 static bool is_slip(const char *typed, const char *name, unsigned int edits)
 {
@@ -84,6 +85,8 @@ static bool is_slip(const char *typed, const char *name, unsigned int edits)
 		return false;
 	while (typed[at] && fold(typed[at]) == fold(name[at]))
 		at++;
+	if (!at && *typed && *name && spelling_same(typed + 1, name + 1))
+		return false;
 	for (start = at; start && !strchr(SEPARATORS, typed[start - 1]);)
 		start--;
 	return strcspn(typed + start, SEPARATORS) >= SHORTEST_PART &&

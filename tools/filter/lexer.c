@@ -94,6 +94,9 @@ static void read_sign(struct lexer *lexer)
 			return;
 		}
 	}
+	if (lexer->text[lexer->offset] == '[')
+		lexer_fail(lexer,
+			   "fields go by name, as in tcp.flags.syn == 1");
 	lexer_fail(lexer, "this character has no meaning in a filter");
 }
 

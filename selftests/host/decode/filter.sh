@@ -78,6 +78,7 @@ mistakes() {
 	refused 'mad == 1' 5 'takes no value'
 	refused 'gid 10.0.0.1' 5 'fe80::1'
 	refused 'lid 1 | lid 2' 7 'no meaning'
+	refused 'tcp[13] & 2 != 0' 4 'by name, as in tcp.flags'
 	fails 2 'lid \\x1b' "$OPASNC" -d $'lid \e[2J'
 }
 
@@ -86,7 +87,7 @@ other_words() {
 	local word
 
 	for word in sctp rarp snmp smb igmp vlan ipv4.src tid protocol sport xlid uid \
-		'opcode xrc_send_only' 'mad.mgmtclass sx' psm2.tag3; do
+		iser mkey 'opcode xrc_send_only' 'mad.mgmtclass sx' psm2.tag3; do
 		fails 2 'list-fields shows' "$OPASNC" -d "$word"
 	done
 	refused 'mad and length > 2000' 9 '"len" for bytes, or "opa.length"'
