@@ -159,7 +159,9 @@ static bool poller_may_spin(const struct opasnc_poller *poller)
 {
 	if (poller->cpu < 0)
 		return false;
-	if (raw_smp_processor_id() == poller->cpu)
+	/* It may have wandered back by itself, and be free to leave again. */
+	if (raw_smp_processor_id() == poller->cpu &&
+	    current->nr_cpus_allowed == 1)
 		return true;
 	return cpu_active(poller->cpu) &&
 	       !set_cpus_allowed_ptr(current, cpumask_of(poller->cpu));
