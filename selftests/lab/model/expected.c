@@ -91,12 +91,12 @@ static enum verdict wrong_sequence(struct adapter *a, u32 n, struct packet *p,
 	return DELIVER_HEADER;
 }
 
-static enum verdict follow_flow(struct adapter *a, u32 n, struct packet *p)
+static enum verdict follow_flow(struct adapter *a, u32 n, struct packet *p,
+				u64 *flow)
 {
-	u32 index = extract32(packet_qp(p), 11, 5), psn = packet_psn(p);
-	u64 *flow = &USER_CSR(a, n, RCV_TID_FLOW_TABLE + 8 * index);
+	u32 psn = packet_psn(p);
 
-	if (!(*flow & FLOW_VALID) || GENERATION(*flow) != GENERATION(psn))
+	if (GENERATION(*flow) != GENERATION(psn))
 		return wrong_generation(p, flow);
 	if (SEQUENCE(*flow) != SEQUENCE(psn))
 		return wrong_sequence(a, n, p, flow);
@@ -111,13 +111,21 @@ static enum verdict follow_flow(struct adapter *a, u32 n, struct packet *p)
 	return DELIVER_HEADER;
 }
 
+/*
+ * A flow that is not valid checks nothing. OPX zeroes its flows and still takes
+ * expected packets, and PSM2 keeps a flow valid in order to have them dropped.
+ */
 enum verdict expected_place(struct adapter *a, u32 n, struct packet *p)
 {
+	u32 index = extract32(packet_qp(p), 11, 5);
+	u64 *flow = &USER_CSR(a, n, RCV_TID_FLOW_TABLE + 8 * index);
+
 	if (p->errors || p->wrong_type)
 		return DELIVER_HEADER;
 	if (KERNEL_CSR(a, n, RCV_CTXT_CTRL) &
-	    RCV_CTXT_CTRL_TID_FLOW_ENABLE_SMASK)
-		return follow_flow(a, n, p);
+		    RCV_CTXT_CTRL_TID_FLOW_ENABLE_SMASK &&
+	    *flow & FLOW_VALID)
+		return follow_flow(a, n, p, flow);
 
 	place(a, n, p);
 	return DELIVER_HEADER;
