@@ -24,6 +24,7 @@ enum doubt {
 	DOUBT_IDLE,
 	DOUBT_UNCOUNTED,
 	DOUBT_SKEW,
+	DOUBT_MIDWAY,
 };
 
 struct gap {

@@ -58,6 +58,8 @@ static const struct {
 	[DOUBT_UNCOUNTED] = { "uncounted",
 			      "the file lacks its counts, or some of its packets" },
 	[DOUBT_SKEW] = { "skew", "the clocks differ by as much; try --align" },
+	[DOUBT_MIDWAY] = { "midway",
+			   "the capture may have begun during a wait; start it before the job" },
 	[DOUBT_IDLE] = { "idle", "there may have been nothing to send" },
 };
 

@@ -259,6 +259,10 @@ static void take_message(struct jobs *jobs, struct packet_info *pi,
 	if (!channel->messages++) {
 		channel->first_number = u->number;
 		channel->from_start = !u->number;
+		if (!channel->from_start)
+			stragglers_disturb(
+				jobs->stragglers,
+				coverage_start(channel->to->coverage));
 	}
 	channel->envelope = u->envelope;
 	channel->heard = moment_of(pi);
@@ -270,7 +274,9 @@ static void take_message(struct jobs *jobs, struct packet_info *pi,
 	if (meeting < 0)
 		return;
 	channel->meetings[meeting] += !u->envelope.comm;
-	if (!pi->backlog)
+	if (pi->backlog)
+		stragglers_disturb(jobs->stragglers, pi->time);
+	else
 		stragglers_message(jobs->stragglers, pi, channel);
 }
 
@@ -335,10 +341,8 @@ static void take_node(struct jobs *jobs, struct coverage *coverage, u32 lid)
 {
 	struct node *node = table_get(&jobs->nodes, (struct table_key){ lid });
 
-	if (!node || node->coverage == coverage)
-		return;
-	node->coverage = coverage;
-	stragglers_disturb(jobs->stragglers, coverage_start(coverage));
+	if (node)
+		node->coverage = coverage;
 }
 
 static void note_full(struct jobs *jobs, const struct packet_info *pi)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "report/parties.h"
 
 #define SHOWN_RANGES 4
@@ -107,4 +108,65 @@ void text_ranks(struct text *t, const u32 *ranks, u32 count)
 		if (last > i)
 			text_printf(t, "-%u", ranks[last]);
 	}
+}
+
+/* The ranks of @job that are known to be at @lid, or with 0 anywhere. */
+static u32 *ranks_at(const struct jobs *jobs, u32 job, u32 lid, u32 *count)
+{
+	u32 *ranks = xreallocarray(NULL, 2 * jobs->channels.count, sizeof(u32));
+
+	*count = 0;
+	for (u32 i = 0; i < jobs->channels.count; i++) {
+		const struct job_channel *channel =
+			table_at(&jobs->channels, i);
+		const struct party ends[] = { channel_sender(channel),
+					      channel->to->is };
+
+		for (size_t end = 0; end < ARRAY_SIZE(ends); end++)
+			if (ends[end].has_rank && ends[end].job == job &&
+			    (!lid || ends[end].lid == lid))
+				ranks[(*count)++] = ends[end].rank;
+	}
+	*count = ranks_sort(ranks, *count);
+	return ranks;
+}
+
+/* Any other rank on the node could have held this one up, unseen. */
+static bool is_alone(const struct jobs *jobs, struct party *party)
+{
+	u32 count, contexts = 0, *ranks = ranks_at(jobs, party->job, 0, &count);
+	bool none_missing = ranks[count - 1] == count - 1;
+
+	free(ranks);
+	for (u32 i = 0; i < SUBCONTEXTS << 8; i++) {
+		const struct process *process =
+			process_at(jobs, party->lid, context_qp(i, i >> 8));
+		const struct owner *owner =
+			context_owner(&jobs->findings->knowledge->owners,
+				      party->lid, i, i >> 8);
+
+		if (process && process->is.job == party->job)
+			party->pid = process->is.pid;
+		else if (!owner || owner->job != party->job)
+			continue;
+		contexts++;
+	}
+	return none_missing && contexts == 1;
+}
+
+void text_culprit(struct text *t, const struct jobs *jobs, struct party *party,
+		  u64 time)
+{
+	u32 count, *ranks = ranks_at(jobs, party->job, party->lid, &count);
+
+	party->has_rank = count == 1 && is_alone(jobs, party);
+	party->rank = party->has_rank ? ranks[0] : 0;
+	party->pid = party->has_rank ? party->pid : 0;
+	text_str(t, party_name(jobs, party, time).text);
+	if (count && !party->has_rank) {
+		text_str(t, ", with ");
+		text_ranks(t, ranks, count);
+		text_char(t, ',');
+	}
+	free(ranks);
 }

@@ -42,4 +42,8 @@ u32 ranks_sort(u32 *ranks, u32 count);
 /* Add "rank 3", "ranks 2 and 3" or "ranks 0-63, 96-127", and no more than a few. */
 void text_ranks(struct text *t, const u32 *ranks, u32 count);
 
+/* Add @party's node and its ranks, or the one rank; and say which in @party. */
+void text_culprit(struct text *t, const struct jobs *jobs, struct party *party,
+		  u64 time);
+
 #endif /* REPORT_PARTIES_H */

@@ -11,8 +11,6 @@
 #define SHOWN_JOBS 3U
 #define SHOWN_ROWS 8U
 #define ROW_INDENT 9
-#define MAX_LAG \
-	1000 /* beyond that, the 16 bits of a message's number have wrapped */
 
 /* The oddest first. */
 enum { ENDED, SILENT, OFFERING, HEARD, UNHEARD };
@@ -89,7 +87,8 @@ static void take_depths(struct place *place, const struct job_channel *channel)
 
 		if (depth && !channel->from_start) {
 			place->estimated = true;
-			place->uncounted |= depth != channel->messages;
+			place->uncounted |= depth != channel->messages ||
+					    depth == 1;
 			depth += channel->first_number;
 		}
 		place->depths[i] = max(place->depths[i], depth);
@@ -127,9 +126,18 @@ static void take_process(struct standings *all, const struct process *process)
 }
 
 /*
- * Measure from the depth that half of the ranks have reached. An estimate may
- * count other messages too, so it needs most ranks to agree, and shows no lead.
+ * No rank leaves these collectives before all have entered, so a wider gap than one
+ * comes from an algorithm in which ranks differ, or from an estimate that counts
+ * other messages too.
  */
+static bool is_plausible(const struct place *place, s32 lag, bool most_agree)
+{
+	if (place->estimated)
+		return most_agree && lag == 1;
+	return abs(lag) == 1 || (most_agree && lag > 0);
+}
+
+/* Measure from the depth that half of the ranks have reached. */
 static void measure(struct place **places, u32 count, u32 meeting)
 {
 	u32 *depths = xreallocarray(NULL, count, sizeof(*depths));
@@ -146,11 +154,9 @@ static void measure(struct place **places, u32 count, u32 meeting)
 		struct place *place = places[i];
 		s32 lag = (s32)(usual - place->depths[meeting]);
 
-		if (!place->depths[meeting] || place->uncounted ||
-		    (place->estimated &&
-		     (lag < 0 || lag > MAX_LAG || agreed < known / 4 * 3)))
-			continue;
-		place->lag += lag;
+		if (place->depths[meeting] && !place->uncounted &&
+		    is_plausible(place, lag, 4 * agreed >= 3 * known))
+			place->lag += lag;
 	}
 	free(depths);
 }

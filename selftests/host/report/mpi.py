@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 # SPDX-License-Identifier: GPL-2.0
 """PSM2 and OPX, of which the tap sees the inbound packets and the large outbound ones."""
+import collections
+import random
 import resource
 
 from captures import *
@@ -213,6 +215,86 @@ def only_the_same_rank_keeping_others_waiting_is_a_straggler():
         same(kinds(allreduces(lambda n: (5, 5), first)), [])
     same(kinds(allreduces(lambda n: (n % 2, 1 - n % 2))), [])
     same(kinds(allreduces(lambda n: (0, 9 * (n == 3)))), [])
+
+
+def doubling(entries):
+    """Messages of a recursive doubling that rank r enters at entries[r]: (time, from, to)."""
+    ready, sent, bit = list(entries), [], 1
+    while bit < len(ready):
+        sent += [(ready[r], r, r ^ bit) for r in range(len(ready))]
+        ready, bit = [max(ready[r], ready[r ^ bit]) + 2e-6 for r in range(len(ready))], 2 * bit
+    return sent
+
+
+def through_root(entries):
+    others = range(1, len(entries))
+    return [(entries[r], r, 0) for r in others] + [(max(entries) + 2e-6, 0, r) for r in others]
+
+
+def collectives(delays, algorithm=doubling, per_node=1, start=0, seed=0, captured=None):
+    """Eight calls. Each queue is polled up to 1 ms late, by a clock up to 2 ms out."""
+    chance, count = random.Random(seed), len(delays) // per_node
+    nodes = [Capture(f"cn{n}", user=1).runs(start, 100) for n in range(count)]
+    skews, now, arrivals = [chance.random() / 500 for _ in nodes], 5, []
+    for call in range(8):
+        sent = algorithm([now + delay for delay in delays])
+        now = max(sent)[0] + 1e-5
+        arrivals += [(time + skews[to // per_node] + chance.random() / 1000, call, rank, to)
+                     for time, rank, to in sent if rank // per_node != to // per_node]
+    numbers = collections.Counter()
+    for time, _, rank, to in sorted(arrivals):
+        numbers[rank, to] += 1
+        if time > start:
+            nodes[to // per_node].receive(time, message(
+                ALLREDUCE, rank, numbers[rank, to] - 1, slid=rank // per_node + 1,
+                dlid=to // per_node + 1, qp=0x800003 + to % per_node), marks=POLLED)
+    report = Report(*nodes[:captured])
+    return ({f["slid"] - 1: f["count"] for f in report["findings"] if f["kind"] == "straggler"},
+            [doubt["reason"] for doubt in report["cannot_tell"] if doubt["kind"] == "straggler"])
+
+
+@case
+def a_straggler_is_found_though_answers_seem_to_come_before_it():
+    for seed in range(4):
+        for ranks, per_node in (2, 1), (4, 2), (8, 1), (16, 4):
+            for computing in 0, .3:
+                delays = [computing + (rank == ranks - 1) for rank in range(ranks)]
+                same(collectives(delays, per_node=per_node, seed=seed),
+                     ({ranks // per_node - 1: 8}, []))
+
+
+@case
+def a_node_that_waits_is_no_straggler():
+    for seed in range(4):
+        for per_node in 1, 2:
+            same(collectives([0, 0, 0, 0, 0, 1], through_root, per_node, seed=seed), ({}, []))
+        same(collectives([0] * 4 + [1] * 12, per_node=4, seed=seed), ({}, []))
+        same(collectives([0] * 15 + [1], per_node=4, seed=seed, captured=3), ({}, []))
+    same(collectives([1, 0, 0, 0], through_root), ({0: 8}, []))
+
+
+@case
+def a_capture_that_begins_while_a_job_waits():
+    same(collectives([.3] * 7 + [1.3], start=6.9), ({7: 6}, []))
+    same(collectives([.3] * 3 + [1.3], start=6.9), ({3: 6}, []))
+    same(collectives([.7, 2], start=8.2), ({}, ["midway"]))
+    same(collectives([0, 2], start=8.2), ({}, ["midway"]))
+    same(collectives([2, 2]), ({}, []))
+
+
+@case
+def earlier_messages_of_other_kinds_put_no_rank_behind():
+    def behind(numbers):
+        nodes = [Capture(f"cn{n}", user=1).runs(0, 10) for n in range(4)]
+        for rank, seen in enumerate(numbers):
+            for number in seen:
+                nodes[rank ^ 1].receive(1, message(BARRIER, rank, number, slid=rank + 1,
+                                                   dlid=(rank ^ 1) + 1), marks=BACKLOG)
+        return {rank: row["behind"] for row in Report(*nodes)["ranks"]
+                for rank in row["ranks"] if "behind" in row}
+    same(behind([range(50, 60)] * 3 + [range(50, 59)]), {3: 1})
+    same(behind([range(50, 60)] * 3 + [range(40, 50)]), {})
+    same(behind([[20]] * 3 + [[19]]), {})
 
 
 @case
