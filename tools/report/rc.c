@@ -264,8 +264,11 @@ static void describe_resends(const struct resends *resends)
 	bool inbound = resends->entry.key.a >> 32 & 1;
 	struct text t = {};
 
-	text_printf(&t, "%s sent packets again, which cost %s", evidence->text,
-		    figure(time_seconds(resends->waited), "s").text);
+	text_printf(&t, "%s sent packets again", evidence->text);
+	/* To a receiver, the packet that ends the wait may be a new one. */
+	if (resends->waited)
+		text_printf(&t, ", which cost %s",
+			    figure(time_seconds(resends->waited), "s").text);
 	if (resends->needless)
 		text_printf(
 			&t,

@@ -33,6 +33,15 @@ def a_nak_and_what_is_sent_again():
 
 
 @case
+def a_cost_that_the_receiver_cannot_see_is_not_called_zero():
+    c = Capture().runs(10)
+    burst(c, 1, (100, 101, 103, 104), IN)
+    again = burst(c, 1.02, range(102, 105), IN)[1:]
+    c.send(1.03, ack(104))
+    assert Report(c).shows(retransmission=again)["findings"][0]["text"].endswith("packets again")
+
+
+@case
 def an_rnr_wait():
     c = Capture().runs(10)
     burst(c, 1, [5])
