@@ -58,6 +58,7 @@ _opasnc_capture() {
 	NAME:*) from=(-W "$("$tool" -D 2>/dev/null | cut -f 1) any") ;;
 	KIND:*) from=(-W "$("$tool" --explain '?' 2>&1 | sed 's/.* are //; s/,//g')") ;;
 	FORMAT:*) from=(-W "$(sed 's/.*FORMAT \(.* or [a-z]*\).*/\1/; s/,\| or//g' <<<"$help")") ;;
+	TYPE:*) from=(-W 'erf infiniband') ;;
 	USER:*) from=(-u) ;;
 	COMMAND:*) from=(-c) ;;
 	FILE:*) compopt -o default 2>/dev/null ;;

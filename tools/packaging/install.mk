@@ -37,7 +37,7 @@ $(call $1,644,$(PACKAGING)/completion.bash,$(PREFIX)/share/bash-completion/compl
 $(foreach unit,$(UNITS),
 $(call $1,644,$(PACKAGING)/$(unit),$(UNITDIR)/$(unit)))
 $(call $1,644,include/uapi/linux/opasnc.h,$(PREFIX)/include/linux/opasnc.h)
-$(foreach page,$(wildcard README Documentation/*.rst),
+$(foreach page,$(wildcard README Documentation/*.rst Documentation/*.gz),
 $(call $1,644,$(page),$(DOCDIR)/$(notdir $(page))))
 endef
 

@@ -19,7 +19,7 @@ installs() {
 	"$prefix/bin/opasnc-capture" --version
 	"$prefix/bin/opasnc-check" --help | grep ^Usage
 	same "$(find "$root" ! -type l ! -perm -044)" ''
-	same "$(cd "$prefix/share/doc/opasnc" && ls -- *.rst)" \
+	same "$(cd "$prefix/share/doc/opasnc" && ls -- *.*)" \
 		"$(ls "$OPASNC_TOP/Documentation")"
 	for link in "$root"/usr/lib{/*,exec}/wireshark/extcap/opasnc-capture; do
 		same "$(realpath "$link")" "$(realpath "$prefix/bin/opasnc-capture")"
@@ -43,6 +43,36 @@ man_pages_are_current() {
 	top_make man "MAN_OUT=$TMP/man"
 	diff -r "$TMP/man" "$prefix/share/man/man8" ||
 		same "a man page is stale" "run: make man"
+}
+
+# Each "$ opasnc-capture" of the pages, and then a line for each stretch of its
+# output. A line of "..." stands for what is left out, and blanks do not count.
+transcripts() {
+	awk 'function flush() { if (shown) print shown; shown = "" }
+		/^[^ ]/ || $1 == "$" { flush(); within = 0 }
+		sub(/^ +\$ (tools\/)?opasnc-capture /, "$ ") { print; within = 1; next }
+		!within { next }
+		/^ +\.\.\.$/ { flush(); next }
+		NF { $1 = $1; shown = shown " " $0 }
+		END { flush() }' README ./*.rst
+}
+
+pages_show_real_output() {
+	local line rest=''
+
+	cd "$prefix/share/doc/opasnc"
+	transcripts >"$TMP/shown"
+	grep ' slow-reply .* head01 ' "$TMP/shown"
+	while IFS= read -r line; do
+		if [[ $line = '$ '* ]]; then
+			line=${line//Documentation\//}
+			rest=" $(eval "TZ=UTC \"\$prefix/bin/opasnc-capture\" ${line#?}" |
+				tr -s ' \n' ' ')"
+		else
+			[[ $rest = *"$line "* ]] || same "$rest" "$line"
+			rest=${rest#*"$line"}
+		fi
+	done <"$TMP/shown"
 }
 
 other_prefix() {
@@ -85,6 +115,7 @@ completes() {
 	offers any --interface = an
 	offers in,out -Q ''
 	offers erf,pcap,pcapng --format ''
+	offers infiniband -y in
 	offers rhf --explain rh
 	offers root -Z roo
 	offers '' -c ''
@@ -104,6 +135,7 @@ check "make install fills DESTDIR, readable by all" installs
 check "the extcap link is where Wireshark looks" wireshark_looks_there
 check "the user API header compiles alone" header_stands_alone
 check "the man pages are those of today's text" man_pages_are_current
+check "the README and the pages show what the tool prints" pages_show_real_output
 check "PREFIX holds everything, and systemd accepts the unit" other_prefix
 check "DKMS gets the sources and nothing that was built" dkms_gets_only_sources
 check "bash completes options, their arguments and filters" completes
