@@ -2,8 +2,11 @@
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/alloc.h"
+
+#define HUGE_PAGE (2UL << 20)
 
 /* Not through log_msg(), which allocates. */
 void out_of_memory(void)
@@ -89,4 +92,13 @@ void strings_free(struct strings *strings)
 {
 	tdestroy(strings->tree, free);
 	strings->tree = NULL;
+}
+
+void want_huge_pages(void *memory, size_t size)
+{
+	size_t skip = -(uintptr_t)memory % HUGE_PAGE;
+
+	if (size >= skip + HUGE_PAGE)
+		madvise((u8 *)memory + skip, (size - skip) & -HUGE_PAGE,
+			MADV_HUGEPAGE);
 }

@@ -14,6 +14,9 @@ char *xstrdup(const char *text);
 __printf(1, 0) char *xvasprintf(const char *format, va_list args);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 
+/* For the part of a large allocation that has not been touched yet. */
+void want_huge_pages(void *memory, size_t size);
+
 /* tsearch(): the entry that equals @key, which is @key if there was none. */
 void *xtsearch(void *key, void **root,
 	       int (*compare)(const void *a, const void *b));

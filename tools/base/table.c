@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "base/alloc.h"
 #include "base/table.h"
 
-#define HUGE_PAGE (2UL << 20)
+#define FIRST_BUCKETS 64U
 #define SMALL_ENTRIES BIT(14)
 #define SMALL_BYTES BIT(21)
 
@@ -21,7 +20,6 @@ static void allocate(struct table *table)
 	while (keep_small && table->evict && table->limit > SMALL_ENTRIES &&
 	       table->limit * table->size >= SMALL_BYTES)
 		table->limit /= 2;
-	table->buckets = xzalloc(table->limit * sizeof(*table->buckets));
 	table->entries = xzalloc(table->limit * table->size);
 }
 
@@ -30,50 +28,47 @@ bool table_evict_any(void *owner, void *entry)
 	return true;
 }
 
-/* Those that lie wholly in it, and have not been touched yet. */
-static void want_huge_pages(void *memory, size_t size)
-{
-	size_t skip = -(uintptr_t)memory % HUGE_PAGE;
-
-	if (size >= skip + HUGE_PAGE)
-		madvise((u8 *)memory + skip, (size - skip) & -HUGE_PAGE,
-			MADV_HUGEPAGE);
-}
-
 void table_free(struct table *table)
 {
 	free(table->buckets);
 	free(table->entries);
 }
 
-static u32 *bucket_of(const struct table *table, struct table_key key)
-{
-	/* Ids often run in sequence, and then their buckets share cache lines. */
-	u64 hash = stir2(key.a >> 6, key.b) + key.a % 64;
-
-	return &table->buckets[hash & (table->limit - 1)];
-}
-
-static bool has_key(const struct table_entry *entry, struct table_key key)
-{
-	return entry->key.a == key.a && entry->key.b == key.b;
-}
-
 /* The link that leads to the key's entry, or the zero that ends its chain. */
 static u32 *link_to(const struct table *table, struct table_key key)
 {
-	u32 *link = bucket_of(table, key);
+	u32 *link = table_bucket(table, key);
 
 	while (*link) {
 		struct table_entry *entry = table_at(table, *link - 1);
 
-		if (has_key(entry, key)) {
-			entry->recent = true;
+		if (table_has_key(entry, key))
 			break;
-		}
 		link = &entry->next;
 	}
 	return link;
+}
+
+static void link_entry(struct table *table, u32 index)
+{
+	struct table_entry *entry = table_at(table, index);
+	u32 *bucket = table_bucket(table, entry->key);
+
+	entry->next = *bucket;
+	*bucket = index + 1;
+}
+
+/* Few buckets stay in the cache. No entry is blank when this is called. */
+static void add_buckets(struct table *table)
+{
+	u32 count =
+		min(max(4 * table->nr_buckets, FIRST_BUCKETS), table->limit);
+
+	free(table->buckets);
+	table->buckets = xzalloc(count * sizeof(*table->buckets));
+	table->nr_buckets = count;
+	for (u32 i = 0; i < table->count; i++)
+		link_entry(table, i);
 }
 
 const void *table_prefetch(const struct table *table, struct table_key key,
@@ -84,13 +79,13 @@ const void *table_prefetch(const struct table *table, struct table_key key,
 
 	if (table->count < TABLE_LARGE)
 		return NULL;
-	bucket = bucket_of(table, key);
+	bucket = table_bucket(table, key);
 	__builtin_prefetch(bucket);
 	if (!step || !*bucket)
 		return NULL;
 	for (entry = table_at(table, *bucket - 1); --step;
 	     entry = table_at(table, entry->next - 1)) {
-		if (has_key(entry, key))
+		if (table_has_key(entry, key))
 			return entry;
 		if (!entry->next)
 			return NULL;
@@ -104,19 +99,12 @@ void table_clear(struct table *table)
 	for (u32 i = 0; i < table->count; i++) {
 		struct table_entry *entry = table_at(table, i);
 
-		*bucket_of(table, entry->key) = 0;
+		*table_bucket(table, entry->key) = 0;
 		memset(entry, 0, table->size);
 	}
 	table->count = 0;
 	table->hand = 0;
 	table->spare = 0;
-}
-
-void *table_find(const struct table *table, struct table_key key)
-{
-	u32 at = table->count ? *link_to(table, key) : 0;
-
-	return at ? table_at(table, at - 1) : NULL;
 }
 
 static void *unlink_entry(struct table *table, struct table_entry *entry)
@@ -138,7 +126,6 @@ static struct table_entry *take_spare(struct table *table)
 	struct table_entry *entry = table_at(table, table->spare - 1);
 
 	table->spare = entry->next;
-	entry->next = 0;
 	return entry;
 }
 
@@ -154,26 +141,31 @@ static struct table_entry *make_room(struct table *table)
 	return unlink_entry(table, entry);
 }
 
-void *table_get(struct table *table, struct table_key key)
+static struct table_entry *take_unused(struct table *table)
 {
-	struct table_entry *entry = table_find(table, key);
-
-	if (entry)
-		return entry;
-	if (!table->entries)
-		allocate(table);
+	if (table->count == table->nr_buckets / 2 &&
+	    table->nr_buckets < table->limit)
+		add_buckets(table);
 	if (table->count == TABLE_LARGE && !keep_small)
 		want_huge_pages(table->entries, table->limit * table->size);
+	return table_at(table, table->count++);
+}
+
+void *table_add(struct table *table, struct table_key key)
+{
+	struct table_entry *entry;
+
+	if (!table->entries)
+		allocate(table);
 	if (table->spare)
 		entry = take_spare(table);
 	else if (table->count < table->limit)
-		entry = table_at(table, table->count++);
+		entry = take_unused(table);
 	else if (table->evict)
 		entry = make_room(table);
 	else
 		return NULL;
-
-	*link_to(table, key) = table_index(table, entry) + 1;
 	entry->key = key;
+	link_entry(table, table_index(table, entry));
 	return entry;
 }

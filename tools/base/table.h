@@ -30,6 +30,7 @@ struct table_entry {
  * @count: entries, with the removed ones, which are all zeros
  * @hand: the next to be offered
  * @spare: the first removed entry, as in @buckets
+ * @nr_buckets: they grow with @count
  * @buckets: each the index of an entry plus one, as in table_entry.next
  * @entries: in the order of their creation, until one is evicted or removed
  */
@@ -41,6 +42,7 @@ struct table {
 	u32 count;
 	u32 hand;
 	u32 spare;
+	u32 nr_buckets;
 	u32 *buckets;
 	u8 *entries;
 };
@@ -52,8 +54,6 @@ void table_free(struct table *table);
 
 /* Remove every entry, in a time that goes by how many there are. */
 void table_clear(struct table *table);
-
-void *table_find(const struct table *table, struct table_key key);
 
 /*
  * Begin to load what a search will soon read. Each step, from 0, reads what the
@@ -69,8 +69,8 @@ static inline void prefetch_all(const void *memory, size_t size)
 	__builtin_prefetch((const u8 *)memory + size - 1);
 }
 
-/* The entry, which is zeroed if it is new; NULL if there is no room. */
-void *table_get(struct table *table, struct table_key key);
+/* A zeroed entry for a key that has none; NULL if there is no room. */
+void *table_add(struct table *table, struct table_key key);
 
 /* Its memory is the first to be used again. */
 void table_remove(struct table *table, void *entry);
@@ -108,6 +108,51 @@ static inline u64 stir(u64 hash, u64 value)
 static inline u64 stir2(u64 first, u64 second)
 {
 	return stir(stir(0, first), second);
+}
+
+static inline u64 stir_bytes(u64 hash, const void *bytes, size_t len)
+{
+	for (size_t i = 0; i < len; i++)
+		hash = stir(hash, ((const u8 *)bytes)[i]);
+	return stir(hash, len);
+}
+
+static inline u32 *table_bucket(const struct table *table, struct table_key key)
+{
+	/* Ids often run in sequence, and then their buckets share cache lines. */
+	u64 hash = stir2(key.a >> 6, key.b) + key.a % 64;
+
+	return &table->buckets[hash & (table->nr_buckets - 1)];
+}
+
+static inline bool table_has_key(const struct table_entry *entry,
+				 struct table_key key)
+{
+	return entry->key.a == key.a && entry->key.b == key.b;
+}
+
+static __always_inline void *table_find(const struct table *table,
+					struct table_key key)
+{
+	struct table_entry *entry;
+
+	if (!table->count)
+		return NULL;
+	for (u32 at = *table_bucket(table, key); at; at = entry->next) {
+		entry = table_at(table, at - 1);
+		if (likely(table_has_key(entry, key))) {
+			entry->recent = true;
+			return entry;
+		}
+	}
+	return NULL;
+}
+
+/* The entry, which is zeroed if it is new; NULL if there is no room. */
+static __always_inline void *table_get(struct table *table,
+				       struct table_key key)
+{
+	return table_find(table, key) ?: table_add(table, key);
 }
 
 #endif /* BASE_TABLE_H */

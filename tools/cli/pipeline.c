@@ -147,11 +147,11 @@ static struct sink *open_reader(const struct options *o,
 
 	print.mask = o->mask;
 	if (o->first_pass)
-		return report_open_quiet(registry->knowledge, o->annotations);
+		return report_open(registry->knowledge, false, o->annotations);
 	if (options_watch(o))
 		return watch_open(&o->watch, registry->knowledge, start);
 	if (o->report)
-		return report_open(registry->knowledge, o->print.json);
+		return report_open(registry->knowledge, o->print.json, NULL);
 	return options_print(o) ? print_open(&print) : NULL;
 }
 

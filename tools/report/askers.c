@@ -58,16 +58,11 @@ struct port_bursts {
 	struct burst by_direction[2];
 };
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 void askers_init(struct askers *all, struct findings *findings)
 {
 	all->findings = findings;
-	all->shares =
-		(struct table){ sizeof(struct share), MAX_SHARES, may_go };
+	all->shares = (struct table){ sizeof(struct share), MAX_SHARES,
+				      table_evict_any };
 	all->rows = (struct table){ sizeof(struct asker_row), MAX_ROWS };
 }
 
@@ -183,8 +178,11 @@ static void add_to_row(struct askers *all, struct packet_info *pi,
 		pair(pi->port->index, pi->lids.source),
 		trap ? (uintptr_t)trap : pair(method, operation),
 	};
-	struct asker_row *row = table_get(&all->rows, key);
+	struct asker_row *row;
 
+	if (all->findings->running)
+		return;
+	row = table_get(&all->rows, key);
 	if (!row) {
 		all->left_out++;
 		return;

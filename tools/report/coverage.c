@@ -31,17 +31,14 @@ void coverages_free(struct coverages *all)
 	table_free(&all->files);
 }
 
-struct coverage *coverage_of(struct coverages *all, const struct port *port)
+void coverages_extend(struct coverages *all, const struct port *port)
 {
-	while (unlikely(all->count <= port->index)) {
-		struct coverage *coverage = xzalloc(sizeof(*coverage));
-
-		all->at = xreallocarray(all->at, all->count + 1,
-					sizeof(struct coverage *));
-		coverage->port = port->registry->ports[all->count];
-		all->at[all->count++] = coverage;
+	all->at = xreallocarray(all->at, port->index + 1,
+				sizeof(struct coverage *));
+	for (; all->count <= port->index; all->count++) {
+		all->at[all->count] = xzalloc(sizeof(struct coverage));
+		all->at[all->count]->port = port->registry->ports[all->count];
 	}
-	return all->at[port->index];
 }
 
 const char *coverage_label(struct coverage *coverage)
@@ -135,22 +132,6 @@ static void advance(struct coverage *coverage, u64 time)
 	coverage->last = max(coverage->last, time);
 }
 
-static u64 seconds_since_packet(const struct coverage *coverage, u64 time)
-{
-	return time / ERF_SECOND - coverage->last_packet / ERF_SECOND;
-}
-
-static void count_bytes(struct coverage *coverage, u64 time, u32 len)
-{
-	u64 seconds = seconds_since_packet(coverage, time);
-
-	if (unlikely(seconds)) {
-		coverage->bytes[1] = seconds == 1 ? coverage->bytes[0] : 0;
-		coverage->bytes[0] = 0;
-	}
-	coverage->bytes[0] += len;
-}
-
 u64 coverage_recent_bytes(const struct coverage *coverage, u64 time)
 {
 	if (coverage_is_filtered(coverage))
@@ -160,13 +141,14 @@ u64 coverage_recent_bytes(const struct coverage *coverage, u64 time)
 	return coverage->bytes[0] + coverage->bytes[1];
 }
 
-void coverage_packet(struct coverages *all, struct coverage *coverage,
+void coverage_resume(struct coverages *all, struct coverage *coverage,
 		     const struct record *rec, const struct batch *batch)
 {
 	u32 hint = __be16_to_cpu(rec->erf.lctr);
 	u64 time = record_time(rec);
+	u64 seconds = seconds_since_packet(coverage, time);
 
-	if (unlikely(batch->file != coverage->file)) {
+	if (batch->file != coverage->file) {
 		/* A file of the series may be missing. */
 		if (coverage->packets && !batch->overlaps)
 			gap_since(coverage, coverage->last_packet, time,
@@ -174,14 +156,16 @@ void coverage_packet(struct coverages *all, struct coverage *coverage,
 		coverage->file = batch->file;
 		coverage->file_ref = file_ref(all, batch->file);
 	}
-	if (unlikely(hint)) {
+	if (hint) {
 		coverage->hinted += hint;
 		gap_since(coverage, coverage->last_packet, time, DOUBT_LOSS);
 	}
-	if (unlikely(!coverage->packets++))
+	if (!coverage->packets)
 		coverage->first = time;
-	count_bytes(coverage, time, __be16_to_cpu(rec->erf.wlen));
-	coverage->last_packet = time;
+	if (seconds) {
+		coverage->bytes[1] = seconds == 1 ? coverage->bytes[0] : 0;
+		coverage->bytes[0] = 0;
+	}
 	set_live(all, coverage, time);
 	advance(coverage, time);
 }

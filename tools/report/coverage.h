@@ -104,10 +104,43 @@ const char *frame_ref_file(const struct coverages *all, u64 frame_ref);
 
 void coverages_init(struct coverages *all);
 void coverages_free(struct coverages *all);
-struct coverage *coverage_of(struct coverages *all, const struct port *port);
 
-void coverage_packet(struct coverages *all, struct coverage *coverage,
+void coverages_extend(struct coverages *all, const struct port *port);
+
+static inline struct coverage *coverage_of(struct coverages *all,
+					   const struct port *port)
+{
+	if (unlikely(port->index >= all->count))
+		coverages_extend(all, port);
+	return all->at[port->index];
+}
+
+static inline u64 seconds_since_packet(const struct coverage *coverage,
+				       u64 time)
+{
+	return time / ERF_SECOND - coverage->last_packet / ERF_SECOND;
+}
+
+/* For a port's first packet, and the first of a second, a file, or after loss. */
+void coverage_resume(struct coverages *all, struct coverage *coverage,
 		     const struct record *rec, const struct batch *batch);
+
+static inline void coverage_packet(struct coverages *all,
+				   struct coverage *coverage,
+				   const struct record *rec,
+				   const struct batch *batch)
+{
+	u64 time = record_time(rec);
+
+	if (unlikely(batch->file != coverage->file || rec->erf.lctr ||
+		     !coverage->live || !coverage->packets ||
+		     seconds_since_packet(coverage, time)))
+		coverage_resume(all, coverage, rec, batch);
+	coverage->packets++;
+	coverage->bytes[0] += __be16_to_cpu(rec->erf.wlen);
+	coverage->last_packet = time;
+	coverage->last = max(coverage->last, time);
+}
 
 /* Returns a reference to the event's frame. */
 u64 coverage_event(struct coverages *all, struct coverage *coverage,

@@ -221,7 +221,7 @@ static void add_claim(struct findings *all, struct evidence *evidence,
 	period_cover(&evidence->when,
 		     (struct period){ claim->time, claim->time });
 	period_cover(&evidence->watched, claim->watched);
-	if (frame_ref_number(claim->frame_ref))
+	if (frame_ref_number(claim->frame_ref) && !all->counts_only)
 		add_frame(all, evidence, claim->frame_ref);
 }
 
@@ -255,6 +255,8 @@ static struct evidence *add_to_finding(struct findings *all,
 	finding->kind = claim->kind;
 	finding->doubt = claim->doubt;
 	add_claim(all, evidence, claim);
+	if (all->counts_only)
+		return NULL;
 	/* The words have three digits, and are dear to make. */
 	if (evidence->text &&
 	    claim->delay <= evidence->delay + evidence->delay / 1024)

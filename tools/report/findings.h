@@ -138,6 +138,7 @@ struct findings {
 	struct finding **sorted; /* the doubtful ones last */
 	u32 nr_certain;
 	bool running; /* the report is read at intervals */
+	bool counts_only; /* nobody reads the words or the frames */
 	bool early; /* what is still open is being judged, and will be again */
 	struct table told; /* the claims that were made so */
 };

@@ -16,7 +16,8 @@ static void describe_errors(struct evidence *evidence,
 }
 
 /* Nothing in a damaged packet can be trusted, not even its LIDs. */
-static void note_errors(struct findings *findings, struct packet_info *pi)
+static noinline void note_errors(struct findings *findings,
+				 struct packet_info *pi)
 {
 	u64 what = (pi->packet.view.word & RHF_ERRORS) | pi->port->index;
 	struct claim claim = packet_claim(pi, FINDING_RECEIVE_ERROR, what);
@@ -31,39 +32,29 @@ static void note_errors(struct findings *findings, struct packet_info *pi)
 				coverage_of(findings->coverages, pi->port), pi);
 }
 
-/* Nearly every packet is 9B and has no mark, and one word tells that. */
-static bool is_unmarked(struct packet *p)
+static noinline void note_congestion(struct findings *findings,
+				     struct packet_info *pi, enum field_id mark)
 {
-	u32 word;
+	struct claim claim = packet_claim(pi, FINDING_CONGESTION, mark);
 
-	return packet_has(p, PART_9B) && packet_has(p, PART_BTH) &&
-	       packet_word(p, p->layers.bth + 4, &word) && !(word >> 30);
+	findings_note(findings, &claim,
+		      mark == FIELD_FECN ?
+			      "packets from %s to %s were marked FECN" :
+			      "%s told %s to slow down, with BECN",
+		      host_of(findings, &claim, pi->lids.source),
+		      host_of(findings, &claim, pi->lids.dest));
 }
 
 void health_packet(struct findings *findings, struct packet_info *pi)
 {
-	struct claim claim;
-
 	if (unlikely(pi->damaged)) {
 		note_errors(findings, pi);
 		return;
 	}
-	if (likely(is_unmarked(&pi->packet)))
-		return;
-	if (unlikely(packet_field(pi, FIELD_FECN))) {
-		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_FECN);
-		findings_note(findings, &claim,
-			      "packets from %s to %s were marked FECN",
-			      host_of(findings, &claim, pi->lids.source),
-			      host_of(findings, &claim, pi->lids.dest));
-	}
-	if (unlikely(packet_field(pi, FIELD_BECN))) {
-		claim = packet_claim(pi, FINDING_CONGESTION, FIELD_BECN);
-		findings_note(findings, &claim,
-			      "%s told %s to slow down, with BECN",
-			      host_of(findings, &claim, pi->lids.source),
-			      host_of(findings, &claim, pi->lids.dest));
-	}
+	if (unlikely(packet_field(pi, FIELD_FECN)))
+		note_congestion(findings, pi, FIELD_FECN);
+	if (unlikely(packet_field(pi, FIELD_BECN)))
+		note_congestion(findings, pi, FIELD_BECN);
 }
 
 static void note_counter(struct findings *findings, struct coverage *coverage,
@@ -81,8 +72,7 @@ static void note_counter(struct findings *findings, struct coverage *coverage,
 		return;
 	claim->kind = waited ? FINDING_CONGESTION : FINDING_PORT_COUNTER;
 	claim->amount = item->counter.rise;
-	for (const char *c = name; *c; c++)
-		claim->what = stir(claim->what, *c);
+	claim->what = stir_bytes(claim->what, name, strlen(name));
 	findings_note(findings, claim, "%s%s: %s rose",
 		      coverage_label(coverage), waited ? " waited to send" : "",
 		      name);

@@ -24,13 +24,6 @@ static u64 mad_hash(struct packet_info *pi)
 	return hash;
 }
 
-static u64 stir_hops(u64 hash, const u8 *hops, u32 count)
-{
-	for (u32 i = 0; i < count; i++)
-		hash = stir(hash, hops[i]);
-	return stir(hash, count);
-}
-
 /*
  * Each switch on a directed route sends the MAD on in a packet of its own, and
  * adds to the way back. The last step of that is only added once it has arrived.
@@ -40,9 +33,9 @@ static void identify_directed(struct packet_info *pi, struct identity *identity)
 	u32 count = 0, count_back = 0;
 	const u8 *hops = packet_hops(pi, FIELD_DR_PATH, &count);
 	const u8 *back = packet_hops(pi, FIELD_DR_RETURN_PATH, &count_back);
-	u64 there = stir_hops(0, hops, count);
-	u32 home = stir_hops(stir_field(there, pi, FIELD_DR_SLID), back,
-			     count_back - !!count_back) |
+	u64 there = stir_bytes(0, hops, count);
+	u32 home = stir_bytes(stir_field(there, pi, FIELD_DR_SLID), back,
+			      count_back - !!count_back) |
 		   1;
 
 	identity->id = (u32)mad_hash(pi);

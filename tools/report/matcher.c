@@ -17,6 +17,7 @@
 #define MAX_CHAIN 48
 #define NEAR \
 	ERF_SECOND /* copies that are further apart are of different jobs */
+#define MANY BIT(15) /* samples, for which huge pages pay */
 #define LEFTOVERS BIT(16)
 #define AHEAD 16 /* how early memory is asked for */
 
@@ -58,6 +59,7 @@ struct matcher {
 	struct delivery *delivery;
 	u64 tail;
 	u64 cursor;
+	u64 linked; /* those from here on are in no bucket yet */
 	u64 head;
 	u64 forgotten; /* the time of the latest packet that is not in the ring */
 	bool ended;
@@ -91,6 +93,7 @@ struct matcher *matcher_create(struct delivery *delivery)
 	matcher->delivery = delivery;
 	matcher->tail = 1;
 	matcher->cursor = 1;
+	matcher->linked = 1;
 	matcher->head = 1;
 	return matcher;
 }
@@ -351,12 +354,25 @@ static void look_up(struct matcher *matcher, struct sample *send)
 	}
 }
 
+/* This waits until it is needed, which with one port is never. */
+static void link_samples(struct matcher *matcher)
+{
+	for (; matcher->linked != matcher->head; matcher->linked++) {
+		struct sample *sample = sample_at(matcher, matcher->linked);
+		u32 *bucket = bucket_of(matcher, sample->id);
+
+		sample->older = *bucket;
+		*bucket = matcher->linked;
+	}
+}
+
 static void advance_cursor(struct matcher *matcher)
 {
 	struct sample *sample = sample_at(matcher, matcher->cursor);
 	u64 soon = sample_at(matcher, matcher->cursor + AHEAD)->id;
 	u64 later = sample_at(matcher, matcher->cursor + 2 * AHEAD)->id;
 
+	link_samples(matcher);
 	__builtin_prefetch(sample_at(matcher, *bucket_of(matcher, soon)));
 	__builtin_prefetch(bucket_of(matcher, later));
 	if (!sample->inbound)
@@ -379,7 +395,7 @@ static bool has_one_port(const struct matcher *matcher)
 
 void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 {
-	u32 index = pi->port->index, *bucket;
+	u32 index = pi->port->index;
 	struct identity identity;
 
 	if (has_one_port(matcher) && matcher->head >= LONE_PORT_SIZE) {
@@ -389,8 +405,10 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 	if (!packet_identify(pi, &identity))
 		return;
 	holders_packet(&matcher->delivery->holders, pi);
-	bucket = bucket_of(matcher, identity.id);
-	__builtin_prefetch(bucket);
+	if (matcher->cursor > 1)
+		__builtin_prefetch(bucket_of(matcher, identity.id));
+	if (unlikely(matcher->head == MANY))
+		want_huge_pages(matcher, sizeof(*matcher));
 	if (!pi->inbound) {
 		struct route *route =
 			route_of(matcher->delivery, pi, identity.hops);
@@ -407,7 +425,6 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 		.id = identity.id,
 		.time = pi->time,
 		.frame_ref = pi->frame_ref,
-		.older = *bucket,
 		.index = index,
 		.doubt = identity.doubt,
 		.inbound = pi->inbound,
@@ -420,7 +437,7 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 			identity.hops_back;
 		delivery_arrival(matcher->delivery, identity.id, pi->time);
 	}
-	*bucket = matcher->head++;
+	matcher->head++;
 }
 
 void matcher_finish(struct matcher *matcher)

@@ -193,7 +193,7 @@ static void describe_stall(struct findings *findings, const struct claim *claim,
 	end_words(evidence, way, &t);
 }
 
-static void judge(struct findings *findings, const struct flow *flow)
+static noinline void judge(struct findings *findings, const struct flow *flow)
 {
 	bool stuck = flow->resending && flow->oldest.time &&
 		     flow->oldest.frame_ref;
@@ -225,7 +225,7 @@ static void judge(struct findings *findings, const struct flow *flow)
 		describe_stall(findings, &claim, evidence, flow, &way, stuck);
 }
 
-static void note_resend(struct rc *rc, struct packet_info *pi)
+static noinline void note_resend(struct rc *rc, struct packet_info *pi)
 {
 	struct claim claim = packet_claim(pi, FINDING_RETRANSMISSION, 0);
 	const struct table_key key = pi->flow->entry.key;
@@ -249,7 +249,7 @@ static void note_resend(struct rc *rc, struct packet_info *pi)
 	}
 }
 
-static void note_needless(struct rc *rc, const struct flow *flow)
+static noinline void note_needless(struct rc *rc, const struct flow *flow)
 {
 	struct resends *resends = table_find(&rc->resends, flow->entry.key);
 
@@ -320,19 +320,17 @@ static void describe_nak(struct findings *findings, const struct claim *claim,
 	end_words(evidence, &way, &t);
 }
 
-static void check_syndrome(struct findings *findings, struct packet_info *pi,
-			   u32 qp)
+static noinline void note_nak(struct findings *findings, struct packet_info *pi,
+			      u8 syndrome)
 {
-	u8 syndrome = packet_field(pi, FIELD_AETH_SYNDROME);
+	bool pause = (syndrome & SYNDROME_KIND) == SYNDROME_RNR;
+	struct claim claim =
+		packet_claim(pi, pause ? FINDING_RNR : FINDING_NAK, syndrome);
 	struct evidence *evidence;
-	struct claim claim;
 
-	if (likely(!(syndrome & SYNDROME_RNR)))
-		return;
-	claim = packet_claim(pi, FINDING_NAK, syndrome);
-	claim.qp = qp;
-	if ((syndrome & SYNDROME_KIND) == SYNDROME_RNR)
-		claim.kind = FINDING_RNR;
+	claim.qp = pi->transport == TRANSPORT_TID_RDMA ?
+			   packet_field(pi, FIELD_TID_VERBS_QP) :
+			   pi->qp;
 	evidence = findings_add(findings, &claim);
 	if (evidence)
 		describe_nak(findings, &claim, evidence, pi);
@@ -342,11 +340,13 @@ void rc_packet(struct rc *rc, struct packet_info *pi)
 {
 	struct flow *flow = pi->flow;
 
-	if (pi->transport == TRANSPORT_TID_RDMA)
-		check_syndrome(rc->findings, pi,
-			       packet_field(pi, FIELD_TID_VERBS_QP));
-	else if (opcode_is_rc_response(pi->opcode))
-		check_syndrome(rc->findings, pi, pi->qp);
+	if (pi->transport == TRANSPORT_TID_RDMA ||
+	    opcode_is_rc_response(pi->opcode)) {
+		u8 syndrome = packet_field(pi, FIELD_AETH_SYNDROME);
+
+		if (unlikely(syndrome & SYNDROME_RNR))
+			note_nak(rc->findings, pi, syndrome);
+	}
 	if (unlikely(pi->forgotten))
 		judge(rc->findings, pi->forgotten);
 	if (unlikely(pi->resent))

@@ -27,7 +27,13 @@ struct report {
 	struct matcher *matcher;
 };
 
-static void analyse_management(struct results *results, struct packet_info *pi)
+static struct report *report_of(struct sink *sink)
+{
+	return container_of(sink, struct report, sink);
+}
+
+static noinline void analyse_management(struct results *results,
+					struct packet_info *pi)
 {
 	if (pi->message.role == MESSAGE_REQUEST)
 		askers_request(&results->askers, pi);
@@ -36,7 +42,7 @@ static void analyse_management(struct results *results, struct packet_info *pi)
 	if (!packet_has(&pi->packet, PART_SMP))
 		return;
 	outages_packet(results->outages, pi);
-	if (pi->exchange)
+	if (pi->exchange && !results->findings.running)
 		sweeps_packet(results->sweeps, pi);
 }
 
@@ -67,8 +73,10 @@ static void analyse(struct report *report, struct coverage *coverage,
 }
 
 /* All that the clocks need. The packet is the @nth of @batch. */
-static struct coverage *match(struct report *report, struct packet_info *pi,
-			      const struct batch *batch, u64 nth)
+static __always_inline struct coverage *match(struct report *report,
+					      struct packet_info *pi,
+					      const struct batch *batch,
+					      u64 nth)
 {
 	struct coverages *coverages = &report->results.coverages;
 	struct coverage *coverage = coverage_of(coverages, pi->port);
@@ -83,7 +91,7 @@ static struct coverage *match(struct report *report, struct packet_info *pi,
 	return coverage;
 }
 
-static void match_all(struct report *report, const struct batch *batch)
+static noinline void match_all(struct report *report, const struct batch *batch)
 {
 	const struct record *rec = batch_first(batch);
 	struct packet_info pi;
@@ -94,17 +102,8 @@ static void match_all(struct report *report, const struct batch *batch)
 	}
 }
 
-static void put_packets(struct report *report, const struct batch *batch)
-{
-	if (batch->info)
-		analyse(report, match(report, batch->info, batch, 0),
-			batch->info);
-	else
-		match_all(report, batch);
-}
-
-static void put_event(struct report *report, struct coverage *coverage,
-		      const struct item *item)
+static void put_port_event(struct report *report, struct coverage *coverage,
+			   const struct item *item)
 {
 	struct results *results = &report->results;
 	u64 frame_ref = coverage_event(&results->coverages, coverage, item);
@@ -122,16 +121,13 @@ static void put_event(struct report *report, struct coverage *coverage,
 	outages_event(results->outages, item, frame_ref);
 }
 
-static int report_put(struct sink *sink, const struct item *item)
+static noinline void put_event(struct report *report, const struct item *item)
 {
-	struct report *report = container_of(sink, struct report, sink);
 	struct coverages *coverages = &report->results.coverages;
 	struct coverage *coverage =
 		item->port ? coverage_of(coverages, item->port) : NULL;
 
-	if (item->kind == ITEM_PACKETS) {
-		put_packets(report, &item->packets);
-	} else if (item->kind == ITEM_TICK) {
+	if (item->kind == ITEM_TICK) {
 		report->results.unread += item->unread;
 	} else if (coverage && item->kind == ITEM_PORT) {
 		coverage->port = item->port;
@@ -140,8 +136,22 @@ static int report_put(struct sink *sink, const struct item *item)
 				    item->port->lid, 0);
 		coverage->announced = true;
 	} else if (coverage && item->time && !item_is_fact(item)) {
-		put_event(report, coverage, item);
+		put_port_event(report, coverage, item);
 	}
+}
+
+static int report_put(struct sink *sink, const struct item *item)
+{
+	const struct batch *batch = &item->packets;
+	struct report *report = report_of(sink);
+
+	if (unlikely(item->kind != ITEM_PACKETS))
+		put_event(report, item);
+	else if (likely(batch->info))
+		analyse(report, match(report, batch->info, batch, 0),
+			batch->info);
+	else
+		match_all(report, batch);
 	return 0;
 }
 
@@ -209,7 +219,7 @@ static void report_free(struct report *report)
 
 static int report_close(struct sink *sink)
 {
-	struct report *report = container_of(sink, struct report, sink);
+	struct report *report = report_of(sink);
 	struct text out = { 0 };
 	int status;
 
@@ -255,26 +265,14 @@ static struct report *report_create_matching(const struct knowledge *knowledge)
 	return report;
 }
 
-struct sink *report_open(const struct knowledge *knowledge, bool json)
+struct sink *report_open(const struct knowledge *knowledge, bool json,
+			 struct annotations *annotations)
 {
 	struct report *report = report_create_matching(knowledge);
 
 	report->json = json;
-	return &report->sink;
-}
-
-struct sink *report_open_quiet(const struct knowledge *knowledge,
-			       struct annotations *annotations)
-{
-	struct report *report = report_create_matching(knowledge);
-
 	report->annotations = annotations;
 	return &report->sink;
-}
-
-static struct report *report_of(struct sink *sink)
-{
-	return container_of(sink, struct report, sink);
 }
 
 static int running_close(struct sink *sink)
@@ -283,12 +281,13 @@ static int running_close(struct sink *sink)
 	return 0;
 }
 
-struct sink *report_open_running(const struct knowledge *knowledge)
+struct sink *report_open_running(const struct knowledge *knowledge, bool words)
 {
 	struct report *report = report_create(knowledge);
 
 	report->sink.close = running_close;
 	report->results.findings.running = true;
+	report->results.findings.counts_only = !words;
 	report->results.traffic.no_lanes = true;
 	jobs_keep_small(&report->results.jobs);
 	return &report->sink;
@@ -331,7 +330,6 @@ void report_forget(struct sink *sink)
 	operations_forget(&results->operations);
 	jobs_forget(&results->jobs, results->traffic.period.to);
 	outages_forget(results->outages);
-	table_clear(&results->askers.rows);
 	for (unsigned int i = 0; i < results->coverages.count; i++)
 		results->coverages.at[i]->late = (struct period){};
 }

@@ -6,22 +6,22 @@
 #include "stream/stream.h"
 #include "track/knowledge.h"
 
-/* A sink that prints its report to standard output when it is closed. */
-struct sink *report_open(const struct knowledge *knowledge, bool json);
-
 struct annotations;
-
-/* The same, but it prints nothing, and leaves its findings in @annotations. */
-struct sink *report_open_quiet(const struct knowledge *knowledge,
-			       struct annotations *annotations);
-
 struct results;
 
 /*
- * A sink that prints nothing, and is read as it runs. It does not match packets
- * between ports. Call report_conclude() once, before it is closed.
+ * A sink that prints its report to standard output when it is closed. Given
+ * @annotations, it leaves its findings there instead.
  */
-struct sink *report_open_running(const struct knowledge *knowledge);
+struct sink *report_open(const struct knowledge *knowledge, bool json,
+			 struct annotations *annotations);
+
+/*
+ * A sink that prints nothing, and is read as it runs. It does not match packets
+ * between ports, or follow sweeps, and without @words it only counts its findings.
+ * Call report_conclude() once, before it is closed.
+ */
+struct sink *report_open_running(const struct knowledge *knowledge, bool words);
 
 /* Every port has been watched up to @time, though it may have been silent. */
 void report_watched_until(struct sink *sink, u64 time);

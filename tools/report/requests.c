@@ -140,8 +140,9 @@ static void note_unanswered(struct findings *findings,
 }
 
 /* @answer is NULL if it was stamped before the request. */
-static void count(struct results *results, const struct exchange *exchange,
-		  struct packet_info *answer)
+static noinline void count(struct results *results,
+			   const struct exchange *exchange,
+			   struct packet_info *answer)
 {
 	enum service storage = exchange->protocol->storage;
 	bool failed = answer && answer->message.failure;
@@ -163,7 +164,8 @@ static void count(struct results *results, const struct exchange *exchange,
 }
 
 /* One that is done had its answer filtered out, and so is left in doubt. */
-static void judge(struct results *results, const struct exchange *exchange)
+static noinline void judge(struct results *results,
+			   const struct exchange *exchange)
 {
 	struct findings *findings = &results->findings;
 
@@ -185,7 +187,8 @@ void requests_finish(struct results *results)
 		judge(results, exchange);
 }
 
-static void note_retry(struct findings *findings, struct packet_info *pi)
+static noinline void note_retry(struct findings *findings,
+				struct packet_info *pi)
 {
 	struct claim claim = packet_claim(pi, FINDING_RETRIED, 0);
 	struct text t = {};
@@ -199,8 +202,8 @@ static void note_retry(struct findings *findings, struct packet_info *pi)
 	end_words(evidence, &t, "");
 }
 
-static void note_slow(struct findings *findings,
-		      const struct exchange *exchange)
+static noinline void note_slow(struct findings *findings,
+			       const struct exchange *exchange)
 {
 	struct claim claim = {
 		.kind = FINDING_SLOW_REPLY,
@@ -222,7 +225,8 @@ static void note_slow(struct findings *findings,
 	end_words(evidence, &t, "");
 }
 
-static void note_failure(struct findings *findings, struct packet_info *pi)
+static noinline void note_failure(struct findings *findings,
+				  struct packet_info *pi)
 {
 	static const enum finding_kind kinds[] = {
 		[FAILURE_STATUS] = FINDING_MAD_STATUS,

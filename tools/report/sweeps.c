@@ -205,15 +205,12 @@ static struct place *route_of(struct sweeps *all, struct packet_info *pi)
 {
 	u32 count;
 	const u8 *hops = packet_hops(pi, FIELD_DR_PATH, &count);
-	u64 hash;
 
 	if (!hops)
 		return NULL;
-	hash = stir(0, count);
-	for (u32 i = 0; i < count; i++)
-		hash = stir(hash, hops[i]);
 	return table_get(&all->places,
-			 (struct table_key){ pi->port->index, hash });
+			 (struct table_key){ pi->port->index,
+					     stir_bytes(0, hops, count) });
 }
 
 static void reach(struct sweeps *all, struct manager *m, struct place *route,

@@ -59,7 +59,16 @@ static void halve(u64 *bins)
 						 0;
 }
 
-unsigned int traffic_time(struct traffic *traffic, u64 time)
+static noinline void widen_bins(struct traffic *traffic, u64 since)
+{
+	for (; since >> traffic->bin_shift >= TRAFFIC_BINS;
+	     traffic->bin_shift++) {
+		halve(traffic->bins[0]);
+		halve(traffic->bins[1]);
+	}
+}
+
+static inline unsigned int bin_of(struct traffic *traffic, u64 time)
 {
 	u64 since;
 
@@ -67,12 +76,14 @@ unsigned int traffic_time(struct traffic *traffic, u64 time)
 		traffic->period.from = time;
 	traffic->period.to = max(traffic->period.to, time);
 	since = time_before(time, traffic->period.from);
-	while (unlikely(since >> traffic->bin_shift >= TRAFFIC_BINS)) {
-		halve(traffic->bins[0]);
-		halve(traffic->bins[1]);
-		traffic->bin_shift++;
-	}
+	if (unlikely(since >> traffic->bin_shift >= TRAFFIC_BINS))
+		widen_bins(traffic, since);
 	return since >> traffic->bin_shift;
+}
+
+void traffic_time(struct traffic *traffic, u64 time)
+{
+	bin_of(traffic, time);
 }
 
 static void count(struct volume *volume, u32 len)
@@ -92,38 +103,45 @@ static void set_ip_purpose(struct purpose *purpose, const char *service,
 }
 
 /* In connected mode, only a message's first packet has the ports. */
-static noinline void find_ip_purpose(struct packet_info *pi,
-				     struct purpose *purpose)
+static noinline struct purpose ip_purpose(struct packet_info *pi,
+					  struct purpose purpose)
 {
 	const char *tcp = "IPoIB tcp";
 	u32 ports = connection_tcp_ports(pi);
 
 	if (pi->connection)
-		set_ip_purpose(purpose, tcp, ports >> 16, ports & 0xffff);
+		set_ip_purpose(&purpose, tcp, ports >> 16, ports & 0xffff);
 	else if (packet_has(&pi->packet, PART_TCP))
-		set_ip_purpose(purpose, tcp,
+		set_ip_purpose(&purpose, tcp,
 			       packet_field(pi, FIELD_TCP_SRCPORT),
 			       packet_field(pi, FIELD_TCP_DSTPORT));
 	else if (packet_has(&pi->packet, PART_UDP))
-		set_ip_purpose(purpose, "IPoIB udp",
+		set_ip_purpose(&purpose, "IPoIB udp",
 			       packet_field(pi, FIELD_UDP_SRCPORT),
 			       packet_field(pi, FIELD_UDP_DSTPORT));
+	return purpose;
+}
+
+static __always_inline struct purpose find_purpose(struct packet_info *pi)
+{
+	const struct connection *c = pi->connection;
+	enum service service = packet_service(pi);
+	struct purpose purpose = { .job = pi->job };
+
+	if (!pi->job && pi->peer_owner)
+		purpose.job = pi->peer_owner->job;
+	purpose.service = service ? service_name(service) :
+				    transport_name(pi->transport);
+	if (!service && c)
+		purpose.port = c->ends[SERVER].port;
+	if (pi->transport == TRANSPORT_IPOIB || (c && c->kind == SERVICE_IPOIB))
+		return ip_purpose(pi, purpose);
+	return purpose;
 }
 
 struct purpose purpose_of(struct packet_info *pi)
 {
-	const struct connection *c = pi->connection;
-	struct purpose purpose = { service_name(packet_service(pi)), pi->job };
-
-	if (!pi->job && pi->peer_owner)
-		purpose.job = pi->peer_owner->job;
-	if (!purpose.service) {
-		purpose.service = transport_name(pi->transport);
-		purpose.port = c ? c->ends[SERVER].port : 0;
-	}
-	if (pi->transport == TRANSPORT_IPOIB || (c && c->kind == SERVICE_IPOIB))
-		find_ip_purpose(pi, &purpose);
-	return purpose;
+	return find_purpose(pi);
 }
 
 static u64 purpose_hash(const struct purpose *purpose)
@@ -166,7 +184,7 @@ static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
 				       pair(turn, pi->transport << 24 | qp) };
 	struct conversation *c = table_get(&traffic->conversations, key);
-	const struct purpose purpose = purpose_of(pi);
+	const struct purpose purpose = find_purpose(pi);
 	struct view *view = &c->ends[pi->inbound];
 
 	if (unlikely(purpose.service != view->purpose.service ||
@@ -188,7 +206,7 @@ static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 
 void traffic_packet(struct traffic *traffic, struct packet_info *pi)
 {
-	unsigned int bin = traffic_time(traffic, pi->time);
+	unsigned int bin = bin_of(traffic, pi->time);
 	u32 len = pi->packet.view.len;
 
 	if (!pi->backlog)

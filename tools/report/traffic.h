@@ -123,8 +123,8 @@ void traffic_free(struct traffic *traffic);
 /* Empty the conversations and the totals. */
 void traffic_forget(struct traffic *traffic);
 
-/* The capture was running at @time. Returns its bin. */
-unsigned int traffic_time(struct traffic *traffic, u64 time);
+/* The capture was running at @time. */
+void traffic_time(struct traffic *traffic, u64 time);
 void traffic_packet(struct traffic *traffic, struct packet_info *pi);
 void traffic_finish(struct traffic *traffic);
 

@@ -6,6 +6,9 @@
  * to every flow between its two LIDs that waits for its PSN, which can hide a
  * stall but not make one.
  */
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "stream/port.h"
 #include "track/connections.h"
 #include "track/flows.h"
@@ -15,6 +18,8 @@
 #define MIN_MTU 256
 #define MAX_MTU 10240
 #define MAX_SENDERS BIT(16)
+#define FIRST_LISTS 256
+#define MAX_LISTS BIT(17)
 #define NAK_REACH 256 /* how far beyond a NAK's PSN its flow is looked for */
 
 /* The flow's entry may since have gone to another; see sender_of(). */
@@ -56,17 +61,39 @@ static u64 hash_of(const struct flow *flow)
 	return wait_hash(flow_port_index(flow), flow->entry.key.b, flow->psn);
 }
 
-static void set_state(struct flows *all, struct flow *flow,
-		      enum flow_state state)
+static struct flow_list *list_of(const struct flows *all, u64 hash)
+{
+	return &all->waiting[hash & (all->nr_lists - 1)];
+}
+
+static inline void add_waiting(struct flows *all, struct flow *flow)
+{
+	struct flow_list *list = list_of(all, hash_of(flow));
+
+	LIST_INSERT_HEAD(list, flow, waiting);
+}
+
+static inline void set_state(struct flows *all, struct flow *flow,
+			     enum flow_state state)
 {
 	if (flow->state == FLOW_WAITING)
 		LIST_REMOVE(flow, waiting);
 	flow->state = state;
-	if (state == FLOW_WAITING) {
-		struct flow_list *list =
-			&all->waiting[hash_of(flow) % FLOW_WAIT_BUCKETS];
+	if (state == FLOW_WAITING)
+		add_waiting(all, flow);
+}
 
-		LIST_INSERT_HEAD(list, flow, waiting);
+/* Each PSN has another list, so only a few of them stay in the cache. */
+static noinline void make_lists(struct flows *all, u32 count)
+{
+	free(all->waiting);
+	all->waiting = xzalloc(count * sizeof(*all->waiting));
+	all->nr_lists = count;
+	for (u32 i = 0; i < all->table.count; i++) {
+		struct flow *flow = table_at(&all->table, i);
+
+		if (flow->state == FLOW_WAITING)
+			add_waiting(all, flow);
 	}
 }
 
@@ -79,23 +106,20 @@ static bool forget(void *owner, void *entry)
 	return true;
 }
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 void flows_init(struct flows *all)
 {
 	all->table =
 		(struct table){ sizeof(struct flow), MAX_FLOWS, forget, all };
-	all->by_sender =
-		(struct table){ sizeof(struct sender), MAX_SENDERS, may_go };
+	all->by_sender = (struct table){ sizeof(struct sender), MAX_SENDERS,
+					 table_evict_any };
+	make_lists(all, FIRST_LISTS);
 }
 
 void flows_free(struct flows *all)
 {
 	table_free(&all->table);
 	table_free(&all->by_sender);
+	free(all->waiting);
 }
 
 const struct flow *flow_arrived(const struct flows *all,
@@ -145,8 +169,8 @@ static u64 longest_pause(const struct flow *flow)
 }
 
 /* The QP is in new use, or packets were missed: nothing carries over. */
-static void restart(struct flows *all, struct flow *flow,
-		    struct packet_info *pi)
+static noinline void restart(struct flows *all, struct flow *flow,
+			     struct packet_info *pi)
 {
 	if (pi->time - flow->sequence.last > ACK_TIME / 4)
 		forget(all, flow);
@@ -326,7 +350,7 @@ static void acknowledge(struct flows *all, struct flow *flow,
 static struct flow *acknowledge_all(struct flows *all, struct packet_info *pi)
 {
 	u64 hash = response_hash(pi, pi->psn);
-	struct flow *next = LIST_FIRST(&all->waiting[hash % FLOW_WAIT_BUCKETS]);
+	struct flow *next = LIST_FIRST(list_of(all, hash));
 	struct flow *settled = NULL;
 	u32 count = 0;
 
@@ -372,8 +396,7 @@ static struct flow *find_refused(struct flows *all, struct packet_info *pi)
 
 	for (u32 i = 0; i < NAK_REACH && !found; i++) {
 		u64 hash = response_hash(pi, pi->psn + i);
-		struct flow_list *list =
-			&all->waiting[hash % FLOW_WAIT_BUCKETS];
+		struct flow_list *list = list_of(all, hash);
 
 		LIST_FOREACH(flow, list, waiting)
 		{
@@ -392,8 +415,8 @@ static struct flow *find_refused(struct flows *all, struct packet_info *pi)
 }
 
 /* After two kinds of NAK the sender tries again. The rest end the connection. */
-static void take_nak(struct flows *all, struct flow *flow,
-		     struct packet_info *pi, u8 syndrome)
+static noinline void take_nak(struct flows *all, struct flow *flow,
+			      struct packet_info *pi, u8 syndrome)
 {
 	bool pause = (syndrome & SYNDROME_KIND) == SYNDROME_RNR;
 
@@ -418,7 +441,7 @@ static void take_nak(struct flows *all, struct flow *flow,
 	flow->oldest.paused = true;
 }
 
-static void take_response(struct flows *all, struct packet_info *pi)
+static noinline void take_response(struct flows *all, struct packet_info *pi)
 {
 	u8 syndrome = packet_field(pi, FIELD_AETH_SYNDROME);
 	struct flow *flow = sender_of(all, pi);
@@ -432,7 +455,7 @@ static void take_response(struct flows *all, struct packet_info *pi)
 }
 
 /* TID RDMA acknowledges in its own way, and with it all that went before. */
-static void take_tid_rdma(struct flows *all, struct packet_info *pi)
+static noinline void take_tid_rdma(struct flows *all, struct packet_info *pi)
 {
 	struct flow *flow;
 
@@ -453,13 +476,19 @@ void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step)
 				       pair(g->lids.source, g->lids.dest) };
 	u64 lids = response ? pair(g->lids.dest, g->lids.source) : key.b;
 	const struct flow_list *list =
-		&all->waiting[wait_hash(g->port->index, lids, g->psn) %
-			      FLOW_WAIT_BUCKETS];
+		list_of(all, wait_hash(g->port->index, lids, g->psn));
 
 	table_prefetch(response ? &all->by_sender : &all->table, key, step);
 	__builtin_prefetch(list);
 	if (step == 1 && LIST_FIRST(list))
 		prefetch_all(LIST_FIRST(list), sizeof(struct flow));
+}
+
+static noinline struct flow *add_flow(struct flows *all, struct table_key key)
+{
+	if (all->table.count > all->nr_lists / 2 && all->nr_lists < MAX_LISTS)
+		make_lists(all, 2 * all->nr_lists);
+	return table_add(&all->table, key);
 }
 
 void flows_take(struct flows *all, struct packet_info *pi)
@@ -469,8 +498,10 @@ void flows_take(struct flows *all, struct packet_info *pi)
 	} else if (opcode_is_rc_response(pi->opcode)) {
 		take_response(all, pi);
 	} else {
+		const struct table_key key = key_of(pi, pi->qp);
+
 		all->forgotten.state = FLOW_SETTLED;
-		pi->flow = table_get(&all->table, key_of(pi, pi->qp));
+		pi->flow = table_find(&all->table, key) ?: add_flow(all, key);
 		take_request(all, pi->flow, pi);
 		if (unlikely(all->forgotten.state == FLOW_WAITING))
 			pi->forgotten = &all->forgotten;

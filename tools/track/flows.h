@@ -15,7 +15,6 @@
 #define MOST_TRIES 8
 
 #define FLOW_PAIRED 2
-#define FLOW_WAIT_BUCKETS BIT(17)
 #define FLOW_RECENT_ACKS BIT(12)
 
 enum flow_state { FLOW_SETTLED, FLOW_UNASKED, FLOW_WAITING };
@@ -98,13 +97,15 @@ LIST_HEAD(flow_list, flow);
  * @forgotten: a copy of the last waiting one that had to make room, or whose QP
  *	was put to new use
  * @waiting: by the PSN that they wait for
+ * @nr_lists: in @waiting; they grow with @table
  * @acks: the latest acknowledgments, which can come before their request
  */
 struct flows {
 	struct table table;
 	struct table by_sender;
 	struct flow forgotten;
-	struct flow_list waiting[FLOW_WAIT_BUCKETS];
+	struct flow_list *waiting;
+	u32 nr_lists;
 	struct {
 		u64 hash;
 		u64 time;

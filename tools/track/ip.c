@@ -312,7 +312,7 @@ static void ip_explain(struct text *t, struct packet_info *pi)
 }
 
 const struct protocol protocol_ip = {
-	.transports = BIT(TRANSPORT_IPOIB) | BIT(TRANSPORT_RC),
+	.transports = BIT(TRANSPORT_IPOIB),
 	.patience = 2 * ERF_SECOND,
 	.incidental = true,
 	.read = ip_read,

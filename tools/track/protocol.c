@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <assert.h>
-
 #include "track/ip.h"
 #include "track/mad.h"
 #include "track/mpi.h"
@@ -21,15 +19,23 @@ u8 protocol_number(const struct protocol *protocol)
 	return number;
 }
 
-int protocol_read(struct knowledge *k, struct packet_info *pi)
-{
-	enum service storage = pi->storage ? pi->storage->channel->service :
-					     SERVICE_UNKNOWN;
+/* A bit for each that can have a packet of this storage service and transport. */
+static u32 candidates[NR_SERVICES][NR_TRANSPORTS];
 
-	for (int i = 0; protocols[i]; i++) {
-		if (!(protocols[i]->transports & BIT(pi->transport)) ||
-		    protocols[i]->storage != storage)
-			continue;
+static __attribute__((constructor)) void find_candidates(void)
+{
+	for (int i = 0; protocols[i]; i++)
+		for (int transport = 0; transport < NR_TRANSPORTS; transport++)
+			if (protocols[i]->transports & BIT(transport))
+				candidates[protocols[i]->storage][transport] |=
+					BIT(i);
+}
+
+static noinline int offer(struct knowledge *k, struct packet_info *pi, u32 left)
+{
+	for (; left; left &= left - 1) {
+		int i = __builtin_ctz(left);
+
 		memset(&pi->message, 0, sizeof(pi->message));
 		if (protocols[i]->read(k, pi)) {
 			pi->protocol = protocols[i];
@@ -37,4 +43,18 @@ int protocol_read(struct knowledge *k, struct packet_info *pi)
 		}
 	}
 	return -1;
+}
+
+int protocol_read(struct knowledge *k, struct packet_info *pi)
+{
+	enum service storage = pi->storage ? pi->storage->channel->service :
+					     SERVICE_UNKNOWN;
+	enum transport transport = pi->transport;
+	u32 left;
+
+	if (transport == TRANSPORT_RC && !storage &&
+	    packet_has(&pi->packet, PART_IPOIB))
+		transport = TRANSPORT_IPOIB;
+	left = candidates[storage][transport];
+	return left ? offer(k, pi, left) : -1;
 }

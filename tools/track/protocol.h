@@ -17,7 +17,8 @@ enum id_use {
 
 /**
  * struct protocol - one of them; protocol.c lists them
- * @transports: a bit for each enum transport that can carry it
+ * @transports: a bit for each enum transport that can carry it. IPoIB over RC
+ *	counts as IPoIB.
  * @storage: its service, if it is one of storage; it then gets only such packets
  * @patience: how long a request may go unanswered
  * @unhurried: its answers may rightly take any time, so none is a slow reply

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "watch/interval.h"
 
 static void add_port(struct overview *overview, const struct coverage *coverage)
@@ -89,6 +91,21 @@ void interval_read(struct interval *interval, const struct results *results,
 			crossed ? find_unseen(interval, crossed, way, last) :
 				  (struct volume){};
 	}
-	recent_read(overview, &results->findings);
 	rows_read(interval);
+}
+
+void interval_describe(struct interval *interval)
+{
+	const struct findings *findings = &interval->results->findings;
+	u64 now = interval->overview.period.to;
+
+	recent_read(&interval->overview, findings);
+	troubles_read(&interval->troubles, findings, now);
+	rows_describe(interval);
+}
+
+void interval_free(struct interval *interval)
+{
+	free(interval->rows.at);
+	table_free(&interval->troubles);
 }

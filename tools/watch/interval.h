@@ -51,25 +51,17 @@ struct rows {
  * struct recent - a finding, kept for longer than its interval
  * @key: the report's for it
  * @kind: its kind
- * @lids: of its packets
- * @qp: their destination, or 0
- * @job: or 0
  * @time: of its latest occurrence
  * @noticed: the end of the interval that it last came in
  * @count: occurrences in that interval
- * @service: a word in the name of the one that it is about, or NULL
  * @text: its words
  */
 struct recent {
 	struct table_key key;
 	enum finding_kind kind;
-	struct lids lids;
-	u32 qp;
-	u32 job;
 	u64 time;
 	u64 noticed;
 	u64 count;
-	const char *service;
 	char text[400];
 };
 
@@ -89,6 +81,7 @@ struct recent {
  * @all_lost: since the start
  * @recent: the latest findings, newest first
  * @nr_recent: how many
+ * @nr_unlisted: those of this interval for which @recent had no room
  */
 struct overview {
 	struct period period;
@@ -105,12 +98,14 @@ struct overview {
 	u64 all_lost;
 	struct recent recent[NR_RECENT];
 	unsigned int nr_recent;
+	unsigned int nr_unlisted;
 };
 
 /**
  * struct interval - the latest; it begins zeroed
  * @overview: the ports and the findings
  * @rows: one for each of the report's conversations and operations
+ * @troubles: see troubles_read()
  * @results: the report's, until the next interval begins
  * @accounted: all that has been seen or called unseen since the start
  * @awaited: inbound, and so far neither
@@ -118,6 +113,7 @@ struct overview {
 struct interval {
 	struct overview overview;
 	struct rows rows;
+	struct table troubles;
 	const struct results *results;
 	struct volume accounted[2];
 	struct volume awaited;
@@ -128,18 +124,32 @@ void interval_read(struct interval *interval, const struct results *results,
 		   struct period period, const struct crossed *crossed,
 		   bool last);
 
-/* Fill in @interval->rows. Its overview is up to date. */
+/* Add what only people read: the findings, and the rows' peers and troubles. */
+void interval_describe(struct interval *interval);
+void interval_free(struct interval *interval);
+
+/* Those two steps, for @interval->rows. Its overview is up to date. */
 void rows_read(struct interval *interval);
+void rows_describe(struct interval *interval);
 struct row *rows_add(struct rows *rows);
 
 /* Bring the overview's findings up to date. */
 void recent_read(struct overview *overview, const struct findings *findings);
 
-enum finding_kind recent_trouble(const struct overview *overview,
-				 const struct row *row);
+/* Remember what the findings are about. @troubles begins zeroed. */
+void troubles_read(struct table *troubles, const struct findings *findings,
+		   u64 now);
 
-#define copy_text(to, from) \
-	snprintf(to, sizeof(to), "%.*s", (int)sizeof(to) - 1, from)
+/* The worst kind of finding that has been about @row lately, or NO_TROUBLE. */
+enum finding_kind trouble_of_row(const struct table *troubles,
+				 const struct row *row, u64 now);
+
+static inline void copy_text_within(char *to, const char *from, size_t size)
+{
+	*(char *)mempcpy(to, from, strnlen(from, size - 1)) = '\0';
+}
+
+#define copy_text(to, from) copy_text_within(to, from, sizeof(to))
 
 static inline double per_second(const struct overview *overview, double amount)
 {

@@ -4,8 +4,10 @@
 #include "base/alloc.h"
 #include "watch/labelled.h"
 
-void labelled_init(struct labelled_set *set, u32 limit, size_t nr_values)
+void labelled_init(struct labelled_set *set, const char *const *names,
+		   u32 limit, size_t nr_values)
 {
+	set->names = names;
 	set->table.size = sizeof(struct labelled) + nr_values * sizeof(u64);
 	set->table.limit = limit;
 }
@@ -32,31 +34,43 @@ void text_label(struct text *labels, const char *name, const char *value)
 	text_free(&safe);
 }
 
-static struct table_key key_of(const char *labels)
+static struct table_key key_of(const struct labelled_set *set,
+			       const char *const *texts)
 {
 	struct table_key key = { 0, 1 };
 
-	for (; *labels; labels++) {
-		key.a = stir(key.a, (u8)*labels);
+	for (size_t i = 0; set->names[i]; i++) {
+		key.a = stir_bytes(key.a, texts[i], strlen(texts[i]));
 		key.b += key.a;
 	}
 	return key;
 }
 
-u64 *labelled_get(struct labelled_set *set, struct text *labels, u64 expires)
+static char *labels_of(const struct labelled_set *set, const char *const *texts)
 {
-	const char *text = text_cstr(labels);
-	const struct table_key key = key_of(text);
+	struct text t = {};
+	char *labels;
+
+	for (size_t i = 0; set->names[i]; i++)
+		text_label(&t, set->names[i], texts[i]);
+	labels = xstrdup(text_cstr(&t));
+	text_free(&t);
+	return labels;
+}
+
+u64 *labelled_get(struct labelled_set *set, const char *const *texts,
+		  u64 expires)
+{
+	const struct table_key key = key_of(set, texts);
 	struct labelled *series = table_find(&set->table, key);
 
-	labels->len = 0;
 	if (!series) {
 		if (expires && set->nr_expiring == set->table.limit / 2)
 			return NULL;
-		series = table_get(&set->table, key);
+		series = table_add(&set->table, key);
 		if (!series)
 			return NULL;
-		series->labels = xstrdup(text);
+		series->labels = labels_of(set, texts);
 		series->expires = expires;
 		set->nr_expiring += !!expires;
 	}

@@ -30,7 +30,7 @@ enum { COUNT, ERRORS, NANOSECONDS, BUCKETS };
  * @services: traffic by service
  * @jobs: the part of it that had a job, by service and job
  * @operations: by protocol, operation and server
- * @labels: those of the series in hand
+ * @job: the number of the one in hand
  */
 struct metrics {
 	u64 link[NR_TRAFFIC_VALUES];
@@ -39,7 +39,7 @@ struct metrics {
 	struct labelled_set services;
 	struct labelled_set jobs;
 	struct labelled_set operations;
-	struct text labels;
+	struct text job;
 };
 
 /* Where the lines go, and the label that all of them begin with. */
@@ -51,11 +51,17 @@ struct exposition {
 
 struct metrics *metrics_create(void)
 {
+	static const char *const services[] = { "service", NULL };
+	/* Prometheus keeps the label "job" for itself. */
+	static const char *const jobs[] = { "service", "slurm_job", NULL };
+	static const char *const operations[] = { "protocol", "operation",
+						  "server", NULL };
 	struct metrics *m = xzalloc(sizeof(*m));
 
-	labelled_init(&m->services, MAX_SERVICES, NR_TRAFFIC_VALUES);
-	labelled_init(&m->jobs, MAX_JOBS, NR_TRAFFIC_VALUES);
-	labelled_init(&m->operations, MAX_OPERATIONS, NR_OPERATION_VALUES);
+	labelled_init(&m->services, services, MAX_SERVICES, NR_TRAFFIC_VALUES);
+	labelled_init(&m->jobs, jobs, MAX_JOBS, NR_TRAFFIC_VALUES);
+	labelled_init(&m->operations, operations, MAX_OPERATIONS,
+		      NR_OPERATION_VALUES);
 	return m;
 }
 
@@ -66,7 +72,7 @@ void metrics_free(struct metrics *m)
 	labelled_free(&m->services);
 	labelled_free(&m->jobs);
 	labelled_free(&m->operations);
-	text_free(&m->labels);
+	text_free(&m->job);
 	free(m);
 }
 
@@ -78,26 +84,19 @@ static void add_ways(u64 *values, const struct volume *ways)
 	}
 }
 
-/* Prometheus keeps the label "job" for itself. */
-static u64 *job_series(struct metrics *m, const struct row *row,
-		       const char *job, u64 expires)
-{
-	text_label(&m->labels, "service", row->service);
-	text_label(&m->labels, "slurm_job", job);
-	return labelled_get(&m->jobs, &m->labels, expires);
-}
-
 static void add_traffic(struct metrics *m, const struct row *row, u64 expires)
 {
-	char job[16];
+	const char *labels[2] = { row->service };
+	const char *const others[] = { row->service, OTHER };
 
-	text_label(&m->labels, "service", row->service);
-	add_ways(labelled_get(&m->services, &m->labels, 0), row->ways);
+	add_ways(labelled_get(&m->services, labels, 0), row->ways);
 	if (!row->job)
 		return;
-	snprintf(job, sizeof(job), "%u", row->job);
-	add_ways(job_series(m, row, job, expires) ?:
-						    job_series(m, row, OTHER, 0),
+	m->job.len = 0;
+	text_dec(&m->job, row->job);
+	labels[1] = text_cstr(&m->job);
+	add_ways(labelled_get(&m->jobs, labels, expires) ?:
+			 labelled_get(&m->jobs, others, 0),
 		 row->ways);
 }
 
@@ -105,10 +104,11 @@ static u64 *operation_series(struct metrics *m, const char *protocol,
 			     const char *operation, const char *server,
 			     u64 expires)
 {
-	text_label(&m->labels, "protocol", protocol);
-	text_label(&m->labels, "operation", operation);
-	text_label(&m->labels, "server", server);
-	return labelled_get(&m->operations, &m->labels, expires);
+	const char *const labels[] = { protocol, operation, server };
+	const char *const others[] = { protocol, OTHER, OTHER };
+
+	return labelled_get(&m->operations, labels, expires) ?:
+		       labelled_get(&m->operations, others, 0);
 }
 
 static void add_totals(u64 *values, const struct operation_totals *totals)
@@ -132,9 +132,6 @@ static void add_operations(struct metrics *m, const struct names *names,
 		text_host(&server, names, row->server, row->time);
 	values = operation_series(m, text_cstr(&class), text_cstr(&name),
 				  text_cstr(&server), expires);
-	if (!values)
-		values =
-			operation_series(m, text_cstr(&class), OTHER, OTHER, 0);
 	if (values)
 		add_totals(values, row_totals(row));
 	text_free(&class);

@@ -18,17 +18,11 @@ static struct row *add_row(struct interval *interval,
 			   const struct purpose *purpose, u32 lid)
 {
 	struct row *row = rows_add(&interval->rows);
-	struct text t = {};
 
-	if (lid)
-		text_host(&t, findings_names(&interval->results->findings), lid,
-			  interval->overview.period.to);
 	row->service = purpose->service;
 	row->ip_port = purpose->port;
 	row->job = purpose->job;
 	row->lid = lid;
-	copy_text(row->peer, text_cstr(&t));
-	text_free(&t);
 	return row;
 }
 
@@ -49,7 +43,6 @@ static void add_traffic(void *arg, const struct traffic_part *part)
 	copy_text(row->command, part->command);
 	row->qp = c->qp;
 	row->ways[part->inbound] = part->volume;
-	row->trouble = recent_trouble(&interval->overview, row);
 }
 
 /* Damaged packets are in no conversation, nor are those that found no room. */
@@ -64,7 +57,6 @@ static void add_remainder(struct interval *interval)
 		rest.ways[way].packets = all->packets - rest.ways[way].packets;
 		rest.ways[way].bytes = all->bytes - rest.ways[way].bytes;
 	}
-	rest.trouble = NO_TROUBLE;
 	if (rest.ways[0].packets || rest.ways[1].packets)
 		*rows_add(rows) = rest;
 }
@@ -79,7 +71,6 @@ static void add_operations(struct interval *interval,
 	row->operations = row_totals(timed)->times.count;
 	row->errors = row_totals(timed)->errors;
 	row->timed = timed;
-	row->trouble = recent_trouble(&interval->overview, row);
 }
 
 void rows_read(struct interval *interval)
@@ -91,4 +82,23 @@ void rows_read(struct interval *interval)
 	add_remainder(interval);
 	for (u32 i = 0; i < operations->count; i++)
 		add_operations(interval, table_at(operations, i));
+}
+
+void rows_describe(struct interval *interval)
+{
+	const struct names *names =
+		findings_names(&interval->results->findings);
+	u64 now = interval->overview.period.to;
+	struct text peer = {};
+
+	for (u32 i = 0; i < interval->rows.count; i++) {
+		struct row *row = &interval->rows.at[i];
+
+		peer.len = 0;
+		if (row->lid)
+			text_host(&peer, names, row->lid, now);
+		copy_text(row->peer, text_cstr(&peer));
+		row->trouble = trouble_of_row(&interval->troubles, row, now);
+	}
+	text_free(&peer);
 }

@@ -293,6 +293,11 @@ static void put_findings(struct sheet *s)
 			end_line(s, LINE_PLAIN);
 		put_finding(s, &o->recent[i]);
 	}
+	if (o->nr_unlisted) {
+		text_printf(&s->line, "and %u more, which --json lists",
+			    o->nr_unlisted);
+		end_line(s, LINE_PLAIN);
+	}
 }
 
 static u32 room_for_rows(const struct sheet *s)

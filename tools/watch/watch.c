@@ -154,6 +154,8 @@ static void end_interval(struct watch *w, const struct crossed *crossed,
 		    clock_ns(CLOCK_MONOTONIC) - w->written >= WRITE_NS)
 			write_metrics(w);
 	}
+	if (w->config.top)
+		interval_describe(&w->interval);
 	if (w->display)
 		display_show(w->display, &w->interval, last);
 	else if (w->config.top && shown && !w->status)
@@ -180,7 +182,7 @@ static noinline void catch_up(struct watch *w, u64 time)
 	}
 }
 
-static void put_event(struct watch *w, const struct item *item)
+static noinline void put_event(struct watch *w, const struct item *item)
 {
 	ledger_note(&w->ledger, item);
 	if (item->kind != ITEM_TICK)
@@ -225,7 +227,7 @@ static void watch_free(struct watch *w)
 	w->report->close(w->report);
 	metrics_free(w->metrics);
 	ledger_free(&w->ledger);
-	free(w->interval.rows.at);
+	interval_free(&w->interval);
 	free(w->groups.at);
 	text_free(&w->out);
 	free(w);
@@ -268,7 +270,7 @@ struct sink *watch_open(const struct watch_config *config,
 
 	w->sink = (struct sink){ watch_put, watch_close };
 	w->config = *config;
-	w->report = report_open_running(knowledge);
+	w->report = report_open_running(knowledge, config->top);
 	w->period = (struct period){ start, start };
 	w->due = config->live ? UINT64_MAX :
 				time_after(start, config->interval);

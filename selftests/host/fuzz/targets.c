@@ -126,7 +126,7 @@ static void fuzz_report(const u8 *data, size_t size)
 {
 	struct knowledge *k = knowledge_create();
 
-	pump_learning(k, report_open(k, size / 4 % 2));
+	pump_learning(k, report_open(k, size / 4 % 2, NULL));
 }
 
 /* A reply is read as that of a READ, in version 3 or 4. */

@@ -66,6 +66,16 @@ def a_lasting_fault_is_told_once_and_soon():
 
 
 @case
+def every_peer_in_trouble_is_marked():
+    c = Capture(lid=1)
+    for lid in range(2, 102):
+        ask(c, 0.1, lid, 0.001, server=lid, status=0x100)
+        ask(c, 5.1, 1000 + lid, 0.001, server=lid)
+    same([row.get("trouble") for row in intervals(c)[5]["rows"]], 100 * ["mad-status"])
+    assert "and 68 more, which --json lists" in tool("-r", c.save(), "--top")
+
+
+@case
 def a_flood_is_told_while_it_lasts():
     c = Capture(lid=1)
     for n in range(6000):
