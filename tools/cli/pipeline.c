@@ -203,6 +203,8 @@ struct sink *pipeline_sink(const struct options *o,
 			!is_plain_copy(o, filters, registry),
 		.skim = !needs_info(o, filters),
 		.storage = o->headers || o->mask,
+		.runs = options_only_watch(o) && !filters->keep &&
+			!o->snaplen && !o->mask,
 	};
 	bool learns = learn.tell || learn.storage || !learn.skim;
 	struct sink *files = NULL, *sink;

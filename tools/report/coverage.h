@@ -125,10 +125,11 @@ static inline u64 seconds_since_packet(const struct coverage *coverage,
 void coverage_resume(struct coverages *all, struct coverage *coverage,
 		     const struct record *rec, const struct batch *batch);
 
-static inline void coverage_packet(struct coverages *all,
-				   struct coverage *coverage,
-				   const struct record *rec,
-				   const struct batch *batch)
+/* @count packets like @rec have come. */
+static inline void coverage_packets(struct coverages *all,
+				    struct coverage *coverage,
+				    const struct record *rec, u64 count,
+				    const struct batch *batch)
 {
 	u64 time = record_time(rec);
 
@@ -136,8 +137,8 @@ static inline void coverage_packet(struct coverages *all,
 		     !coverage->live || !coverage->packets ||
 		     seconds_since_packet(coverage, time)))
 		coverage_resume(all, coverage, rec, batch);
-	coverage->packets++;
-	coverage->bytes[0] += __be16_to_cpu(rec->erf.wlen);
+	coverage->packets += count;
+	coverage->bytes[0] += count * __be16_to_cpu(rec->erf.wlen);
 	coverage->last_packet = time;
 	coverage->last = max(coverage->last, time);
 }

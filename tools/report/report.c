@@ -47,11 +47,11 @@ static noinline void analyse_management(struct results *results,
 }
 
 static void analyse(struct report *report, struct coverage *coverage,
-		    struct packet_info *pi)
+		    struct packet_info *pi, u64 count)
 {
 	struct results *results = &report->results;
 
-	traffic_packet(&results->traffic, pi);
+	traffic_packets(&results->traffic, pi, count);
 	health_packet(&results->findings, pi);
 	if (unlikely(pi->cut || pi->damaged)) {
 		/* It may be the very packet that something waits for. */
@@ -72,17 +72,17 @@ static void analyse(struct report *report, struct coverage *coverage,
 		requests_packet(results, pi);
 }
 
-/* All that the clocks need. The packet is the @nth of @batch. */
+/* All that the clocks need. @pi is the last of @count, and the @nth of @batch. */
 static __always_inline struct coverage *match(struct report *report,
-					      struct packet_info *pi,
+					      struct packet_info *pi, u64 count,
 					      const struct batch *batch,
 					      u64 nth)
 {
 	struct coverages *coverages = &report->results.coverages;
 	struct coverage *coverage = coverage_of(coverages, pi->port);
 
-	report->frames++;
-	coverage_packet(coverages, coverage, pi->packet.rec, batch);
+	report->frames += count;
+	coverage_packets(coverages, coverage, pi->packet.rec, count, batch);
 	pi->frame_ref = coverage->file_ref |
 			frame_ref_number(batch->frame ? batch->frame + nth :
 							report->frames);
@@ -98,7 +98,7 @@ static noinline void match_all(struct report *report, const struct batch *batch)
 
 	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
 		packet_info_init(&pi, rec, port_of(batch->registry, rec));
-		match(report, &pi, batch, nth);
+		match(report, &pi, 1, batch, nth);
 	}
 }
 
@@ -148,8 +148,10 @@ static int report_put(struct sink *sink, const struct item *item)
 	if (unlikely(item->kind != ITEM_PACKETS))
 		put_event(report, item);
 	else if (likely(batch->info))
-		analyse(report, match(report, batch->info, batch, 0),
-			batch->info);
+		analyse(report,
+			match(report, batch->info, batch->count, batch,
+			      batch->count - 1),
+			batch->info, batch->count);
 	else
 		match_all(report, batch);
 	return 0;

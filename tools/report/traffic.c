@@ -86,12 +86,6 @@ void traffic_time(struct traffic *traffic, u64 time)
 	bin_of(traffic, time);
 }
 
-static void count(struct volume *volume, u32 len)
-{
-	volume->packets++;
-	volume->bytes += len;
-}
-
 /* The lower of the two is taken for the server's, unless it looks like a client's. */
 static void set_ip_purpose(struct purpose *purpose, const char *service,
 			   u64 from, u64 to)
@@ -176,7 +170,8 @@ static noinline void end_purpose(struct traffic *traffic,
 	view->before = view->volume;
 }
 
-static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
+static void converse(struct traffic *traffic, struct packet_info *pi,
+		     struct volume volume)
 {
 	static const struct owner nobody;
 	u32 qp = packet_has(&pi->packet, PART_KDETH) ? 0 : pi->qp;
@@ -200,25 +195,25 @@ static void converse(struct traffic *traffic, struct packet_info *pi, u32 len)
 		c->transport = pi->transport;
 	}
 	c->last = pi->time;
-	view->told += purpose.job ? len : 0;
-	count(&view->volume, len);
+	view->told += purpose.job ? volume.bytes : 0;
+	volume_add(&view->volume, volume);
 }
 
-void traffic_packet(struct traffic *traffic, struct packet_info *pi)
+void traffic_packets(struct traffic *traffic, struct packet_info *pi, u64 count)
 {
+	const struct volume volume = { count, count * pi->packet.view.len };
 	unsigned int bin = bin_of(traffic, pi->time);
-	u32 len = pi->packet.view.len;
 
 	if (!pi->backlog)
-		traffic->bins[pi->inbound][bin] += len;
-	count(&traffic->total[pi->inbound], len);
-	count(&traffic->protocols[pi->transport], len);
+		traffic->bins[pi->inbound][bin] += volume.bytes;
+	volume_add(&traffic->total[pi->inbound], volume);
+	volume_add(&traffic->protocols[pi->transport], volume);
 	if (!traffic->no_lanes)
-		count(&traffic->lanes[packet_field(pi, FIELD_SC) %
-				      TRAFFIC_LANES],
-		      len);
+		volume_add(&traffic->lanes[packet_field(pi, FIELD_SC) %
+					   TRAFFIC_LANES],
+			   volume);
 	if (!pi->damaged)
-		converse(traffic, pi, len);
+		converse(traffic, pi, volume);
 }
 
 static void yield_conversation(const struct conversation *c, bool inbound,

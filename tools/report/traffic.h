@@ -125,7 +125,10 @@ void traffic_forget(struct traffic *traffic);
 
 /* The capture was running at @time. */
 void traffic_time(struct traffic *traffic, u64 time);
-void traffic_packet(struct traffic *traffic, struct packet_info *pi);
+
+/* @count packets like @pi have come. */
+void traffic_packets(struct traffic *traffic, struct packet_info *pi,
+		     u64 count);
 void traffic_finish(struct traffic *traffic);
 
 struct purpose purpose_of(struct packet_info *pi);

@@ -10,6 +10,7 @@
 #include "stream/batch.h"
 #include "track/knowledge.h"
 #include "track/name_sources.h"
+#include "track/runs.h"
 
 #define LOOK_AHEAD 16
 
@@ -83,16 +84,21 @@ static void put_each(struct learn *l, const struct batch *batch)
 	struct packet_info pi;
 	struct item one;
 
-	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
+	for (u64 nth = 0, count; nth < batch->count;
+	     nth += count, rec = record_next(rec)) {
+		const struct record *first = rec;
+
 		if (!(nth % LOOK_AHEAD) && knowledge_is_large(l->knowledge))
 			look_ahead(l, batch, rec);
+		count = l->config.runs ? run_skip(l->knowledge, batch, &rec) :
+					 1;
 		packet_info_init(&pi, rec, port_of(batch->registry, rec));
-		l->packets++;
+		l->packets += count;
 		pi.frame = batch->frame ? batch->frame + nth : l->packets;
 		knowledge_learn(l->knowledge, &pi, batch);
 		if (unlikely(has_news(l, &pi)))
 			tell_news(l, &pi);
-		batch_part(batch, rec, rec, nth, 1, &one);
+		batch_part(batch, first, rec, nth, count, &one);
 		one.packets.info = &pi;
 		pass(l, &one);
 	}

@@ -16,11 +16,13 @@ struct knowledge;
  * @tell: facts, to save them: those that come, and what packets teach
  * @skim: nothing else, so that packets pass in batches and with no packet_info
  * @storage: but those with storage headers, which pass alone and with it
+ * @runs: only sums, so that a run passes as one batch; see track/runs.h
  */
 struct learn_config {
 	bool tell;
 	bool skim;
 	bool storage;
+	bool runs;
 };
 
 /* Feed @knowledge, and tell the later stages what is known of each packet. */

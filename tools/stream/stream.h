@@ -23,7 +23,7 @@
  * @file: where they were read, or NULL if live. It outlives the stream.
  * @registry: has their ports
  * @info: after the learn stage, which passes one packet at a time: what is known
- *	of it. Else NULL.
+ *	of it, or of the last of a run. Else NULL.
  * @comment: words for a pcapng file to put beside its one packet, or NULL
  * @overlaps: that file overlaps another, so no time lies between the two
  */

@@ -20,6 +20,7 @@
 #define MAX_SENDERS BIT(16)
 #define FIRST_LISTS 256
 #define MAX_LISTS BIT(17)
+#define SHORT_PAUSE (ACK_TIME / 4)
 #define NAK_REACH 256 /* how far beyond a NAK's PSN its flow is looked for */
 
 /* The flow's entry may since have gone to another; see sender_of(). */
@@ -48,6 +49,13 @@ static struct table_key key_back(const struct packet_info *pi, u32 qp)
 		pair(pi->port->index << 1 | !pi->inbound, qp),
 		pair(pi->lids.dest, pi->lids.source),
 	};
+}
+
+static struct table_key glimpse_key(const struct glimpse *g)
+{
+	return (struct table_key){ pair(g->port->index << 1 | g->inbound,
+					g->qp),
+				   pair(g->lids.source, g->lids.dest) };
 }
 
 /* What a request and its acknowledgment have in common. */
@@ -172,7 +180,7 @@ static u64 longest_pause(const struct flow *flow)
 static noinline void restart(struct flows *all, struct flow *flow,
 			     struct packet_info *pi)
 {
-	if (pi->time - flow->sequence.last > ACK_TIME / 4)
+	if (pi->time - flow->sequence.last > SHORT_PAUSE)
 		forget(all, flow);
 	set_state(all, flow, FLOW_SETTLED);
 	*flow = (struct flow){
@@ -471,9 +479,7 @@ static noinline void take_tid_rdma(struct flows *all, struct packet_info *pi)
 void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step)
 {
 	bool response = opcode_is_rc_response(g->opcode);
-	const struct table_key key = { pair(g->port->index << 1 | g->inbound,
-					    g->qp),
-				       pair(g->lids.source, g->lids.dest) };
+	const struct table_key key = glimpse_key(g);
 	u64 lids = response ? pair(g->lids.dest, g->lids.source) : key.b;
 	const struct flow_list *list =
 		list_of(all, wait_hash(g->port->index, lids, g->psn));
@@ -482,6 +488,18 @@ void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step)
 	__builtin_prefetch(list);
 	if (step == 1 && LIST_FIRST(list))
 		prefetch_all(LIST_FIRST(list), sizeof(struct flow));
+}
+
+bool flows_skip(struct flows *all, const struct glimpse *g, u32 count, u64 time)
+{
+	struct flow *flow = table_find(&all->table, glimpse_key(g));
+
+	if (!flow || flow->state == FLOW_SETTLED || !flow->sequence.run ||
+	    (g->psn ^ flow->sequence.next) & PSN_MASK ||
+	    time - flow->sequence.last > SHORT_PAUSE)
+		return false;
+	sequence_use(&flow->sequence, count);
+	return true;
 }
 
 static noinline struct flow *add_flow(struct flows *all, struct table_key key)

@@ -121,6 +121,13 @@ void flows_prefetch(const struct flows *all, const struct glimpse *g, u32 step);
 /* Take an RC or TID RDMA packet. */
 void flows_take(struct flows *all, struct packet_info *pi);
 
+/*
+ * Pass over @count requests from @g on, which ask for nothing; the next comes at
+ * @time. False unless they only carry on where their flow was.
+ */
+bool flows_skip(struct flows *all, const struct glimpse *g, u32 count,
+		u64 time);
+
 /* The first that still waits if @after is NULL, else the next; then NULL. */
 const struct flow *flows_next_waiting(const struct flows *all,
 				      const struct flow *after);

@@ -4,7 +4,7 @@
 #define MAX_RUN 65536U /* no sender goes further back */
 #define MAX_LATE 1024
 
-static void use(struct sequence *seq, u32 count)
+void sequence_use(struct sequence *seq, u32 count)
 {
 	seq->next += count;
 	seq->run = min(seq->run + count, MAX_RUN);
@@ -30,7 +30,7 @@ enum psn_order sequence_place(struct sequence *seq,
 		seq->next = pi->psn;
 		ahead = 0;
 	}
-	use(seq, ahead + least);
+	sequence_use(seq, ahead + least);
 	seq->spare = most - least;
 	return PSN_NEW;
 }
@@ -41,6 +41,6 @@ void sequence_extend(struct sequence *seq, u32 next)
 
 	if (more > seq->spare)
 		return;
-	use(seq, more);
+	sequence_use(seq, more);
 	seq->spare -= more;
 }

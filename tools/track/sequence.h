@@ -38,6 +38,9 @@ enum psn_order sequence_place(struct sequence *seq,
 			      const struct packet_info *pi, u32 least, u32 most,
 			      u64 idle);
 
+/* The next @count PSNs have been used. */
+void sequence_use(struct sequence *seq, u32 count);
+
 /* The latest new packet turns out to have used PSNs up to @next. */
 void sequence_extend(struct sequence *seq, u32 next);
 

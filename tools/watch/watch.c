@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "report/report.h"
+#include "stream/batch.h"
 #include "stream/ledger.h"
 #include "watch/layout.h"
 #include "watch/metrics.h"
@@ -167,7 +168,7 @@ static void end_interval(struct watch *w, const struct crossed *crossed,
 }
 
 /* End those of a file's intervals that lie before @time. */
-static noinline void catch_up(struct watch *w, u64 time)
+static void catch_up(struct watch *w, u64 time)
 {
 	const u64 interval = w->config.interval;
 
@@ -184,6 +185,9 @@ static noinline void catch_up(struct watch *w, u64 time)
 
 static noinline void put_event(struct watch *w, const struct item *item)
 {
+	catch_up(w, item->time);
+	w->period.to = max(w->period.to, item->time);
+	w->report->put(w->report, item);
 	ledger_note(&w->ledger, item);
 	if (item->kind != ITEM_TICK)
 		return;
@@ -201,22 +205,40 @@ static noinline void open_display(struct watch *w)
 	w->status = w->display ? 0 : -1;
 }
 
+static inline void put_packets(struct watch *w, const struct item *item)
+{
+	w->period.to = max(w->period.to, item->packets.last_time);
+	w->pending = true;
+	w->work += item->packets.count;
+	w->report->put(w->report, item);
+}
+
+/* An interval may end in the midst of a run. */
+static noinline void put_late_packets(struct watch *w, const struct item *item)
+{
+	struct batch_limit limit = BATCH_ALL;
+	struct item rest = *item, head;
+
+	while (rest.packets.count) {
+		catch_up(w, rest.time);
+		limit.until = w->due - (w->due != UINT64_MAX);
+		if (batch_take(&rest, &limit, &head))
+			put_packets(w, &head);
+	}
+}
+
 static int watch_put(struct sink *sink, const struct item *item)
 {
 	struct watch *w = container_of(sink, struct watch, sink);
 
 	if (unlikely(w->on_screen))
 		open_display(w);
-	if (unlikely(item->time >= w->due))
-		catch_up(w, item->time);
-	w->period.to = max(w->period.to, item->time);
-	w->report->put(w->report, item);
-	if (likely(item->kind == ITEM_PACKETS)) {
-		w->pending = true;
-		w->work++;
-	} else {
+	if (unlikely(item->kind != ITEM_PACKETS))
 		put_event(w, item);
-	}
+	else if (unlikely(item->packets.last_time >= w->due))
+		put_late_packets(w, item);
+	else
+		put_packets(w, item);
 	return w->status;
 }
 

@@ -53,6 +53,22 @@ def intervals_add_up_to_the_report():
 
 
 @case
+def runs_of_middles_count_as_their_packets_do():
+    """A filter makes the tool take each packet alone. Some are odd, and some come again."""
+    c = Capture(lid=1)
+    for n, psn in enumerate([*range(300), *range(250, 400)]):
+        time, data = n / 5000, bytes(256)
+        c.send(time, packet(0x07, b"", data, qp=9, psn=psn), snap=24)
+        c.receive(1 + time, packet(0x0e, b"", data + data * (n == 7), slid=2, dlid=1, psn=psn),
+                  bits=ICRC_ERROR * (n == 100), snap=24)
+    alone, in_runs = (intervals(c, args=["--interval", "0.013", *more]) for more in (["len > 0"], []))
+    for one in alone + in_runs:
+        del one["filtered"]
+    same(in_runs, alone)
+    same(sum(found["count"] for one in in_runs for found in one["findings"]), 51)
+
+
+@case
 def a_lasting_fault_is_told_once_and_soon():
     c = two_jobs(8)
     ask(c, 1.05, 9999, None, server=4)
