@@ -446,40 +446,45 @@ static struct moment came_back(const struct job_channel *channel)
 	return (struct moment){};
 }
 
-static bool still_runs(const struct jobs *jobs, const struct process *process)
+static u64 closed_at(const struct jobs *jobs, const struct process *process)
 {
 	const struct party *is = &process->is;
-	const struct owner *owner =
-		context_owner(&jobs->findings->knowledge->owners, is->lid,
-			      is->context, is->context >> 8);
 
-	return owner && owner->pid == is->pid;
+	if (!process->owned || process->parted)
+		return UINT64_MAX;
+	return context_closed(&jobs->findings->knowledge->owners, is->lid,
+			      is->context, is->pid);
 }
 
-/* Packets to a closed context are dropped unseen, but its node says it closed. */
+/*
+ * Packets to a closed context are dropped unseen, but its node says that it closed.
+ * A job's ranks close theirs together, even those that then run on.
+ */
 static void judge_ended(struct silence *s, const struct job_channel *channel)
 {
 	struct process *gone = channel->from;
 	const struct process *to = channel->to;
+	struct moment end = {};
 	struct claim claim;
 
-	if (!gone || !gone->owned || !gone->coverage || gone->gone ||
-	    gone->parted || to->parted || !to->owned || !to->coverage ||
-	    !channel->messages || still_runs(s->jobs, gone) ||
-	    !still_runs(s->jobs, to) ||
-	    time_before(to->coverage->last, gone->spoke.time) < SILENCE)
+	if (!gone || gone->gone || !to->coverage || !channel->messages)
+		return;
+	end.time = closed_at(s->jobs, gone);
+	if (!end.time || closed_at(s->jobs, to) ||
+	    coverage_doubt(to->coverage,
+			   (struct period){ end.time,
+					    time_after(end.time, SILENCE) }))
 		return;
 	gone->gone = true;
-	claim = party_claim(FINDING_SILENT_PEER, &gone->is, to->coverage,
-			    gone->spoke);
+	end.frame_ref = channel->heard.frame_ref;
+	claim = party_claim(FINDING_SILENT_PEER, &gone->is, to->coverage, end);
 	claim.lids = (struct lids){ to->is.lid, gone->is.lid };
-	jobs_note(
-		s->jobs, &claim, library_name(to->opx), NULL,
-		"%s%s has ended, while %s still runs; its last packet came %s",
-		job_prefix(gone->is.job).text,
-		party_name(s->jobs, &gone->is, claim.time).text,
-		party_name(s->jobs, &to->is, claim.time).text,
-		moment_name(gone->spoke).text);
+	jobs_note(s->jobs, &claim, library_name(to->opx), NULL,
+		  "%s%s had ended %s, while %s still runs",
+		  job_prefix(gone->is.job).text,
+		  party_name(s->jobs, &gone->is, claim.time).text,
+		  moment_name(end).text,
+		  party_name(s->jobs, &to->is, claim.time).text);
 }
 
 static void judge_all(struct table *table)

@@ -126,7 +126,8 @@ void knowledge_take_item(struct knowledge *k, const struct item *item)
 		connections_learn(&k->connections, item->port,
 				  &fact->handshake);
 	else if (item->kind == ITEM_OWNER)
-		owners_learn(&k->owners, item->port, &fact->ownership);
+		owners_learn(&k->owners, item->port, &fact->ownership,
+			     item->time);
 	else if (item->port)
 		names_follow_port(&k->names, item);
 	if (item->kind == ITEM_OWNER)

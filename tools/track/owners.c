@@ -7,6 +7,7 @@
 struct owned {
 	struct table_entry entry;
 	struct ownership is;
+	u64 since;
 };
 
 /* What it leads to may have changed hands since, so check that it still fits. */
@@ -47,12 +48,13 @@ static void add_link(struct table *table, u32 port, const struct endpoint *end,
 }
 
 void owners_learn(struct owners *all, const struct port *port,
-		  const struct ownership *ownership)
+		  const struct ownership *ownership, u64 time)
 {
 	struct owned *owned = table_get(
 		&all->by_qp, key_of(port->index, 0, ownership->local.qp));
 
 	owned->is = *ownership;
+	owned->since = time;
 	if (!all->first_port)
 		all->first_port = port->index + 1;
 	all->several_ports |= all->first_port != port->index + 1;
@@ -141,6 +143,18 @@ const struct owner *context_owner(const struct owners *all, u32 lid,
 		return owner_in(whole);
 	return owner_in(share_or_whole(
 		at_lid(all, lid, context_qp(context, subcontext)), whole));
+}
+
+u64 context_closed(const struct owners *all, u32 lid, u32 context, u32 pid)
+{
+	const struct owner *owner =
+		context_owner(all, lid, context, context >> 8);
+	const struct owned *owned;
+
+	if (!owner || owner->pid != pid)
+		return UINT64_MAX;
+	owned = container_of(owner, struct owned, is.owner);
+	return owned->is.ended ? owned->since : 0;
 }
 
 static const struct owner *receiver_of(const struct owners *all,

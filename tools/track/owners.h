@@ -33,7 +33,7 @@ void owners_free(struct owners *all);
 void owners_prefetch(const struct owners *all, const struct glimpse *g,
 		     u32 step);
 void owners_learn(struct owners *all, const struct port *port,
-		  const struct ownership *ownership);
+		  const struct ownership *ownership, u64 time);
 
 /* Set pi->owner, pi->peer_owner and pi->job. Returns that of an RC or UC QP. */
 const struct ownership *owners_take(struct owners *all, struct packet_info *pi);
@@ -41,5 +41,11 @@ const struct ownership *owners_take(struct owners *all, struct packet_info *pi);
 /* Who has that user context at @lid, by any port's word; or NULL. */
 const struct owner *context_owner(const struct owners *all, u32 lid,
 				  u32 context, u32 subcontext);
+
+/*
+ * When the process @pid closed @context, which is as context_qp() gives it. That
+ * is 0 if it has not, and UINT64_MAX if the time is no longer known.
+ */
+u64 context_closed(const struct owners *all, u32 lid, u32 context, u32 pid);
 
 #endif /* TRACK_OWNERS_H */

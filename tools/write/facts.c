@@ -24,6 +24,7 @@ enum way {
  * @port: of its item
  * @serial: when it came
  * @told: when it, or one that it replaced, was last written; or 0
+ * @holder: the process that was last written as having this context, or 0
  * @fact: what it says
  */
 struct held_fact {
@@ -32,6 +33,7 @@ struct held_fact {
 	const struct port *port;
 	u64 serial;
 	u64 told;
+	u32 holder;
 	union fact fact;
 };
 
@@ -152,6 +154,13 @@ static bool ends_owner(const struct facts *facts, const struct held_fact *held,
 					      peer->lid != now->peer.lid)));
 }
 
+/* No packet comes to a closed context, and a report needs to know that it closed. */
+static bool ends_process(const struct held_fact *held, const struct item *item)
+{
+	return held->holder && item->fact->ownership.ended &&
+	       item->fact->ownership.owner.pid == held->holder;
+}
+
 bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 {
 	struct table_key keys[3];
@@ -173,6 +182,10 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 		end->ownership =
 			(struct ownership){ { local->lid, local->qp } };
 		held->told = 0;
+	} else if (end && ends_process(held, item)) {
+		*end = *item->fact;
+		held->holder = 0;
+		ends = true;
 	}
 	held->kind = item->kind;
 	held->port = item->port;
@@ -373,6 +386,10 @@ __attribute__((flatten)) u64 facts_settled(struct facts *facts,
 
 void facts_tell(struct facts *facts, struct held_fact *held, struct item *item)
 {
+	const struct ownership *is = &held->fact.ownership;
+
+	if (held->kind == ITEM_OWNER && qp_is_context(is->local.qp))
+		held->holder = is->ended ? 0 : is->owner.pid;
 	held->told = facts->serial;
 	facts->owed--;
 	*item = item_of(held);

@@ -82,8 +82,9 @@ paused() {
 	perform once
 }
 
+# The opcode is data in both libraries. A lost acknowledgment would cost nothing.
 lossy() {
-	lab cable drop from=0 skip=2 every=7 count=3
+	lab cable drop from=0 opcode=0xc2 skip=2 every=5 count=3
 	perform work
 	lab cable clear
 }
@@ -109,6 +110,7 @@ killed() {
 	kill -STOP "$(pid_of 3)"
 	order once
 	kill -KILL "$(pid_of 3)"
+	wait_for 30 eval "! '$OPASNC' --status | grep -qw 'process $(pid_of 3)'"
 	sleep 3
 }
 

@@ -298,6 +298,25 @@ def earlier_messages_of_other_kinds_put_no_rank_behind():
 
 
 @case
+def a_rank_that_ends_before_the_others():
+    def job(ends, stops=(10, 10)):
+        nodes = [Capture(host, user=1).runs(0, stop) for host, stop in zip("ab", stops)]
+        for rank, c in enumerate(nodes):
+            owner = dict(lid=rank + 1, qp="0x800003", pid=70 + rank, job=9, rank=rank, rank_known=1)
+            c.event(.5, "owner", **owner)
+            c.receive(1, message(ALLREDUCE, 1 - rank, slid=2 - rank, dlid=rank + 1), marks=POLLED)
+            if ends[rank]:
+                c.event(ends[rank], "owner", ended=1, **owner)
+        return nodes
+    Report(*job([0, 3])).says("rank 1 (pid 71) on LID 2 had ended", "rank 0 (pid 70) on LID 1 still")
+    tool(*reading([c.save() for c in job([0, 3])]), "--headers", "-w", "copy.erf",
+         stderr=subprocess.DEVNULL)
+    same(kinds(Report("copy.erf")), ["silent-peer"])
+    same(kinds(Report(*job([3.1, 3]))), [])
+    same(kinds(Report(*job([0, 7], stops=(6, 10)))), [])
+
+
+@case
 def drops_at_a_full_queue_are_not_the_fabrics():
     a, b = Capture(user=1).runs(0, 10), Capture("b", user=1).runs(0, 10)
     for n in range(9):

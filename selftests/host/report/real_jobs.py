@@ -91,7 +91,7 @@ def hung(library, files):
 
 def killed(library, files):
     finding, = found(files, "silent-peer")
-    assert finding["rank"] == 3 and "has ended" in finding["text"], finding
+    assert finding["rank"] == 3 and "had ended" in finding["text"], finding
 
 
 def add_case(path):
