@@ -246,6 +246,8 @@ mend_no_manager() {
 job=$TMP/job
 
 prepare_mpi() {
+	wait_for 60 eval '! pgrep -x mpirun'
+	rm -f "$job".{0..3}
 	mkfifo "$job".{0..3}
 	: >"$job.done"
 	RANKS=4 JOB=4711 TRAFFIC_TIMEOUT=1500 setsid -f traffic mpi "$HERE/steps" "$job" \
@@ -299,6 +301,20 @@ mend_stopped_rank() {
 	resume_job
 }
 
+stopped_in_flood() {
+	signal_ranks STOP 3
+	order flood
+	sleep 6
+}
+
+mend_stopped_in_flood() {
+	resume_job
+}
+
+slow_reader() {
+	"$HERE/stalled" 3000 0
+}
+
 wrong_tag() {
 	order deadlock
 	sleep 6
@@ -306,6 +322,21 @@ wrong_tag() {
 
 mend_wrong_tag() {
 	signal_ranks KILL .
+	prepare_mpi
+}
+
+# The launcher is held, or it would end the other ranks at once.
+killed_rank() {
+	order once
+	job_is_done
+	pkill -STOP -x mpirun
+	signal_ranks KILL 3
+	sleep 2
+}
+
+mend_killed_rank() {
+	signal_ranks KILL '[012]'
+	pkill -CONT -x mpirun
 }
 
 # Storage: the server is on adapter 0.
