@@ -2,6 +2,7 @@
 /* opasnc-capture: tcpdump for Omni-Path. */
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <paths.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -68,6 +69,8 @@ int main(int argc, char **argv)
 	struct strings made = {};
 	int status;
 
+	/* Or a large table may come from the heap, and be zeroed all at once. */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
 	fill_standard_descriptors();
 	words_add(&args, program_invocation_short_name);
 	if (o.vendor)

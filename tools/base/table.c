@@ -169,3 +169,15 @@ void *table_add(struct table *table, struct table_key key)
 	link_entry(table, table_index(table, entry));
 	return entry;
 }
+
+void *table_sorted(const struct table *table,
+		   int (*compare)(const void *a, const void *b))
+{
+	void **entries =
+		xreallocarray(NULL, table->count + 1, sizeof(*entries));
+
+	for (u32 i = 0; i < table->count; i++)
+		entries[i] = table_at(table, i);
+	qsort(entries, table->count, sizeof(*entries), compare);
+	return entries;
+}

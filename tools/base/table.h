@@ -72,6 +72,10 @@ static inline void prefetch_all(const void *memory, size_t size)
 /* A zeroed entry for a key that has none; NULL if there is no room. */
 void *table_add(struct table *table, struct table_key key);
 
+/* An array of pointers to the entries, as qsort() leaves it, to be freed. */
+void *table_sorted(const struct table *table,
+		   int (*compare)(const void *a, const void *b));
+
 /* Its memory is the first to be used again. */
 void table_remove(struct table *table, void *entry);
 

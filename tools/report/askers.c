@@ -104,8 +104,7 @@ static void describe_flood(struct findings *findings, struct evidence *evidence,
 		    percent(b, BY_ASKER));
 	if (b->nr_askers > 1)
 		text_printf(&t, ", the most of %u askers", b->nr_askers);
-	evidence_describe(evidence, "%s", text_cstr(&t));
-	text_free(&t);
+	evidence_take_words(evidence, &t);
 }
 
 static void judge_burst(struct askers *all, struct burst *b)
@@ -230,13 +229,7 @@ void askers_judge(struct askers *all)
 
 void askers_sort(struct askers *all)
 {
-	u32 count = all->rows.count;
-
-	all->sorted =
-		xreallocarray(NULL, count + 1, sizeof(struct asker_row *));
-	for (u32 i = 0; i < count; i++)
-		all->sorted[i] = table_at(&all->rows, i);
-	qsort(all->sorted, count, sizeof(struct asker_row *), most_first);
+	all->sorted = table_sorted(&all->rows, most_first);
 }
 
 static const char *request_of(struct text *t, const struct asker_row *row)
@@ -270,9 +263,7 @@ void askers_screen(struct text *out, const struct askers *all)
 		text_printf(out, "  %-20.20s %-37.37s %8llu %9s\n",
 			    asker_of(all, row).text, request_of(&t, row),
 			    row->count,
-			    figure(time_seconds(row->when.to - row->when.from),
-				   "s")
-				    .text);
+			    time_figure(row->when.to - row->when.from).text);
 	}
 	text_more(out, all->rows.count - shown);
 	text_free(&t);

@@ -7,7 +7,7 @@
 
 static struct figure us_figure(u64 us)
 {
-	return figure(us / 1e6, "s");
+	return ns_figure(1000 * us);
 }
 
 static u64 us_since_try(const struct exchange *exchange, u64 until)
@@ -113,7 +113,7 @@ void blame_retry(struct text *t, const struct packet_info *pi)
 
 	if (first->channel)
 		text_printf(t, " after %s",
-			    figure(exchange_ns(exchange) / 1e9, "s").text);
+			    ns_figure(exchange_ns(exchange)).text);
 	/* Lustre spreads its requests over several connections. */
 	if (first->channel &&
 	    (pi->service == SERVICE_LUSTRE ? first->connects != now->connects :

@@ -4,6 +4,7 @@
 #define REPORT_COLUMNS_H
 
 #include "base/text.h"
+#include "base/times.h"
 
 struct figure {
 	char text[24];
@@ -11,6 +12,16 @@ struct figure {
 
 /* To three digits, with a prefix from nano to tera: "1.25 Gb/s". */
 struct figure figure(double value, const char *unit);
+
+static inline struct figure ns_figure(u64 ns)
+{
+	return figure((double)ns / 1e9, "s");
+}
+
+static inline struct figure time_figure(u64 time)
+{
+	return figure((double)time / ERF_SECOND, "s");
+}
 
 /* One character for each value, as high as its share of the greatest. */
 void text_sparkline(struct text *out, const u64 *values, unsigned int count);

@@ -312,8 +312,7 @@ static void describe(struct delivery *delivery, struct evidence *evidence,
 		text_printf(&t, " (LID %u to LID %u)", lids.source, lids.dest);
 	else
 		text_printf(&t, ", from %s to %s", source.text, dest.text);
-	evidence_describe(evidence, "%s", text_cstr(&t));
-	text_free(&t);
+	evidence_take_words(evidence, &t);
 }
 
 static void judge(struct delivery *delivery, struct suspect *suspect)

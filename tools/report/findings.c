@@ -8,7 +8,7 @@
 #define MAX_FRAMES 1024 /* of one finding */
 #define FEW_FRAMES 8 /* of one finding, once all together have ALL_FRAMES */
 #define ALL_FRAMES BIT(20)
-#define MAX_TOLD BIT(16)
+#define MAX_COUNTED BIT(16)
 
 static const struct {
 	const char *name;
@@ -91,8 +91,8 @@ void findings_init(struct findings *all, const struct knowledge *knowledge,
 	all->coverages = coverages;
 	all->table.size = sizeof(struct finding);
 	all->table.limit = 32 * MAX_OF_KIND;
-	all->told = (struct table){ sizeof(struct table_entry), MAX_TOLD,
-				    table_evict_any };
+	all->counted = (struct table){ sizeof(struct table_entry), MAX_COUNTED,
+				       table_evict_any };
 }
 
 static void free_evidence(struct findings *all)
@@ -114,7 +114,7 @@ void findings_free(struct findings *all)
 {
 	free_evidence(all);
 	table_free(&all->table);
-	table_free(&all->told);
+	table_free(&all->counted);
 }
 
 void findings_forget(struct findings *all)
@@ -135,6 +135,13 @@ void evidence_describe(struct evidence *evidence, const char *format, ...)
 	va_start(args, format);
 	evidence->text = xvasprintf(format, args);
 	va_end(args);
+}
+
+void evidence_take_words(struct evidence *evidence, struct text *words)
+{
+	free(evidence->text);
+	evidence->text = xstrdup(text_cstr(words));
+	text_free(words);
 }
 
 void evidence_about(struct evidence *evidence, const char *protocol,
@@ -226,7 +233,7 @@ static void add_claim(struct findings *all, struct evidence *evidence,
 }
 
 /* A fault that lasts is claimed at every look, and counts only at the first. */
-static bool was_told(struct findings *all, const struct claim *claim)
+static bool was_counted(struct findings *all, const struct claim *claim)
 {
 	const struct table_key key = {
 		stir2(stir2(claim->time, claim->frame_ref),
@@ -237,10 +244,10 @@ static bool was_told(struct findings *all, const struct claim *claim)
 
 	if (claim->doubt)
 		return all->early;
-	if (table_find(&all->told, key))
+	if (table_find(&all->counted, key))
 		return true;
 	if (all->early)
-		table_get(&all->told, key);
+		table_get(&all->counted, key);
 	return false;
 }
 
@@ -272,7 +279,8 @@ static struct evidence *add_to_finding(struct findings *all,
 
 struct evidence *findings_add(struct findings *all, const struct claim *claim)
 {
-	if (unlikely(all->early || all->told.count) && was_told(all, claim))
+	if (unlikely(all->early || all->counted.count) &&
+	    was_counted(all, claim))
 		return NULL;
 	return add_to_finding(all, claim);
 }
@@ -334,16 +342,15 @@ static int worst_first(const void *a, const void *b)
 
 void findings_sort(struct findings *all, const struct coverages *coverages)
 {
-	u32 count = all->table.count;
 	struct period late = { 0 };
 
 	for (unsigned int i = 0; i < coverages->count; i++)
 		period_cover(&late, coverages->at[i]->late);
-	all->sorted = xreallocarray(NULL, count + 1, sizeof(struct finding *));
-	for (u32 i = 0; i < count; i++) {
-		all->sorted[i] = table_at(&all->table, i);
-		choose_evidence(all->sorted[i], late);
-		all->nr_certain += !all->sorted[i]->doubt;
+	for (u32 i = 0; i < all->table.count; i++) {
+		struct finding *finding = table_at(&all->table, i);
+
+		choose_evidence(finding, late);
+		all->nr_certain += !finding->doubt;
 	}
-	qsort(all->sorted, count, sizeof(struct finding *), worst_first);
+	all->sorted = table_sorted(&all->table, worst_first);
 }

@@ -140,7 +140,7 @@ struct findings {
 	bool running; /* the report is read at intervals */
 	bool counts_only; /* nobody reads the words or the frames */
 	bool early; /* what is still open is being judged, and will be again */
-	struct table told; /* the claims that were made so */
+	struct table counted; /* the claims that were made so */
 };
 
 /* NULL in a pass that is only for the clocks, whose words nobody reads. */
@@ -164,6 +164,9 @@ void findings_forget(struct findings *all);
 struct evidence *findings_add(struct findings *all, const struct claim *claim);
 __printf(2, 3) void evidence_describe(struct evidence *evidence,
 				      const char *format, ...);
+
+/* The same, with @words, which are freed. */
+void evidence_take_words(struct evidence *evidence, struct text *words);
 
 /* Say what the finding is about, as in "NFS" and "READ". Either may be NULL. */
 void evidence_about(struct evidence *evidence, const char *protocol,

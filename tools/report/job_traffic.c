@@ -121,12 +121,6 @@ void show_job_traffic(struct screen *screen)
 	table_free(&sums);
 }
 
-static void volume_members(struct text *out, struct volume volume)
-{
-	json_number(out, "packets", volume.packets);
-	json_number(out, "bytes", volume.bytes);
-}
-
 static void pair_object(struct text *out, const struct job_channel *channel)
 {
 	const struct party from = channel_sender(channel), to = channel->to->is;
@@ -139,7 +133,7 @@ static void pair_object(struct text *out, const struct job_channel *channel)
 		json_number(out, "from_rank", from.rank);
 	if (to.has_rank)
 		json_number(out, "to_rank", to.rank);
-	volume_members(out, volume_of(channel));
+	json_volume(out, volume_of(channel));
 	json_end_object(out);
 }
 
@@ -155,7 +149,7 @@ void job_traffic_json(struct text *out, const struct results *results)
 		json_begin_object(out, NULL);
 		if (sum->entry.key.a)
 			json_number(out, "job", sum->entry.key.a);
-		volume_members(out, sum->volume);
+		json_volume(out, sum->volume);
 		json_begin_array(out, "pairs");
 		for (u32 n = 0; n < min(sum->nr_pairs, BUSIEST_PAIRS); n++)
 			pair_object(out, sum->busiest[n]);

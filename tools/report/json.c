@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report as one JSON object; Documentation/report.rst lists its members. */
 #include "base/json.h"
+#include "report/latencies.h"
 #include "report/operations.h"
 #include "report/ranks.h"
 
@@ -169,12 +170,10 @@ static void ports_array(struct text *out, const struct results *results)
 	json_end_array(out);
 }
 
-/* It also ends the object. */
-static void volume_members(struct text *out, const struct volume *volume)
+void json_volume(struct text *out, struct volume volume)
 {
-	json_number(out, "packets", volume->packets);
-	json_number(out, "bytes", volume->bytes);
-	json_end_object(out);
+	json_number(out, "packets", volume.packets);
+	json_number(out, "bytes", volume.bytes);
 }
 
 static void direction_object(struct text *out, const struct traffic *traffic,
@@ -186,7 +185,8 @@ static void direction_object(struct text *out, const struct traffic *traffic,
 	for (unsigned int i = 0; i < traffic_nr_bins(traffic); i++)
 		json_number(out, NULL, traffic->bins[inbound][i]);
 	json_end_array(out);
-	volume_members(out, &traffic->total[inbound]);
+	json_volume(out, traffic->total[inbound]);
+	json_end_object(out);
 }
 
 static void mix_arrays(struct text *out, const struct traffic *traffic)
@@ -197,7 +197,8 @@ static void mix_arrays(struct text *out, const struct traffic *traffic)
 			continue;
 		json_begin_object(out, NULL);
 		json_string(out, "protocol", transport_name(i));
-		volume_members(out, &traffic->protocols[i]);
+		json_volume(out, traffic->protocols[i]);
+		json_end_object(out);
 	}
 	json_end_array(out);
 	json_begin_array(out, "lanes");
@@ -206,7 +207,8 @@ static void mix_arrays(struct text *out, const struct traffic *traffic)
 			continue;
 		json_begin_object(out, NULL);
 		json_number(out, "sc", i);
-		volume_members(out, &traffic->lanes[i]);
+		json_volume(out, traffic->lanes[i]);
+		json_end_object(out);
 	}
 	json_end_array(out);
 }
@@ -226,7 +228,8 @@ static void usages_array(struct text *out, const struct results *results)
 			json_number(out, "port", usage->purpose.port);
 		if (usage->purpose.job)
 			json_number(out, "job", usage->purpose.job);
-		volume_members(out, &usage->volume);
+		json_volume(out, usage->volume);
+		json_end_object(out);
 	}
 	json_end_array(out);
 }
@@ -244,7 +247,8 @@ static void conversations_array(struct text *out, const struct results *results)
 		if (conversation_has_qp(c))
 			json_number(out, "qp", c->qp);
 		json_string(out, "protocol", transport_name(c->transport));
-		volume_members(out, conversation_volume(c));
+		json_volume(out, *conversation_volume(c));
+		json_end_object(out);
 	}
 	json_end_array(out);
 }
@@ -269,33 +273,6 @@ static void traffic_object(struct text *out, const struct results *results)
 	json_end_object(out);
 }
 
-static void latency_object(struct text *out, const struct results *results,
-			   const struct latency *latency)
-{
-	struct text class = {}, attribute = {};
-
-	latency->protocol->name(&class, &attribute, latency->operation);
-	json_string(out, "class", text_cstr(&class));
-	json_string(out, "attribute", text_cstr(&attribute));
-	text_free(&class);
-	text_free(&attribute);
-	json_bool(out, "served", latency->served);
-	json_number(out, "count", latency->times.count);
-	json_seconds(out, "median", histogram_percentile(&latency->times, 50));
-	json_seconds(out, "p99", histogram_percentile(&latency->times, 99));
-	json_seconds(out, "worst", latency->times.worst);
-	json_number(out, "worst_frame",
-		    frame_ref_number(latency->worst_frame_ref));
-	json_string(out, "worst_file",
-		    frame_ref_file(&results->coverages,
-				   latency->worst_frame_ref));
-	json_begin_array(out, "histogram");
-	for (unsigned int i = 0; i < LATENCY_DECADES; i++)
-		json_number(out, NULL, latency->decades[i]);
-	json_end_array(out);
-	json_end_object(out);
-}
-
 static void caveats_array(struct text *out, const struct results *results)
 {
 	u32 caveats = results_caveats(results);
@@ -316,7 +293,6 @@ void results_json_findings(struct text *out, const struct results *results)
 void results_json(struct text *out, const struct results *results)
 {
 	const struct findings *findings = &results->findings;
-	const struct latencies *latencies = &results->latencies;
 
 	json_begin_line(out);
 	results_json_findings(out, results);
@@ -331,12 +307,6 @@ void results_json(struct text *out, const struct results *results)
 	operations_json(out, results);
 	job_traffic_json(out, results);
 	ranks_json(out, results);
-	json_begin_array(out, "latency");
-	for (u32 i = 0; i < latencies->table.count; i++) {
-		json_begin_object(out, NULL);
-		latency_object(out, results, latencies->sorted[i]);
-	}
-	json_end_array(out);
-	json_number(out, "latency_left_out", latencies->left_out);
+	latencies_json(out, results);
 	json_end_line(out);
 }

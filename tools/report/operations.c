@@ -8,11 +8,6 @@
 #define SHOWN_JOBS 4U
 #define NAME_WIDTH 29
 
-static struct figure ns_figure(u64 ns)
-{
-	return figure(ns / 1e9, "s");
-}
-
 static void show_row(struct screen *screen, const struct operation_row *row)
 {
 	const struct operation_totals *totals = row_totals(row);

@@ -243,13 +243,12 @@ static void describe_flaps(const struct state_seen *state,
 	text_str(&t, " at ");
 	text_time(&t, evidence->when.from);
 	text_printf(&t, ", and was not Active for %s%s%s",
-		    figure(time_seconds(down_for), "s").text,
+		    time_figure(down_for).text,
 		    evidence->count > 1 ? " in all" : "",
 		    state->down_since ? still : "");
 	if (state->explained)
 		text_printf(&t, "; %s", state->explained->reason.words);
-	evidence_describe(evidence, "%s", text_cstr(&t));
-	text_free(&t);
+	evidence_take_words(evidence, &t);
 }
 
 static void judge_state(struct outages *all, struct coverage *coverage)
@@ -316,14 +315,10 @@ static void describe(struct text *t, const struct outage *outage)
 	text_printf(t, "%s went down", coverage_label(outage->coverage));
 	if (outage->link_up > outage->down)
 		text_printf(t, " for %s",
-			    figure(time_seconds(outage->link_up - outage->down),
-				   "s")
-				    .text);
+			    time_figure(outage->link_up - outage->down).text);
 	if (outage->active)
 		text_printf(t, ", and was Active after %s",
-			    figure(time_seconds(outage->active - outage->down),
-				   "s")
-				    .text);
+			    time_figure(outage->active - outage->down).text);
 	else
 		text_printf(t, ", and %s",
 			    outage->link_up ?

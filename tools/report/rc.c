@@ -17,6 +17,7 @@ struct resends {
 	struct evidence *evidence;
 	u64 waited;
 	u64 needless;
+	bool inbound;
 };
 
 /* One way of a connection. Either QP may be 0, for one that is not known. */
@@ -86,9 +87,8 @@ static void text_way(struct text *t, struct findings *findings,
 static void end_words(struct evidence *evidence, const struct way *way,
 		      struct text *t)
 {
-	evidence_describe(evidence, "%s", text_cstr(t));
+	evidence_take_words(evidence, t);
 	evidence_about(evidence, service_name(way->service), NULL);
-	text_free(t);
 }
 
 /* The flow as its receiver's capture has it, if that shows @psn arriving. */
@@ -178,9 +178,7 @@ static void describe_stall(struct findings *findings, const struct claim *claim,
 			&t,
 			" gave up with completion status %u, after %s and %u tries of PSN %u",
 			STATUS_RETRY_EXCEEDED,
-			figure(time_seconds(flow->sequence.last - oldest->time),
-			       "s")
-				.text,
+			time_figure(flow->sequence.last - oldest->time).text,
 			oldest->tries, psn);
 	} else {
 		text_printf(&t, " stopped with PSN %u unacknowledged at ", psn);
@@ -225,6 +223,27 @@ static noinline void judge(struct findings *findings, const struct flow *flow)
 		describe_stall(findings, &claim, evidence, flow, &way, stuck);
 }
 
+/* Only the sender knows that both answers arrived. */
+static void describe_resends(const struct resends *resends)
+{
+	struct evidence *evidence = resends->evidence;
+	struct text t = {};
+
+	text_printf(&t, "%s sent packets again", evidence->text);
+	/* To a receiver, the packet that ends the wait may be a new one. */
+	if (resends->waited)
+		text_printf(&t, ", which cost %s",
+			    time_figure(resends->waited).text);
+	if (resends->needless)
+		text_printf(
+			&t,
+			resends->inbound ?
+				"; %llu had been answered before, too late or in vain" :
+				"; %llu needlessly: both tries were answered, so the timeout is short",
+			resends->needless);
+	evidence_take_words(evidence, &t);
+}
+
 static noinline void note_resend(struct rc *rc, struct packet_info *pi)
 {
 	struct claim claim = packet_claim(pi, FINDING_RETRANSMISSION, 0);
@@ -238,15 +257,19 @@ static noinline void note_resend(struct rc *rc, struct packet_info *pi)
 			     table_find(&rc->resends, key);
 	if (!resends)
 		return;
-	resends->waited += pi->waited;
 	if (evidence) {
 		const struct way way = way_of_flow(rc->findings, pi->flow);
 		struct text t = {};
 
+		/* A LID has changed hands, and the earlier finding is over. */
+		if (resends->evidence)
+			describe_resends(resends);
 		text_way(&t, rc->findings, &claim, &way);
 		end_words(evidence, &way, &t);
-		resends->evidence = evidence;
+		*resends = (struct resends){ resends->entry, evidence,
+					     .inbound = pi->inbound };
 	}
+	resends->waited += pi->waited;
 }
 
 static noinline void note_needless(struct rc *rc, const struct flow *flow)
@@ -255,29 +278,6 @@ static noinline void note_needless(struct rc *rc, const struct flow *flow)
 
 	if (resends)
 		resends->needless++;
-}
-
-/* Only the sender knows that both answers arrived. */
-static void describe_resends(const struct resends *resends)
-{
-	struct evidence *evidence = resends->evidence;
-	bool inbound = resends->entry.key.a >> 32 & 1;
-	struct text t = {};
-
-	text_printf(&t, "%s sent packets again", evidence->text);
-	/* To a receiver, the packet that ends the wait may be a new one. */
-	if (resends->waited)
-		text_printf(&t, ", which cost %s",
-			    figure(time_seconds(resends->waited), "s").text);
-	if (resends->needless)
-		text_printf(
-			&t,
-			inbound ?
-				"; %llu had been answered before, too late or in vain" :
-				"; %llu needlessly: both tries were answered, so the timeout is short",
-			resends->needless);
-	evidence_describe(evidence, "%s", text_cstr(&t));
-	text_free(&t);
 }
 
 static void text_refusal(struct text *t, struct packet_info *pi, u8 syndrome)

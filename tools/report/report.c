@@ -163,7 +163,7 @@ static void judge_open(struct report *report)
 	struct results *results = &report->results;
 
 	if (results->findings.knowledge) {
-		requests_finish(results);
+		requests_judge(results);
 		rc_judge(&report->rc);
 	}
 	jobs_judge(&results->jobs, results->clocks);
@@ -290,7 +290,7 @@ struct sink *report_open_running(const struct knowledge *knowledge, bool words)
 	report->sink.close = running_close;
 	report->results.findings.running = true;
 	report->results.findings.counts_only = !words;
-	report->results.traffic.no_lanes = true;
+	traffic_keep_small(&report->results.traffic);
 	jobs_keep_small(&report->results.jobs);
 	return &report->sink;
 }
@@ -303,13 +303,16 @@ void report_watched_until(struct sink *sink, u64 time)
 		all->at[i]->last = max(all->at[i]->last, time);
 }
 
-void report_look(struct sink *sink)
+u32 report_look(struct sink *sink)
 {
 	struct report *report = report_of(sink);
+	const struct knowledge *k = report->results.findings.knowledge;
 
 	report->results.findings.early = true;
 	judge_open(report);
 	report->results.findings.early = false;
+	return k->exchanges.table.count + k->flows.table.count +
+	       report->results.jobs.channels.count;
 }
 
 void report_conclude(struct sink *sink)

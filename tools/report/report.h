@@ -26,8 +26,11 @@ struct sink *report_open_running(const struct knowledge *knowledge, bool words);
 /* Every port has been watched up to @time, though it may have been silent. */
 void report_watched_until(struct sink *sink, u64 time);
 
-/* Judge what is still open: for now, or for good. Each fault counts once. */
-void report_look(struct sink *sink);
+/*
+ * Judge what is still open: for now, or for good. Each fault counts once. The first
+ * returns how many entries it had to look at.
+ */
+u32 report_look(struct sink *sink);
 void report_conclude(struct sink *sink);
 
 /* The traffic, operations and findings since they were last forgotten. */

@@ -2,6 +2,7 @@
 #include "report/blame.h"
 #include "report/columns.h"
 #include "report/requests.h"
+#include "track/purpose.h"
 
 static void name_operation(struct evidence *evidence,
 			   const struct protocol *protocol, u32 number)
@@ -50,14 +51,6 @@ static struct evidence *note(struct findings *findings, struct claim *claim,
 	return evidence;
 }
 
-static void end_words(struct evidence *evidence, struct text *t,
-		      const char *outcome)
-{
-	if (evidence)
-		evidence_describe(evidence, "%s%s", text_cstr(t), outcome);
-	text_free(t);
-}
-
 /* Another port's capture shows the answer leaving. */
 static bool was_answered_there(const struct findings *findings,
 			       const struct exchange *exchange)
@@ -95,10 +88,10 @@ static void note_waiting(struct findings *findings, struct claim *claim,
 			&t);
 	if (evidence) {
 		text_printf(&t, " got no answer in %s",
-			    figure(claim->delay / 1e9, "s").text);
+			    ns_figure(claim->delay).text);
 		blame_delay(&t, findings, exchange, now);
+		evidence_take_words(evidence, &t);
 	}
-	end_words(evidence, &t, "");
 }
 
 static void note_unanswered(struct findings *findings,
@@ -117,6 +110,7 @@ static void note_unanswered(struct findings *findings,
 		.witness = coverage,
 		.watched = exchange->asked,
 	};
+	struct evidence *evidence;
 	struct text t = {};
 
 	/* That is the fabric's fault, which lost-in-fabric tells of. */
@@ -133,10 +127,13 @@ static void note_unanswered(struct findings *findings,
 		note_waiting(findings, &claim, exchange, coverage->last);
 		return;
 	}
-	end_words(note(findings, &claim, exchange->protocol, exchange->request,
-		       &t),
-		  &t,
-		  partly ? " got only part of its answer" : " got no answer");
+	evidence = note(findings, &claim, exchange->protocol, exchange->request,
+			&t);
+	if (!evidence)
+		return;
+	text_str(&t,
+		 partly ? " got only part of its answer" : " got no answer");
+	evidence_take_words(evidence, &t);
 }
 
 /* @answer is NULL if it was stamped before the request. */
@@ -178,7 +175,7 @@ static noinline void judge(struct results *results,
 		count(results, exchange, NULL);
 }
 
-void requests_finish(struct results *results)
+void requests_judge(struct results *results)
 {
 	const struct exchanges *all = &results->findings.knowledge->exchanges;
 	const struct exchange *exchange = NULL;
@@ -195,11 +192,12 @@ static noinline void note_retry(struct findings *findings,
 	struct evidence *evidence =
 		note(findings, &claim, pi->protocol, pi->message.request, &t);
 
-	if (evidence)
-		text_str(&t, " was sent again");
-	if (evidence && pi->protocol->storage)
+	if (!evidence)
+		return;
+	text_str(&t, " was sent again");
+	if (pi->protocol->storage)
 		blame_retry(&t, pi);
-	end_words(evidence, &t, "");
+	evidence_take_words(evidence, &t);
 }
 
 static noinline void note_slow(struct findings *findings,
@@ -217,12 +215,13 @@ static noinline void note_slow(struct findings *findings,
 	struct evidence *evidence = note(findings, &claim, exchange->protocol,
 					 exchange->request, &t);
 
-	if (evidence)
-		text_printf(&t, " was answered after %s",
-			    figure(exchange_ns(exchange) / 1e9, "s").text);
-	if (evidence && exchange->protocol->storage)
+	if (!evidence)
+		return;
+	text_printf(&t, " was answered after %s",
+		    ns_figure(exchange_ns(exchange)).text);
+	if (exchange->protocol->storage)
 		blame_delay(&t, findings, exchange, exchange->asked.to);
-	end_words(evidence, &t, "");
+	evidence_take_words(evidence, &t);
 }
 
 static noinline void note_failure(struct findings *findings,
@@ -240,13 +239,13 @@ static noinline void note_failure(struct findings *findings,
 	struct evidence *evidence =
 		note(findings, &claim, pi->protocol, message->request, &t);
 
-	if (evidence) {
-		text_char(&t, ' ');
-		pi->protocol->explain(&t, pi);
-		if (pi->protocol->storage)
-			blame_error(&t, pi);
-	}
-	end_words(evidence, &t, "");
+	if (!evidence)
+		return;
+	text_char(&t, ' ');
+	pi->protocol->explain(&t, pi);
+	if (pi->protocol->storage)
+		blame_error(&t, pi);
+	evidence_take_words(evidence, &t);
 }
 
 void requests_packet(struct results *results, struct packet_info *pi)

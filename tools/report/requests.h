@@ -8,6 +8,6 @@
 void requests_packet(struct results *results, struct packet_info *pi);
 
 /* Judge those that are still open. */
-void requests_finish(struct results *results);
+void requests_judge(struct results *results);
 
 #endif /* REPORT_REQUESTS_H */

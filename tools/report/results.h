@@ -51,6 +51,9 @@ void results_screen(struct text *out, const struct results *results);
 void results_json_findings(struct text *out, const struct results *results);
 void results_json(struct text *out, const struct results *results);
 
+/* The members "packets" and "bytes". */
+void json_volume(struct text *out, struct volume volume);
+
 /* By the captures themselves. */
 static inline u64 results_lost(const struct results *results)
 {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report on one screen. What does not fit is counted, and is in the JSON. */
+#include "report/latencies.h"
 #include "report/operations.h"
 #include "report/ranks.h"
 #include "report/screen.h"
@@ -153,9 +154,8 @@ static void show_clock(struct screen *screen, u32 index)
 		if (clock->one_way)
 			text_str(words, ", by packets that went one way only");
 		else
-			text_printf(
-				words, ", within %s",
-				figure(time_seconds(clock->error), "s").text);
+			text_printf(words, ", within %s",
+				    time_figure(clock->error).text);
 	}
 	words_for_course(screen, &clock->course);
 	text_str(screen->out, "  ");

@@ -23,6 +23,5 @@ static inline const char *label(const struct screen *screen, u32 port_index)
 }
 
 void show_traffic(struct screen *screen);
-void show_latencies(struct screen *screen);
 
 #endif /* REPORT_SCREEN_H */

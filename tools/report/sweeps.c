@@ -389,8 +389,7 @@ static u32 unanswered(const struct sweep *sweep)
 static void describe(struct text *t, const struct sweep *sweep)
 {
 	text_printf(t, "%s, %u request%s",
-		    figure(time_seconds(sweep->when.to - sweep->when.from), "s")
-			    .text,
+		    time_figure(sweep->when.to - sweep->when.from).text,
 		    sweep->requests, plural(sweep->requests));
 	if (sweep->sets)
 		text_printf(t, ", %u of them Sets", sweep->sets);

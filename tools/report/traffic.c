@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/traffic.h"
 #include "track/knowledge.h"
+#include "track/purpose.h"
 
 #define MAX_CONVERSATIONS BIT(18)
-#define FIRST_CLIENT_PORT 32768
+#define FEW_SHARES BIT(15)
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */
 
 /* A part of a conversation whose purpose has since changed. */
@@ -36,6 +37,12 @@ void traffic_init(struct traffic *traffic)
 		(struct table){ sizeof(struct share), MAX_CONVERSATIONS };
 	traffic->usages =
 		(struct table){ sizeof(struct usage), 2 * MAX_CONVERSATIONS };
+}
+
+void traffic_keep_small(struct traffic *traffic)
+{
+	traffic->no_lanes = true;
+	traffic->shares.limit = FEW_SHARES;
 }
 
 void traffic_free(struct traffic *traffic)
@@ -86,58 +93,6 @@ void traffic_time(struct traffic *traffic, u64 time)
 	bin_of(traffic, time);
 }
 
-/* The lower of the two is taken for the server's, unless it looks like a client's. */
-static void set_ip_purpose(struct purpose *purpose, const char *service,
-			   u64 from, u64 to)
-{
-	if (!from && !to)
-		return;
-	purpose->service = service;
-	purpose->port = min(from, to) < FIRST_CLIENT_PORT ? min(from, to) : 0;
-}
-
-/* In connected mode, only a message's first packet has the ports. */
-static noinline struct purpose ip_purpose(struct packet_info *pi,
-					  struct purpose purpose)
-{
-	const char *tcp = "IPoIB tcp";
-	u32 ports = connection_tcp_ports(pi);
-
-	if (pi->connection)
-		set_ip_purpose(&purpose, tcp, ports >> 16, ports & 0xffff);
-	else if (packet_has(&pi->packet, PART_TCP))
-		set_ip_purpose(&purpose, tcp,
-			       packet_field(pi, FIELD_TCP_SRCPORT),
-			       packet_field(pi, FIELD_TCP_DSTPORT));
-	else if (packet_has(&pi->packet, PART_UDP))
-		set_ip_purpose(&purpose, "IPoIB udp",
-			       packet_field(pi, FIELD_UDP_SRCPORT),
-			       packet_field(pi, FIELD_UDP_DSTPORT));
-	return purpose;
-}
-
-static __always_inline struct purpose find_purpose(struct packet_info *pi)
-{
-	const struct connection *c = pi->connection;
-	enum service service = packet_service(pi);
-	struct purpose purpose = { .job = pi->job };
-
-	if (!pi->job && pi->peer_owner)
-		purpose.job = pi->peer_owner->job;
-	purpose.service = service ? service_name(service) :
-				    transport_name(pi->transport);
-	if (!service && c)
-		purpose.port = c->ends[SERVER].port;
-	if (pi->transport == TRANSPORT_IPOIB || (c && c->kind == SERVICE_IPOIB))
-		return ip_purpose(pi, purpose);
-	return purpose;
-}
-
-struct purpose purpose_of(struct packet_info *pi)
-{
-	return find_purpose(pi);
-}
-
 static u64 purpose_hash(const struct purpose *purpose)
 {
 	return stir2((uintptr_t)purpose->service,
@@ -179,7 +134,7 @@ static void converse(struct traffic *traffic, struct packet_info *pi,
 	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
 				       pair(turn, pi->transport << 24 | qp) };
 	struct conversation *c = table_get(&traffic->conversations, key);
-	const struct purpose purpose = find_purpose(pi);
+	const struct purpose purpose = purpose_of(pi);
 	struct view *view = &c->ends[pi->inbound];
 
 	if (unlikely(purpose.service != view->purpose.service ||
@@ -195,7 +150,7 @@ static void converse(struct traffic *traffic, struct packet_info *pi,
 		c->transport = pi->transport;
 	}
 	c->last = pi->time;
-	view->told += purpose.job ? volume.bytes : 0;
+	view->job_bytes += purpose.job ? volume.bytes : 0;
 	volume_add(&view->volume, volume);
 }
 
@@ -265,8 +220,8 @@ static void rank(struct ranking *ranking, const void *entry, u64 bytes)
 /* Of two ends that saw about as much, the one that knew the jobs. */
 static bool inbound_speaks(const struct conversation *c)
 {
-	return c->ends[1].volume.bytes + c->ends[1].told / 8 >
-	       c->ends[0].volume.bytes + c->ends[0].told / 8;
+	return c->ends[1].volume.bytes + c->ends[1].job_bytes / 8 >
+	       c->ends[0].volume.bytes + c->ends[0].job_bytes / 8;
 }
 
 static void add_usage(void *arg, const struct traffic_part *part)

@@ -3,7 +3,7 @@
 #ifndef REPORT_TRAFFIC_H
 #define REPORT_TRAFFIC_H
 
-#include "report/identity.h"
+#include "report/findings.h"
 
 #define TRAFFIC_BINS 60
 #define TRAFFIC_LANES 32
@@ -23,14 +23,14 @@ static inline void volume_add(struct volume *sum, struct volume more)
 /**
  * struct view - a conversation as one end of the link saw it
  * @volume: all of it
- * @told: the bytes of which it knew the job
+ * @job_bytes: the bytes of which it knew the job
  * @purpose: that of its latest packet
  * @command: that of its process when that purpose began, or empty
  * @before: how much of it had come before that purpose began
  */
 struct view {
 	struct volume volume;
-	u64 told;
+	u64 job_bytes;
 	struct purpose purpose;
 	char command[16];
 	struct volume before;
@@ -120,6 +120,9 @@ conversation_volume(const struct conversation *c)
 void traffic_init(struct traffic *traffic);
 void traffic_free(struct traffic *traffic);
 
+/* For a running report, which is soon forgotten and has no use for lanes. */
+void traffic_keep_small(struct traffic *traffic);
+
 /* Empty the conversations and the totals. */
 void traffic_forget(struct traffic *traffic);
 
@@ -130,8 +133,6 @@ void traffic_time(struct traffic *traffic, u64 time);
 void traffic_packets(struct traffic *traffic, struct packet_info *pi,
 		     u64 count);
 void traffic_finish(struct traffic *traffic);
-
-struct purpose purpose_of(struct packet_info *pi);
 
 /* Call @fn for each part of every conversation. It can be done at any time. */
 typedef void traffic_part_fn(void *arg, const struct traffic_part *part);

@@ -71,7 +71,6 @@ void traps_note(struct findings *findings, struct packet_info *pi)
 	if (!evidence)
 		return;
 	describe(&t, findings_names(findings), pi);
-	evidence_describe(evidence, "%s", text_cstr(&t));
+	evidence_take_words(evidence, &t);
 	evidence_about(evidence, "SM", "Trap");
-	text_free(&t);
 }

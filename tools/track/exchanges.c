@@ -215,7 +215,7 @@ static struct exchange *create(struct exchanges *all, struct table_key key,
 		abandon(all, exchange);
 		table_remove(&all->table, exchange);
 	}
-	exchange = table_get(&all->table, key);
+	exchange = table_add(&all->table, key);
 	enqueue(all, exchange);
 	return exchange;
 }

@@ -179,7 +179,7 @@ static inline u64 exchange_ns(const struct exchange *exchange)
 static inline bool exchange_was_slow(const struct exchange *exchange)
 {
 	return exchange->asked.to >= time_after(exchange->tried, SLOW_REPLY) &&
-	       !exchange->protocol->unhurried && !exchange->waits;
+	       !exchange->waits;
 }
 
 #endif /* TRACK_EXCHANGES_H */

@@ -108,9 +108,11 @@ static noinline void make_lists(struct flows *all, u32 count)
 static bool forget(void *owner, void *entry)
 {
 	struct flows *all = owner;
+	struct flow *flow = entry;
 
-	all->forgotten = *(const struct flow *)entry;
-	set_state(all, entry, FLOW_SETTLED);
+	if (flow->state == FLOW_WAITING)
+		all->forgotten = *flow;
+	set_state(all, flow, FLOW_SETTLED);
 	return true;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "track/latency.h"
 
 #define MAX_ROWS 512
@@ -86,11 +85,5 @@ static int slowest_first(const void *a, const void *b)
 
 void latencies_sort(struct latencies *all)
 {
-	u32 count = all->table.count;
-
-	all->sorted =
-		xreallocarray(all->sorted, count + 1, sizeof(struct latency *));
-	for (u32 i = 0; i < count; i++)
-		all->sorted[i] = table_at(&all->table, i);
-	qsort(all->sorted, count, sizeof(struct latency *), slowest_first);
+	all->sorted = table_sorted(&all->table, slowest_first);
 }

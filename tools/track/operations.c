@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "track/operations.h"
 
 #define MAX_SERVER_ROWS BIT(13)
@@ -161,12 +158,5 @@ static int longest_first(const void *a, const void *b)
 
 const struct operation_row **operations_sorted(const struct table *table)
 {
-	const struct operation_row **rows = xreallocarray(
-		NULL, table->count + 1, sizeof(struct operation_row *));
-
-	for (u32 i = 0; i < table->count; i++)
-		rows[i] = table_at(table, i);
-	qsort(rows, table->count, sizeof(struct operation_row *),
-	      longest_first);
-	return rows;
+	return table_sorted(table, longest_first);
 }

@@ -21,7 +21,6 @@ enum id_use {
  *	counts as IPoIB.
  * @storage: its service, if it is one of storage; it then gets only such packets
  * @patience: how long a request may go unanswered
- * @unhurried: its answers may rightly take any time, so none is a slow reply
  * @incidental: its requests are repeated as a matter of course, and are not timed
  * @ids: how it uses them
  * @read: is the packet one of its messages? If so, fill in pi->message, which is
@@ -38,7 +37,6 @@ struct protocol {
 	u32 transports;
 	enum service storage;
 	u64 patience;
-	bool unhurried;
 	bool incidental;
 	enum id_use ids;
 	bool (*read)(struct knowledge *k, struct packet_info *pi);

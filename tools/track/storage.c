@@ -6,6 +6,7 @@
 #include "decode/proto/nfs.h"
 #include "decode/proto/nvme.h"
 #include "track/knowledge.h"
+#include "track/progress.h"
 
 #define MAX_MARKS BIT(16)
 #define MAX_JOBS BIT(14)

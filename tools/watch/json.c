@@ -8,8 +8,7 @@ static void ways_members(struct text *out, const struct overview *overview,
 {
 	for (int way = 2; way--;) {
 		json_begin_object(out, way ? "in" : "out");
-		json_number(out, "packets", ways[way].packets);
-		json_number(out, "bytes", ways[way].bytes);
+		json_volume(out, ways[way]);
 		json_real(out, "bits_per_second",
 			  bit_rate(overview, ways[way].bytes), 0);
 		json_end_object(out);

@@ -207,8 +207,7 @@ static void put_row(struct sheet *s, const struct row *row, const char *what)
 	text_printf(t, FIGURES, rate_cell(bit_rate(o, row->ways[1].bytes)).text,
 		    rate_cell(bit_rate(o, row->ways[0].bytes)).text,
 		    row->operations ? rate_cell(operations).text : "",
-		    row->p99 ? figure((double)row->p99 / 1e9, "s").text : "",
-		    trouble_of(row));
+		    row->p99 ? ns_figure(row->p99).text : "", trouble_of(row));
 	end_line(s, row->trouble == NO_TROUBLE ? LINE_PLAIN : LINE_TROUBLE);
 }
 

@@ -20,8 +20,9 @@
 #define MAX_EMPTY 60
 /* A file's intervals can come by the million, so what is dear is done less often. */
 #define WRITE_NS NSEC_PER_SEC
-#define FREE_LOOKS 4096
-#define WORK_PER_LOOK 64
+#define FIRST_CREDIT BIT(22)
+#define CREDIT_PER_PACKET 16
+#define LEAST_COST 256
 
 /**
  * struct watch - the sink
@@ -32,8 +33,7 @@
  * @interval: the latest that has ended
  * @period: the one that has not, so far
  * @due: when it ends, in a file
- * @work: packets and intervals since the report last looked at what is open
- * @looks: how often it has
+ * @credit: how many more of its entries the report may look at, in a file
  * @pending: packets have come in @period
  * @on_screen: --top is to have a @display
  * @display: the screen, from the first item on
@@ -52,8 +52,7 @@ struct watch {
 	struct interval interval;
 	struct period period;
 	u64 due;
-	u64 work;
-	u64 looks;
+	s64 credit;
 	bool pending;
 	bool on_screen;
 	struct display *display;
@@ -113,16 +112,15 @@ static u8 least_state(const struct ledger *ledger)
 }
 
 /* Nobody waits for a file's metrics, so those are judged once, as the report is. */
-static bool wants_look(struct watch *w)
+static void look(struct watch *w)
 {
-	if (w->config.live)
-		return true;
-	if (!w->config.top ||
-	    (w->looks >= FREE_LOOKS && ++w->work < WORK_PER_LOOK))
-		return false;
-	w->looks++;
-	w->work = 0;
-	return true;
+	if (w->config.live) {
+		report_look(w->report);
+	} else if (w->config.top) {
+		w->credit += CREDIT_PER_PACKET;
+		if (w->credit > 0)
+			w->credit -= LEAST_COST + report_look(w->report);
+	}
 }
 
 /* A file's first and last records may lie outside the time that was captured. */
@@ -142,8 +140,8 @@ static void end_interval(struct watch *w, const struct crossed *crossed,
 		report_watched_until(w->report, w->period.to);
 	if (last)
 		report_conclude(w->report);
-	else if (wants_look(w))
-		report_look(w->report);
+	else
+		look(w);
 	results = report_so_far(w->report);
 	if (last && !w->config.live)
 		narrow(&w->period, results->traffic.period);
@@ -209,7 +207,7 @@ static inline void put_packets(struct watch *w, const struct item *item)
 {
 	w->period.to = max(w->period.to, item->packets.last_time);
 	w->pending = true;
-	w->work += item->packets.count;
+	w->credit += CREDIT_PER_PACKET * (s64)item->packets.count;
 	w->report->put(w->report, item);
 }
 
@@ -271,17 +269,26 @@ bool watch_has_keys(const struct watch_config *config)
 	return config->top && !config->json && terminal_is_fit();
 }
 
+/* Two names can only be compared once the file is there. */
+static bool is_written(const char *path, const char *written)
+{
+	bool same = written && is_same_file(written, path);
+
+	if (same)
+		log_msg("-w and --metrics name the same file");
+	return same;
+}
+
 bool watch_prepare(const struct watch_config *config,
 		   const struct registry *registry, const char *written)
 {
-	if (!may_replace(config->metrics, registry))
+	const char *path = config->metrics;
+
+	if (!may_replace(path, registry) || is_written(path, written))
 		return false;
-	if (!replace_file(config->metrics, &(struct text){}))
-		log_errno("cannot write %s", config->metrics);
-	else if (written && is_same_file(written, config->metrics))
-		log_msg("-w and --metrics name the same file");
-	else
-		return true;
+	if (replace_file(path, &(struct text){}))
+		return !is_written(path, written);
+	log_errno("cannot write %s", path);
 	return false;
 }
 
@@ -296,6 +303,7 @@ struct sink *watch_open(const struct watch_config *config,
 	w->period = (struct period){ start, start };
 	w->due = config->live ? UINT64_MAX :
 				time_after(start, config->interval);
+	w->credit = FIRST_CREDIT;
 	w->on_screen = watch_has_keys(config);
 	if (config->metrics)
 		w->metrics = metrics_create();

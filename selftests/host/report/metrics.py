@@ -98,9 +98,13 @@ def memory_is_flat_over_a_week_of_jobs():
         link = {"qp": 9 + job, "peer": 2 + job % 1000}
         owner(c, 6 * job, job, **link)
         arrives(c, 6 * job + 1, 0, size=8, **link)
+        if job % 4 == 0:
+            c.send(6 * job + 2, send(0, qp=job, dlid=link["peer"]), snap=24)
     week = peak_kib(c.save())
     assert 100 <= sum("job_packets_total" in line for line in open("a.prom")) // 2 <= 110
-    del c.items[140000:]
+    # They are more than its table holds, and none was acknowledged. The last is too late to tell.
+    assert 'kind="stalled"} 24999\n' in open("a.prom").read()
+    del c.items[170000:]
     most = peak_kib(c.save())
     assert week < 48 << 10 and week - most < 512, (most, week)
 
@@ -115,6 +119,9 @@ def nothing_else_is_replaced():
     refuses(1, "not a regular file", "-r", file, "--metrics", "link")
     refuses(1, "No such file", "-r", file, "--metrics", "no/a.prom")
     refuses(1, "the same file", "-r", file, "--metrics", "./b", "-w", "b")
+    write("b", [b"kept"])
+    refuses(1, "the same file", "-r", file, "--metrics", "./b", "-w", "b")
+    same(open("b").read(), "kept")
 
 
 def manual_block(heading):

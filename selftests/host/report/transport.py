@@ -189,6 +189,19 @@ def a_damaged_packet_says_nothing_else():
 
 
 @case
+def resends_are_told_whole_of_each_holder_of_a_lid():
+    c = Capture().runs(10)
+    for time, name in enumerate(["old", "new"], 1):
+        c.event(time, "host", lid=2, name=name, guid=hex(time))
+        c.send(time + 0.1, send(time))
+        c.send(time + 0.1 + time / 10, send(time))
+        c.receive(time + 0.4, ack(time))
+    same([found["text"].partition(" to ")[2] for found in Report(c)["findings"]],
+         ["old QP 0x7 sent packets again, which cost 100 ms",
+          "new QP 0x7 sent packets again, which cost 200 ms"])
+
+
+@case
 def both_ends_in_one_capture_are_no_retransmission():
     c = Capture().runs(10).runs(10, interface=1)
     frames = []

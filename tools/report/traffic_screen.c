@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lower half of the screen: traffic, and management latency. */
+/* The screen's part about traffic. */
 #include "report/screen.h"
 
 #define SHOWN_USAGES 4U
-#define SHOWN_LATENCIES 5U
 #define TRAFFIC_INDENT 13
 
 static void words_for_loss(struct screen *screen, bool inbound)
@@ -121,7 +120,7 @@ void show_traffic(struct screen *screen)
 
 	text_printf(words, "Traffic: %llu packet%s in %s",
 		    results_packets(results), plural(results_packets(results)),
-		    figure((double)span / ERF_SECOND, "s").text);
+		    time_figure(span).text);
 	if (ports == 1)
 		text_printf(words, " on %s",
 			    label(screen,
@@ -140,40 +139,4 @@ void show_traffic(struct screen *screen)
 	show_mix(screen, traffic->lanes, TRAFFIC_LANES, true);
 	for (u32 i = 0; i < traffic->greatest.count && i < SHOWN_USAGES; i++)
 		show_usage(screen, traffic->greatest.at[i], !i);
-}
-
-static void show_latency(struct screen *screen, const struct latency *latency)
-{
-	struct text *words = &screen->words;
-
-	latency->protocol->name(words, words, latency->operation);
-	text_str(words, latency->served ? " (served)" : "");
-	text_printf(screen->out, "  %-35s %7llu %7s %7s %7s  ",
-		    text_cstr(words), latency->times.count,
-		    figure(histogram_percentile(&latency->times, 50) / 1e9, "s")
-			    .text,
-		    figure(histogram_percentile(&latency->times, 99) / 1e9, "s")
-			    .text,
-		    figure(latency->times.worst / 1e9, "s").text);
-	text_sparkline(screen->out, latency->decades, LATENCY_DECADES);
-	text_char(screen->out, '\n');
-	words->len = 0;
-}
-
-void show_latencies(struct screen *screen)
-{
-	const struct latencies *all = &screen->results->latencies;
-	u32 count = 0;
-
-	if (all->table.count)
-		text_printf(screen->out, "\n%-37s %7s %7s %7s %7s  %s\n",
-			    "Management latency", "answers", "median", "99%",
-			    "worst", "1us..1s");
-	for (u32 i = 0; i < all->table.count && count < SHOWN_LATENCIES; i++) {
-		if (latency_is_echo(all, all->sorted[i]))
-			continue;
-		show_latency(screen, all->sorted[i]);
-		count++;
-	}
-	show_more(screen, all->table.count - count);
 }
