@@ -4,9 +4,8 @@
 
 #define MAX_RUN 64
 #define LONGEST_RUN (10 * ERF_MILLISECOND)
-#define OP_SEND_MIDDLE 0x01
 #define NEXT_IS_BTH 2
-#define CONGESTION_MARKS 0xc0
+#define CONGESTION_MARKS (3U << 30)
 #define ACK_REQUEST BIT(31)
 
 /* The record of a 9B packet that the kernel handled, up to its payload. */
@@ -14,7 +13,10 @@ struct middle {
 	struct record rec;
 	struct snc_header snc;
 	u8 lrh[OPA_9B_LEN];
-	u8 bth[OPA_BTH_LEN - sizeof(__be32)];
+	u8 opcode;
+	u8 flags;
+	__be16 pkey;
+	__be32 qp; /* with the marks of congestion */
 	__be32 psn;
 } __packed;
 
@@ -30,11 +32,11 @@ static bool is_sound(const struct middle *m)
 static bool is_plain_middle(const struct middle *m)
 {
 	return record_size(&m->rec) >= sizeof(*m) &&
-	       (m->bth[0] == OP_WRITE_MIDDLE || m->bth[0] == OP_READ_MIDDLE ||
-		m->bth[0] == OP_SEND_MIDDLE) &&
+	       (m->opcode == OP_WRITE_MIDDLE || m->opcode == OP_READ_MIDDLE ||
+		m->opcode == OP_SEND_MIDDLE) &&
 	       !record_marks(&m->rec) && !m->rec.erf.lctr && is_sound(m) &&
 	       (m->lrh[1] & 3) == NEXT_IS_BTH &&
-	       !(m->bth[4] & CONGESTION_MARKS) &&
+	       !(__be32_to_cpu(m->qp) & CONGESTION_MARKS) &&
 	       !(__be32_to_cpu(m->psn) & ACK_REQUEST);
 }
 
@@ -43,17 +45,24 @@ static bool is_nth_after(const struct middle *m, const struct middle *first,
 			 u32 nth)
 {
 	const size_t at = offsetof(struct record, erf.type);
-	u32 psn;
 
-	if (memcmp((const u8 *)m + at, (const u8 *)first + at,
-		   sizeof(m->rec) - at))
-		return false;
-	psn = __be32_to_cpu(m->psn);
-	return psn == __be32_to_cpu(first->psn) + nth && !(psn & ACK_REQUEST) &&
+	return !memcmp((const u8 *)m + at, (const u8 *)first + at,
+		       sizeof(m->rec) - at) &&
+	       (__be32_to_cpu(m->psn) & ~ACK_REQUEST) ==
+		       __be32_to_cpu(first->psn) + nth &&
 	       m->snc.direction == first->snc.direction && is_sound(m) &&
 	       !memcmp(m->lrh, first->lrh, sizeof(m->lrh)) &&
-	       !memcmp(m->bth, first->bth, sizeof(m->bth)) &&
+	       m->qp == first->qp &&
+	       (m->opcode == first->opcode || (m->opcode == first->opcode + 1 &&
+					       m->opcode != OP_READ_LAST)) &&
 	       record_time(&m->rec) - record_time(&first->rec) < LONGEST_RUN;
+}
+
+/* A message's last packet may end a run, if it is as long as the others. */
+static bool ends_run(const struct middle *m, const struct middle *first)
+{
+	return m->opcode != first->opcode ||
+	       __be32_to_cpu(m->psn) & ACK_REQUEST;
 }
 
 static noinline u32 skip_middles(struct knowledge *k, const struct batch *batch,
@@ -65,6 +74,7 @@ static noinline u32 skip_middles(struct knowledge *k, const struct batch *batch,
 	u32 count = 1;
 
 	for (; count < MAX_RUN && next != batch_end(batch) &&
+	       !ends_run((const void *)last, first) &&
 	       is_nth_after((const void *)next, first, count);
 	     next = record_next(next), count++)
 		last = next;

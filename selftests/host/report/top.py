@@ -58,7 +58,8 @@ def runs_of_middles_count_as_their_packets_do():
     c = Capture(lid=1)
     for n, psn in enumerate([*range(300), *range(250, 400)]):
         time, data = n / 5000, bytes(256)
-        c.send(time, packet(0x07, b"", data, qp=9, psn=psn), snap=24)
+        c.send(time, packet(0x07 + (psn % 40 == 39), b"", data, qp=9, psn=psn,
+                            ackreq=psn % 40 in (15, 39)), snap=24)
         c.receive(1 + time, packet(0x0e, b"", data + data * (n == 7), slid=2, dlid=1, psn=psn),
                   bits=ICRC_ERROR * (n == 100), snap=24)
     alone, in_runs = (intervals(c, args=["--interval", "0.013", *more]) for more in (["len > 0"], []))
