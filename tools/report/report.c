@@ -322,6 +322,7 @@ void report_conclude(struct sink *sink)
 
 const struct results *report_so_far(struct sink *sink)
 {
+	traffic_catch_up(&report_of(sink)->results.traffic);
 	sort_findings(report_of(sink));
 	return &report_of(sink)->results;
 }

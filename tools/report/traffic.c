@@ -5,6 +5,7 @@
 
 #define MAX_CONVERSATIONS BIT(18)
 #define FEW_SHARES BIT(15)
+#define TRANSPORT_SHIFT 24 /* above the QP, in a conversation's key */
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */
 
 /* A part of a conversation whose purpose has since changed. */
@@ -105,8 +106,8 @@ static struct volume latest_volume(const struct view *view)
 				view->volume.bytes - view->before.bytes };
 }
 
-static noinline void end_purpose(struct traffic *traffic,
-				 struct conversation *c, bool inbound)
+static void end_purpose(struct traffic *traffic, struct conversation *c,
+			bool inbound)
 {
 	struct view *view = &c->ends[inbound];
 	const struct table_key key = {
@@ -125,33 +126,68 @@ static noinline void end_purpose(struct traffic *traffic,
 	view->before = view->volume;
 }
 
-static void converse(struct traffic *traffic, struct packet_info *pi,
-		     struct volume volume)
+static noinline void begin_purpose(struct traffic *traffic,
+				   struct conversation *c,
+				   const struct waiting_packet *a)
+{
+	struct view *view = &c->ends[a->inbound];
+
+	if (view->volume.packets)
+		end_purpose(traffic, c, a->inbound);
+	view->purpose = a->purpose;
+	memcpy(view->command, a->command, sizeof(view->command));
+	c->lids = (struct lids){ a->key.a >> 32, a->key.a };
+	c->qp = a->key.b % BIT(TRANSPORT_SHIFT);
+	c->transport = (u8)(a->key.b >> TRANSPORT_SHIFT);
+}
+
+static void converse(struct traffic *traffic, const struct waiting_packet *a)
+{
+	struct conversation *c = table_get(&traffic->conversations, a->key);
+	struct view *view = &c->ends[a->inbound];
+
+	if (unlikely(a->purpose.service != view->purpose.service ||
+		     a->purpose.job != view->purpose.job ||
+		     a->purpose.port != view->purpose.port))
+		begin_purpose(traffic, c, a);
+	c->last = a->time;
+	view->job_bytes += a->purpose.job ? a->volume.bytes : 0;
+	volume_add(&view->volume, a->volume);
+}
+
+/* The loads for many packets overlap, where each alone would wait for memory. */
+noinline void traffic_catch_up(struct traffic *traffic)
+{
+	const struct table *table = &traffic->conversations;
+	u32 count = traffic->nr_waiting;
+
+	for (u32 step = 0; table->count >= TABLE_LARGE && step < PREFETCH_STEPS;
+	     step++)
+		for (u32 i = 0; i < count; i++)
+			table_prefetch(table, traffic->waiting[i].key, step);
+	for (u32 i = 0; i < count; i++)
+		converse(traffic, &traffic->waiting[i]);
+	traffic->nr_waiting = 0;
+}
+
+static void enqueue(struct traffic *traffic, struct packet_info *pi,
+		    struct volume volume)
 {
 	static const struct owner nobody;
-	u32 qp = packet_has(&pi->packet, PART_KDETH) ? 0 : pi->qp;
-	u32 turn = hosts_turn(&pi->knowledge->names, pi->lids, pi->time);
-	const struct table_key key = { pair(pi->lids.source, pi->lids.dest),
-				       pair(turn, pi->transport << 24 | qp) };
-	struct conversation *c = table_get(&traffic->conversations, key);
-	const struct purpose purpose = purpose_of(pi);
-	struct view *view = &c->ends[pi->inbound];
+	struct waiting_packet *a = &traffic->waiting[traffic->nr_waiting];
+	bool many_qps = pi->packet.layers.present & LAYER(KDETH);
 
-	if (unlikely(purpose.service != view->purpose.service ||
-		     purpose.job != view->purpose.job ||
-		     purpose.port != view->purpose.port)) {
-		if (view->volume.packets)
-			end_purpose(traffic, c, pi->inbound);
-		view->purpose = purpose;
-		memcpy(view->command, (pi->owner ?: &nobody)->command,
-		       sizeof(view->command));
-		c->lids = pi->lids;
-		c->qp = qp;
-		c->transport = pi->transport;
-	}
-	c->last = pi->time;
-	view->job_bytes += purpose.job ? volume.bytes : 0;
-	volume_add(&view->volume, volume);
+	a->volume = volume;
+	a->time = pi->time;
+	a->inbound = pi->inbound;
+	memcpy(a->command, (pi->owner ?: &nobody)->command, sizeof(a->command));
+	a->key.a = pair(pi->lids.source, pi->lids.dest);
+	a->key.b = pair(hosts_turn(&pi->knowledge->names, pi->lids, pi->time),
+			pi->transport << TRANSPORT_SHIFT |
+				(many_qps ? 0 : pi->qp));
+	a->purpose = purpose_of(pi);
+	if (++traffic->nr_waiting == ARRAY_SIZE(traffic->waiting))
+		traffic_catch_up(traffic);
 }
 
 void traffic_packets(struct traffic *traffic, struct packet_info *pi, u64 count)
@@ -168,7 +204,7 @@ void traffic_packets(struct traffic *traffic, struct packet_info *pi, u64 count)
 					   TRAFFIC_LANES],
 			   volume);
 	if (!pi->damaged)
-		converse(traffic, pi, volume);
+		enqueue(traffic, pi, volume);
 }
 
 static void yield_conversation(const struct conversation *c, bool inbound,
@@ -245,6 +281,7 @@ static void add_usage(void *arg, const struct traffic_part *part)
 
 void traffic_finish(struct traffic *traffic)
 {
+	traffic_catch_up(traffic);
 	traffic_parts(traffic, add_usage, traffic);
 	for (u32 i = 0; i < traffic->conversations.count; i++) {
 		const struct conversation *c =

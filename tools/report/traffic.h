@@ -64,6 +64,16 @@ struct traffic_part {
 	struct volume volume;
 };
 
+/* One that is yet to be added to its conversation, whose @key it has. */
+struct waiting_packet {
+	struct table_key key;
+	struct purpose purpose;
+	struct volume volume;
+	u64 time;
+	char command[16];
+	bool inbound;
+};
+
 struct ranking {
 	const void *at[TRAFFIC_BUSIEST];
 	u64 bytes[TRAFFIC_BUSIEST];
@@ -81,6 +91,8 @@ struct ranking {
  * @lanes: by service channel
  * @no_lanes: nobody will read those, and they are dear to count
  * @conversations: the small ones are forgotten when there are too many
+ * @waiting: the latest packets, which are not in those yet
+ * @nr_waiting: how many
  * @shares: what a conversation has carried for purposes before its latest
  * @approximate: some of either have been
  * @usages: once finished, the sums of those
@@ -97,6 +109,8 @@ struct traffic {
 	struct volume lanes[TRAFFIC_LANES];
 	bool no_lanes;
 	struct table conversations;
+	struct waiting_packet waiting[32];
+	u32 nr_waiting;
 	struct table shares;
 	bool approximate;
 	struct table usages;
@@ -134,7 +148,10 @@ void traffic_packets(struct traffic *traffic, struct packet_info *pi,
 		     u64 count);
 void traffic_finish(struct traffic *traffic);
 
-/* Call @fn for each part of every conversation. It can be done at any time. */
+/* Bring the conversations up to date. */
+void traffic_catch_up(struct traffic *traffic);
+
+/* Then call @fn for each part of every one. */
 typedef void traffic_part_fn(void *arg, const struct traffic_part *part);
 void traffic_parts(const struct traffic *traffic, traffic_part_fn *fn,
 		   void *arg);
