@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
+#include <endian.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -9,19 +10,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
-static const char hex_digits[] = "0123456789abcdef";
-
-static const char digit_pairs[100][3] = {
-	"00", "01", "02", "03", "04", "05", "06", "07", "08", "09", "10", "11",
-	"12", "13", "14", "15", "16", "17", "18", "19", "20", "21", "22", "23",
-	"24", "25", "26", "27", "28", "29", "30", "31", "32", "33", "34", "35",
-	"36", "37", "38", "39", "40", "41", "42", "43", "44", "45", "46", "47",
-	"48", "49", "50", "51", "52", "53", "54", "55", "56", "57", "58", "59",
-	"60", "61", "62", "63", "64", "65", "66", "67", "68", "69", "70", "71",
-	"72", "73", "74", "75", "76", "77", "78", "79", "80", "81", "82", "83",
-	"84", "85", "86", "87", "88", "89", "90", "91", "92", "93", "94", "95",
-	"96", "97", "98", "99",
-};
+#define EACH_BYTE(byte) (0x0101010101010101ULL * (byte))
+#define NINE_DIGITS 100000000 /* the least number that has them */
 
 void text_grow(struct text *t, size_t more)
 {
@@ -47,48 +37,86 @@ void text_printf(struct text *t, const char *format, ...)
 	free(str);
 }
 
-static __always_inline void put_digits(struct text *t, u64 value, u32 digits)
+/*
+ * Numbers are converted eight digits at a time, in one word whose lowest byte is
+ * the first digit. Each step splits every group of digits in two.
+ */
+static __always_inline u64 decimal_digits(u32 value)
 {
-	char *start = text_room(t, digits);
+	u64 groups = value / 10000 | (u64)(value % 10000) << 32;
+	u64 upper = groups * 10486 >> 20 & 0x0000007f0000007fULL; /* by 100 */
 
-	t->len += digits;
-#pragma GCC unroll 4
-	for (; digits > 1; digits -= 2, value /= 100)
-		memcpy(start + digits - 2, digit_pairs[value % 100], 2);
-	if (digits)
-		*start = '0' + value;
+	groups = upper | (groups - 100 * upper) << 16;
+	upper = groups * 103 >> 10 & 0x000f000f000f000fULL; /* by 10 */
+	return (upper | (groups - 10 * upper) << 8) | EACH_BYTE('0');
+}
+
+static __always_inline u64 hex_digits(u32 value)
+{
+	u64 x = value;
+
+	x = (x | x << 16) & 0x0000ffff0000ffffULL;
+	x = (x | x << 8) & 0x00ff00ff00ff00ffULL;
+	x = __builtin_bswap64((x | x << 4) & EACH_BYTE(0xf));
+	return x + EACH_BYTE('0') +
+	       ((x + EACH_BYTE(6)) >> 4 & EACH_BYTE(1)) * ('a' - '0' - 10);
+}
+
+/* The last @count of such a word. */
+static __always_inline void put_last(struct text *t, u64 digits, u32 count)
+{
+	digits = htole64(digits >> (64 - 8 * count));
+	text_padded(t, &digits, sizeof(digits), count);
+}
+
+/* The same, of one that is not all zeros, from the first that is none. */
+static __always_inline void put_significant(struct text *t, u64 digits)
+{
+	put_last(t, digits, 8 - __builtin_ctzll(digits ^ EACH_BYTE('0')) / 8);
+}
+
+static __always_inline void put_digits(struct text *t, u32 value, u32 count)
+{
+	put_last(t, decimal_digits(value), count);
+}
+
+static noinline void put_huge(struct text *t, u64 value)
+{
+	u64 upper = value / NINE_DIGITS;
+
+	put_significant(t, decimal_digits(upper / NINE_DIGITS ?: upper));
+	if (upper >= NINE_DIGITS)
+		put_digits(t, upper % NINE_DIGITS, 8);
+	put_digits(t, value % NINE_DIGITS, 8);
 }
 
 void text_dec_long(struct text *t, u64 value)
 {
-	u32 digits = 2;
-
-	for (u64 limit = 100; digits < 20 && value >= limit; limit *= 10)
-		digits++;
-	put_digits(t, value, digits);
+	if (unlikely(value >= NINE_DIGITS))
+		put_huge(t, value);
+	else
+		put_significant(t, decimal_digits(value));
 }
 
 void text_hex(struct text *t, u64 value)
 {
-	u32 len = 2 + (67 - __builtin_clzll(value | 1)) / 4;
-	char *start = text_room(t, len);
+	u32 count = (67 - __builtin_clzll(value | 1)) / 4;
 
-	t->len += len;
-	start[0] = '0';
-	start[1] = 'x';
-	for (; len > 2; value >>= 4)
-		start[--len] = hex_digits[value & 0xf];
+	text_str(t, "0x");
+	if (unlikely(count > 8))
+		put_last(t, hex_digits(value >> 32), count - 8);
+	put_last(t, hex_digits(value), min(count, 8U));
 }
 
 void text_hex_bytes(struct text *t, const u8 *bytes, size_t len)
 {
-	char *to = text_room(t, 2 * len);
-
-	t->len += 2 * len;
-	for (; len; len--, bytes++) {
-		*to++ = hex_digits[*bytes >> 4];
-		*to++ = hex_digits[*bytes & 0xf];
+	for (u32 word; len >= sizeof(word); len -= sizeof(word)) {
+		memcpy(&word, bytes, sizeof(word));
+		put_last(t, hex_digits(be32toh(word)), 8);
+		bytes += sizeof(word);
 	}
+	for (; len; len--)
+		put_last(t, hex_digits(*bytes++), 2);
 }
 
 void text_ipv4(struct text *t, u32 address)
@@ -121,21 +149,35 @@ void text_escaped(struct text *t, const void *str, size_t len)
 	}
 }
 
-static const struct tm *local_time(u64 ns)
-{
-	static __thread time_t last = -1;
-	static __thread struct tm tm;
-	time_t seconds = ns / NSEC_PER_SEC;
+/* A second, with its time of day as put_last() takes it. */
+struct local_time {
+	time_t seconds;
+	struct tm tm;
+	u64 clock;
+};
 
-	if (seconds != last)
-		localtime_r(&seconds, &tm);
-	last = seconds;
-	return &tm;
+static noinline void find_local_time(struct local_time *local, time_t seconds)
+{
+	const struct tm *tm = localtime_r(&seconds, &local->tm);
+
+	local->seconds = seconds;
+	local->clock = decimal_digits(tm->tm_hour * 1000000 + tm->tm_min * 1000 +
+				      tm->tm_sec);
+	local->clock += (u64)(':' - '0') << 16 | (u64)(':' - '0') << 40;
+}
+
+static inline const struct local_time *local_time(u64 ns)
+{
+	static __thread struct local_time last = { .seconds = -1 };
+
+	if (unlikely((time_t)(ns / NSEC_PER_SEC) != last.seconds))
+		find_local_time(&last, ns / NSEC_PER_SEC);
+	return &last;
 }
 
 void text_date(struct text *t, u64 ns)
 {
-	const struct tm *tm = local_time(ns);
+	const struct tm *tm = &local_time(ns)->tm;
 
 	put_digits(t, 1900 + tm->tm_year, 4);
 	text_char(t, '-');
@@ -144,36 +186,31 @@ void text_date(struct text *t, u64 ns)
 	put_digits(t, tm->tm_mday, 2);
 }
 
-static void put_fraction(struct text *t, u64 ns)
+static __always_inline void put_fraction(struct text *t, u64 ns)
 {
-	text_char(t, '.');
-	put_digits(t, ns % NSEC_PER_SEC, 9);
-}
+	u32 fraction = ns % NSEC_PER_SEC;
 
-static void put_time(struct text *t, u64 hours, u32 minutes, u32 seconds)
-{
-	if (hours < 10)
-		text_char(t, '0');
-	text_dec(t, hours);
-	text_char(t, ':');
-	put_digits(t, minutes, 2);
-	text_char(t, ':');
-	put_digits(t, seconds, 2);
+	text_bytes(t, (char[]){ '.', '0' + fraction / NINE_DIGITS }, 2);
+	put_digits(t, fraction % NINE_DIGITS, 8);
 }
 
 void text_clock(struct text *t, u64 ns)
 {
-	const struct tm *tm = local_time(ns);
-
-	put_time(t, tm->tm_hour, tm->tm_min, tm->tm_sec);
+	put_last(t, local_time(ns)->clock, 8);
 	put_fraction(t, ns);
 }
 
 void text_duration(struct text *t, u64 ns)
 {
-	u64 seconds = ns / NSEC_PER_SEC;
+	u64 seconds = ns / NSEC_PER_SEC, hours = seconds / 3600;
 
-	put_time(t, seconds / 3600, seconds / 60 % 60, seconds % 60);
+	if (hours < 10)
+		text_char(t, '0');
+	text_dec(t, hours);
+	text_char(t, ':');
+	put_digits(t, seconds / 60 % 60, 2);
+	text_char(t, ':');
+	put_digits(t, seconds % 60, 2);
 	put_fraction(t, ns);
 }
 

@@ -14,32 +14,41 @@ struct text {
 	size_t size;
 };
 
-void text_grow(struct text *t, size_t more);
+__attribute__((cold)) void text_grow(struct text *t, size_t more);
 void text_free(struct text *t);
 
 /* Where the next @more bytes go. The caller adds to t->len. */
-static inline char *text_room(struct text *t, size_t more)
+static __always_inline char *text_room(struct text *t, size_t more)
 {
-	if (unlikely(t->size - t->len <= more))
+	if (unlikely(t->len + more >= t->size))
 		text_grow(t, more);
 	return t->data + t->len;
 }
 
-static inline void text_bytes(struct text *t, const void *bytes, size_t len)
+/* The first @len of @size bytes. To copy all of a constant @size takes no call. */
+static __always_inline void text_padded(struct text *t, const void *bytes,
+					size_t size, size_t len)
 {
-	memcpy(text_room(t, len), bytes, len);
+	char *to = text_room(t, size);
+
 	t->len += len;
+	memcpy(to, bytes, size);
 }
 
-static inline void text_str(struct text *t, const char *str)
+static __always_inline void text_bytes(struct text *t, const void *bytes,
+				       size_t len)
+{
+	text_padded(t, bytes, len, len);
+}
+
+static __always_inline void text_str(struct text *t, const char *str)
 {
 	text_bytes(t, str, strlen(str));
 }
 
-static inline void text_char(struct text *t, char c)
+static __always_inline void text_char(struct text *t, char c)
 {
-	*text_room(t, 1) = c;
-	t->len++;
+	text_bytes(t, &c, 1);
 }
 
 /* The text so far, good until the next change. */

@@ -3,7 +3,7 @@
 #ifndef DECODE_FIELD_H
 #define DECODE_FIELD_H
 
-#include "base/text.h"
+#include "decode/lid.h"
 #include "decode/value_names.h"
 #include "stream/record.h"
 
@@ -114,7 +114,25 @@ struct packet {
 void packet_init(struct packet *p, const struct record *rec);
 bool packet_seek(struct packet *p, enum part_id part);
 
-static inline bool packet_has(struct packet *p, enum part_id part)
+/* A condition that names no part. */
+bool packet_passes(struct packet *p, const struct condition *test);
+
+/* Say that @part begins at @offset. Returns true. */
+static __always_inline bool packet_found(struct packet *p, enum part_id part, s32 offset)
+{
+	p->at[part] = offset;
+	p->state[part] = PART_IS_PRESENT;
+	return true;
+}
+
+static inline bool packet_seek_layer(struct packet *p, enum part_id part)
+{
+	p->state[part] = PART_IS_ABSENT;
+	return p->layers.present & BIT(part) &&
+	       packet_found(p, part, opasnc_layer_offset(&p->layers, part));
+}
+
+static __always_inline bool packet_has(struct packet *p, enum part_id part)
 {
 	if (__builtin_constant_p(part) && part < PART_SNC &&
 	    !(p->layers.present & BIT(part)))
@@ -124,29 +142,28 @@ static inline bool packet_has(struct packet *p, enum part_id part)
 	return p->state[part] == PART_IS_PRESENT;
 }
 
-/* Say that @part begins at @offset. Returns true. */
-static inline bool packet_found(struct packet *p, enum part_id part, s32 offset)
-{
-	p->at[part] = offset;
-	p->state[part] = PART_IS_PRESENT;
-	return true;
-}
-
-/* Every read of a packet's bytes is checked here. */
-static inline bool packet_holds(const struct packet *p, s32 offset, u32 size)
+/* Can these bytes be read, for the record in hand? */
+static __always_inline bool packet_holds(const struct packet *p, s32 offset, u32 size)
 {
 	return offset >= p->start && offset + (s32)size <= p->end;
 }
 
-/* The big-endian word at @offset in the packet; false if it cannot be read. */
-static inline bool packet_word(const struct packet *p, s32 offset, u32 *word)
+/* The big-endian word at @offset in the packet, which must be there. */
+static __always_inline u32 packet_be32(const struct packet *p, s32 offset)
 {
 	__be32 raw;
 
-	if (!packet_holds(p, offset, sizeof(raw)))
-		return false;
 	memcpy(&raw, p->span.data + offset, sizeof(raw));
-	*word = __be32_to_cpu(raw);
+	return __be32_to_cpu(raw);
+}
+
+/* The same; false if it cannot be read. */
+static __always_inline bool packet_word(const struct packet *p, s32 offset,
+					u32 *word)
+{
+	if (!packet_holds(p, offset, sizeof(*word)))
+		return false;
+	*word = packet_be32(p, offset);
 	return true;
 }
 
@@ -162,19 +179,44 @@ bool packet_next_record(struct packet *p);
 /* Where an SA packet's records end, and its padding begins. */
 s32 packet_records_end(struct packet *p);
 
+/**
+ * struct field_reading - small enough to be returned in registers
+ * @value: a number's; 0 unless it is @whole
+ * @row: the index of the row that fits the packet, or NR_FIELDS
+ * @whole: there is one, and its bits were not cut off
+ */
+struct field_reading {
+	u64 value;
+	u32 row;
+	bool whole;
+};
+
+struct field_reading field_read(struct packet *p, enum field_id id);
+
 /* The row of a field that fits the packet, even if its bytes were cut off. */
-const struct field *field_row(struct packet *p, enum field_id id);
+static inline const struct field *field_row(struct packet *p, enum field_id id)
+{
+	u32 row = field_read(p, id).row;
+
+	return row < NR_FIELDS ? &fields[row] : NULL;
+}
 
 /* False or NULL if the packet lacks the field, or it was cut off. */
-bool field_get(struct packet *p, enum field_id id, u64 *value);
 const u8 *field_bytes(struct packet *p, enum field_id id, u32 *size);
+
+static inline bool field_get(struct packet *p, enum field_id id, u64 *value)
+{
+	struct field_reading reading = field_read(p, id);
+
+	if (reading.whole)
+		*value = reading.value;
+	return reading.whole;
+}
 
 /* The same, with 0 for a field that is not there. */
 static inline u64 field_value(struct packet *p, enum field_id id)
 {
-	u64 value;
-
-	return field_get(p, id, &value) ? value : 0;
+	return field_read(p, id).value;
 }
 
 /* What @value is called in this packet's field, or NULL. */
@@ -183,7 +225,18 @@ const char *field_value_name(struct packet *p, enum field_id id, u64 value);
 /* Add a field's name for its value, or else the value; false if it is absent. */
 bool text_field(struct text *t, struct packet *p, enum field_id id);
 
-void text_formatted(struct text *t, enum field_format format, u64 value);
+static inline void text_formatted(struct text *t, enum field_format format,
+				  u64 value)
+{
+	if (format == FORMAT_DEC)
+		text_dec(t, value);
+	else if (format == FORMAT_LID)
+		text_lid(t, value);
+	else if (format == FORMAT_IPV4)
+		text_ipv4(t, value);
+	else
+		text_hex(t, value);
+}
 
 /* Add a number as @id's are written. */
 static inline void text_number(struct text *t, enum field_id id, u64 value)

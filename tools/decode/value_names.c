@@ -13,3 +13,12 @@ const char *name_of(const struct value_names *names, u64 value)
 			name += count / 2;
 	return name->value == value ? name->text : NULL;
 }
+
+const char *opcode_name[256];
+
+static __attribute__((constructor)) void index_opcodes(void)
+{
+	for (u32 i = 0; i < opcode_names.count; i++)
+		opcode_name[opcode_names.list[i].value] =
+			opcode_names.list[i].text;
+}

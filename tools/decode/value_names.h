@@ -27,6 +27,9 @@ struct value_names {
 /* NULL if this one table has no name for @value. */
 const char *name_of(const struct value_names *names, u64 value);
 
+/* The same for opcode_names, which every line would search. */
+extern const char *opcode_name[256];
+
 /* The same, for the tables that depend on a MAD's management class. */
 const char *mad_attribute_name(u8 class, u16 attribute);
 

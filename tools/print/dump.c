@@ -19,14 +19,16 @@ static void put_hex(struct text *t, const u8 *bytes, const u8 *hidden, u32 len)
 static void put_groups(struct text *t, const u8 *bytes, const u8 *hidden,
 		       u32 len)
 {
-	char *digits = text_room(t, 3 * BYTES_A_LINE);
-	u32 groups = (len + 1) / 2;
+	char *to = text_room(t, 3 * BYTES_A_LINE);
+	char digits[2 * BYTES_A_LINE];
 
 	put_hex(t, bytes, hidden, len);
-	t->len += groups;
-	while (groups--) {
-		memmove(digits + 5 * groups + 1, digits + 4 * groups, 4);
-		digits[5 * groups] = ' ';
+	t->len += (len + 1) / 2;
+	memcpy(digits, to, sizeof(digits));
+#pragma GCC unroll 8
+	for (size_t at = 0; at < sizeof(digits); at += 4) {
+		*to++ = ' ';
+		to = mempcpy(to, digits + at, 4);
 	}
 }
 

@@ -64,11 +64,6 @@ struct named {
 	struct title *former;
 };
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 void names_init(struct names *names)
 {
 	names->lids = (struct table){ sizeof(struct named), MAX_NAMED_LIDS };
@@ -76,9 +71,9 @@ void names_init(struct names *names)
 	names->by_name =
 		(struct table){ sizeof(struct name_use), 2 * MAX_NAMED_LIDS };
 	names->by_address = (struct table){ sizeof(struct lid_link),
-					    4 * MAX_NAMED_LIDS, may_go };
+					    4 * MAX_NAMED_LIDS, table_evict_any };
 	names->by_guid = (struct table){ sizeof(struct lid_link),
-					 MAX_NAMED_LIDS, may_go };
+					 MAX_NAMED_LIDS, table_evict_any };
 }
 
 void names_free(struct names *names)
@@ -545,7 +540,7 @@ void text_host(struct text *t, const struct names *names, u32 lid, u64 time)
 		text_lid(t, lid);
 		return;
 	}
-	text_bytes(t, title->text, title->len);
+	text_padded(t, title->text, HOST_NAME_LEN - 1, title->len);
 	if (title->use && title->use->shared) {
 		text_char(t, '(');
 		text_lid(t, lid);
@@ -566,7 +561,7 @@ static __always_inline void json_host(struct text *t, const char *key,
 	if (!title->len)
 		return;
 	json_begin_string(t, key);
-	text_bytes(t, title->text, title->len);
+	text_padded(t, title->text, HOST_NAME_LEN - 1, title->len);
 	json_end_string(t);
 }
 

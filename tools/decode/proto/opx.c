@@ -95,6 +95,12 @@ static enum opx_kind kind_in(struct packet *p, u32 release)
 	return OPX_UNTOLD;
 }
 
+static inline enum opx_kind kind_among(struct packet *p, u8 libraries,
+				       u32 release)
+{
+	return libraries & BIT(release) ? kind_in(p, release) : OPX_UNTOLD;
+}
+
 u8 opx_libraries(struct packet *p)
 {
 	u8 libraries = 0;
@@ -130,10 +136,8 @@ struct opx_meaning opx_meaning(struct packet *p)
 	u8 libraries = p->libraries ?: BY_OPX, opcode = opcode_of(p), fit = 0;
 
 	for (u32 release = 0; release < NR_RELEASES; release++) {
-		enum opx_kind kind = OPX_UNTOLD;
+		enum opx_kind kind = kind_among(p, libraries, release);
 
-		if (libraries & BIT(release))
-			kind = kind_in(p, release);
 		if (!kind)
 			continue;
 		m.kind = !fit || m.kind == kind ? kind : OPX_UNTOLD;
@@ -152,9 +156,9 @@ static void put_names(struct text *t, struct packet *p)
 	u32 named = BIT(OPX_UNTOLD);
 
 	for (u32 release = 0; release < NR_RELEASES; release++) {
-		enum opx_kind kind = kind_in(p, release);
+		enum opx_kind kind = kind_among(p, libraries, release);
 
-		if (!(libraries & BIT(release)) || named & BIT(kind))
+		if (named & BIT(kind))
 			continue;
 		text_str(t, named == BIT(OPX_UNTOLD) ? " " : " or ");
 		text_str(t, kinds[kind].name);

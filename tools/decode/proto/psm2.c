@@ -83,11 +83,12 @@ void psm2_summary(struct text *t, struct packet *p)
 	u8 opcode = field_value(p, FIELD_OPCODE);
 	u32 shared = opcode - OP_PSM_TINY;
 
-	if (!name_of(&opcode_names, opcode)) {
+	if (!opcode_name[opcode]) {
 		clause_hex(t, " PSM2 ", opcode);
 		return;
 	}
-	clause(t, " ", p, FIELD_OPCODE);
+	text_char(t, ' ');
+	text_str(t, opcode_name[opcode]);
 	if (shared < ARRAY_SIZE(in_opx) && packet_libraries(p) != BY_PSM2) {
 		text_str(t, " or OPX ");
 		text_str(t, in_opx[shared]);

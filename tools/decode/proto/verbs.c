@@ -50,7 +50,7 @@ void summary_verbs(struct text *t, struct packet *p)
 
 	if (!field_get(p, FIELD_OPCODE, &opcode))
 		return;
-	name = name_of(&opcode_names, opcode);
+	name = opcode_name[opcode];
 	if (packet_has(p, PART_KDETH)) {
 		summary_inside(t, p, PART_KDETH);
 	} else if (name) {
