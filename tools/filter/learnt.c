@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 #include "base/spelling.h"
 #include "filter/compiler.h"
 
@@ -83,20 +84,20 @@ void learnt_tests_free(struct learnt_test *tests, u32 count)
 	free(tests);
 }
 
+static bool ends_below(const void *range, const void *number)
+{
+	return ((const struct range *)range)->high < *(const u128 *)number;
+}
+
 static bool is_in(const struct comparison *comparison, u128 number)
 {
-	u32 low = 0, high = comparison->count;
+	const struct range *ranges = comparison->ranges;
+	size_t at;
 
 	number &= comparison->mask;
-	while (low < high) {
-		u32 middle = (low + high) / 2;
-
-		if (comparison->ranges[middle].high < number)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < comparison->count && comparison->ranges[low].low <= number;
+	at = lower_bound(&number, ranges, comparison->count, sizeof(*ranges),
+			 ends_below);
+	return at < comparison->count && ranges[at].low <= number;
 }
 
 static bool spells(const char *text, u64 number)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "print/line.h"
 #include "report/annotate.h"
 #include "report/results.h"
@@ -71,20 +72,15 @@ void annotations_free(struct annotations *all)
 	strings_free(&all->strings);
 }
 
+static bool is_before(const void *a, const void *b)
+{
+	return by_frame(a, b) < 0;
+}
+
 static size_t first_at(const struct annotations *all,
 		       const struct annotation *key)
 {
-	size_t low = 0, high = all->count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (by_frame(&all->at[middle], key) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return lower_bound(key, all->at, all->count, sizeof(*key), is_before);
 }
 
 static void add_findings(struct text *t, const struct annotations *all,

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/search.h"
 #include "report/coverage.h"
 
 /* An overrun is noticed, and timed, a little after it happened. */
@@ -218,20 +219,18 @@ u64 coverage_event(struct coverages *all, struct coverage *coverage,
 	return file_ref(all, item->file) | frame_ref_number(item->frame);
 }
 
+static bool ends_before(const void *gap, const void *time)
+{
+	return ((const struct gap *)gap)->period.to < *(const u64 *)time;
+}
+
 static const struct gap *first_gap_to_reach(const struct coverage *coverage,
 					    u64 time)
 {
-	u32 low = 0, high = coverage->nr_gaps;
+	size_t at = lower_bound(&time, coverage->gaps, coverage->nr_gaps,
+				sizeof(*coverage->gaps), ends_before);
 
-	while (low < high) {
-		u32 middle = (low + high) / 2;
-
-		if (coverage->gaps[middle].period.to < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < coverage->nr_gaps ? &coverage->gaps[low] : NULL;
+	return at < coverage->nr_gaps ? &coverage->gaps[at] : NULL;
 }
 
 /* Silence before the first packet counts only if no packet has been left out. */
