@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <iconv.h>
+#include <pthread.h>
 
 #include "base/json.h"
 
@@ -9,10 +10,13 @@ static u32 utf8_take(const u8 **str, const u8 *end)
 	size_t left = end - *str, room = sizeof(u32);
 	u32 code = 0xfffd;
 	char *to = (char *)&code;
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static iconv_t utf8;
 
+	pthread_mutex_lock(&lock);
 	utf8 = utf8 ?: iconv_open("WCHAR_T", "UTF-8");
 	iconv(utf8, (char **)str, &left, &to, &room);
+	pthread_mutex_unlock(&lock);
 	*str += !!room;
 	return code <= 0x10ffff ? code : 0xfffd;
 }

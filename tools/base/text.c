@@ -41,14 +41,18 @@ void text_printf(struct text *t, const char *format, ...)
  * Numbers are converted eight digits at a time, in one word whose lowest byte is
  * the first digit. Each step splits every group of digits in two.
  */
-static __always_inline u64 decimal_digits(u32 value)
+static __always_inline u64 digits_of_groups(u64 groups)
 {
-	u64 groups = value / 10000 | (u64)(value % 10000) << 32;
 	u64 upper = groups * 10486 >> 20 & 0x0000007f0000007fULL; /* by 100 */
 
 	groups = upper | (groups - 100 * upper) << 16;
 	upper = groups * 103 >> 10 & 0x000f000f000f000fULL; /* by 10 */
 	return (upper | (groups - 10 * upper) << 8) | EACH_BYTE('0');
+}
+
+static __always_inline u64 decimal_digits(u32 value)
+{
+	return digits_of_groups(value / 10000 | (u64)(value % 10000) << 32);
 }
 
 static __always_inline u64 hex_digits(u32 value)
@@ -92,10 +96,14 @@ static noinline void put_huge(struct text *t, u64 value)
 
 void text_dec_long(struct text *t, u64 value)
 {
-	if (unlikely(value >= NINE_DIGITS))
-		put_huge(t, value);
-	else
+	/* What follows need not wait for the digits to know how many they are. */
+	if (value < 10000)
+		put_last(t, digits_of_groups(value) << 32,
+			 2 + (value >= 100) + (value >= 1000));
+	else if (likely(value < NINE_DIGITS))
 		put_significant(t, decimal_digits(value));
+	else
+		put_huge(t, value);
 }
 
 void text_hex(struct text *t, u64 value)
@@ -161,8 +169,8 @@ static noinline void find_local_time(struct local_time *local, time_t seconds)
 	const struct tm *tm = localtime_r(&seconds, &local->tm);
 
 	local->seconds = seconds;
-	local->clock = decimal_digits(tm->tm_hour * 1000000 + tm->tm_min * 1000 +
-				      tm->tm_sec);
+	local->clock = decimal_digits(tm->tm_hour * 1000000 +
+				      tm->tm_min * 1000 + tm->tm_sec);
 	local->clock += (u64)(':' - '0') << 16 | (u64)(':' - '0') << 40;
 }
 

@@ -20,6 +20,11 @@ static inline u64 time_before(u64 time, u64 span)
 	return time - min(time, span);
 }
 
+static inline u64 time_apart(u64 a, u64 b)
+{
+	return max(a, b) - min(a, b);
+}
+
 static inline double time_seconds(s64 span)
 {
 	return (double)span / ERF_SECOND;

@@ -42,16 +42,25 @@ static bool needs_info(const struct options *o, const struct filters *filters)
 	       options_watch(o) || filters_need_knowledge(filters);
 }
 
-/* Whatever the one file says of its packets, the copy has to say too. */
-static bool is_plain_copy(const struct options *o,
-			  const struct filters *filters,
-			  const struct registry *registry)
-{
-	return registry->nr_files == 1 && !o->names && !filters->text &&
-	       !o->count && !o->snaplen && !o->headers && !o->mask &&
-	       !o->recording && !o->files.duration && !o->files.size &&
-	       !o->files.period && !needs_info(o, filters);
-}
+/**
+ * struct plan - what the stages are to do
+ * @learn: see stage.h for these
+ * @trigger: used if the output is the flight recorder's
+ * @select: always used
+ * @edit: used if it changes anything
+ * @filter: the expression, to describe the packets with; or NULL
+ * @one_file: all that is selected goes into one file
+ * @copy: whatever the one input says of its packets, that file says too
+ */
+struct plan {
+	struct learn_config learn;
+	struct trigger_config trigger;
+	struct select_config select;
+	struct edit_config edit;
+	const char *filter;
+	bool one_file;
+	bool copy;
+};
 
 static struct source *open_live(const struct options *o,
 				const struct filters *filters,
@@ -125,16 +134,16 @@ static bool is_bounded(const struct options *o, const struct filters *filters)
 
 static struct sink *open_files(const struct options *o,
 			       const struct filters *filters,
-			       struct registry *registry,
-			       const struct source *source, struct tally *tally)
+			       const struct plan *plan,
+			       struct registry *registry, struct tally *tally)
 {
 	struct recorder_config recorder = o->recorder;
 	struct files_config files = o->files;
 
 	recorder.commands = o->on_trigger.at;
-	files.start = source->start;
+	files.start = plan->select.start;
 	files.registry = registry;
-	files.copy = is_plain_copy(o, filters, registry);
+	files.copy = plan->copy;
 	files.unbounded = files.live && !is_bounded(o, filters);
 	return o->recording ? recorder_open(&recorder, &files, tally) :
 			      files_open(&files, tally);
@@ -146,6 +155,7 @@ static struct sink *open_reader(const struct options *o,
 	struct print_config print = o->print;
 
 	print.mask = o->mask;
+	print.live = options_live(o);
 	if (o->first_pass)
 		return report_open(registry->knowledge, false, o->annotations);
 	if (options_watch(o))
@@ -155,32 +165,50 @@ static struct sink *open_reader(const struct options *o,
 	return options_print(o) ? print_open(&print) : NULL;
 }
 
-static struct sink *add_stages(const struct options *o,
-			       const struct filters *filters,
-			       struct registry *registry,
-			       const struct source *source, struct tally *tally,
-			       struct sink *sink)
+static struct plan make_plan(const struct options *o,
+			     const struct filters *filters,
+			     const struct registry *registry, u64 start)
 {
 	bool already_cut = options_live(o) &&
 			   filters_snaplen(filters, o->snaplen) == o->snaplen;
-	const struct edit_config edit = {
-		.snaplen = already_cut ? 0 : o->snaplen,
-		.headers = o->headers && !options_only_watch(o),
-		.mask = o->mask,
+	struct plan plan = {
+		.learn.skim = !needs_info(o, filters),
+		.learn.storage = o->headers || o->mask,
+		.learn.runs = options_only_watch(o) && !filters->keep &&
+			      !o->snaplen && !o->mask,
+		.trigger.filter = filters->trigger,
+		.trigger.port = o->trigger_port,
+		.trigger.slow = o->trigger_slow,
+		.trigger.signalled = &signal_trigger,
+		.trigger.live = options_live(o),
+		.select.filter = filters->keep,
+		.select.count = o->count,
+		.select.duration = o->files.duration,
+		.select.start = start,
+		.edit.snaplen = already_cut ? 0 : o->snaplen,
+		.edit.headers = o->headers && !options_only_watch(o),
+		.edit.mask = o->mask,
+		.filter = filters->text,
+		.one_file = !o->recording && !files_rotate(&o->files),
 	};
-	const struct select_config select = {
-		.filter = filters->keep,
-		.count = o->count,
-		.duration = o->files.duration,
-		.start = source->start,
-	};
-	bool edits = edit.snaplen || edit.headers || edit.mask;
 
-	if (sink && (edits || filters->text))
-		sink = describe_open(registry, filters->text, &edit, sink);
-	if (sink && edits)
-		sink = edit_open(&edit, sink);
-	return select_open(&select, tally, sink);
+	/* A list of names is one more input. */
+	plan.copy = registry->nr_files == 1 && !o->names && plan.learn.skim &&
+		    !select_leaves_out(&plan.select) &&
+		    !edit_changes(&plan.edit) && plan.one_file;
+	plan.learn.tell = o->files.pattern && !plan.copy;
+	return plan;
+}
+
+static struct sink *add_stages(const struct plan *plan,
+			       struct registry *registry, struct tally *tally,
+			       struct sink *sink)
+{
+	if (sink && (edit_changes(&plan->edit) || plan->filter))
+		sink = describe_open(registry, plan->filter, &plan->edit, sink);
+	if (sink && edit_changes(&plan->edit))
+		sink = edit_open(&plan->edit, sink);
+	return select_open(&plan->select, tally, sink);
 }
 
 struct sink *pipeline_sink(const struct options *o,
@@ -188,25 +216,10 @@ struct sink *pipeline_sink(const struct options *o,
 			   struct registry *registry, struct source *source,
 			   struct tally *tally)
 {
+	const struct plan plan = make_plan(o, filters, registry, source->start);
+	bool learns = plan.learn.tell || plan.learn.storage || !plan.learn.skim;
 	/* Of a capture that goes into one file, the frame numbers are known. */
-	bool numbered = options_live(o) && !o->recording && !o->files.size &&
-			!o->files.period;
-	const struct trigger_config trigger = {
-		.filter = filters->trigger,
-		.port = o->trigger_port,
-		.slow = o->trigger_slow,
-		.signalled = &signal_trigger,
-		.live = options_live(o),
-	};
-	const struct learn_config learn = {
-		.tell = o->files.pattern &&
-			!is_plain_copy(o, filters, registry),
-		.skim = !needs_info(o, filters),
-		.storage = o->headers || o->mask,
-		.runs = options_only_watch(o) && !filters->keep &&
-			!o->snaplen && !o->mask,
-	};
-	bool learns = learn.tell || learn.storage || !learn.skim;
+	bool numbered = options_live(o) && plan.one_file;
 	struct sink *files = NULL, *sink;
 
 	if (learns && pipeline_knowledge(o, registry))
@@ -215,7 +228,7 @@ struct sink *pipeline_sink(const struct options *o,
 	    !watch_prepare(&o->watch, registry, o->files.pattern))
 		return NULL;
 	if (o->files.pattern) {
-		files = open_files(o, filters, registry, source, tally);
+		files = open_files(o, filters, &plan, registry, tally);
 		if (!files)
 			return NULL;
 		if (o->annotate)
@@ -225,13 +238,13 @@ struct sink *pipeline_sink(const struct options *o,
 	if (files)
 		sink = sink ? tee_open(files, sink, numbered ? tally : NULL) :
 			      files;
-	sink = add_stages(o, filters, registry, source, tally, sink);
+	sink = add_stages(&plan, registry, tally, sink);
 	if (o->recording)
-		sink = trigger_open(&trigger, registry->knowledge, sink);
+		sink = trigger_open(&plan.trigger, registry->knowledge, sink);
 	if (!learns)
 		return sink;
 	registry->knowledge->flows_wait = options_print(o) && !o->report &&
 					  !o->files.pattern;
 	names_foresee(&registry->knowledge->names, registry);
-	return learn_open(registry->knowledge, &learn, sink);
+	return learn_open(registry->knowledge, &plan.learn, sink);
 }

@@ -74,7 +74,7 @@ const char *field_value_name(struct packet *p, enum field_id id, u64 value)
 }
 
 static noinline bool text_string_field(struct text *t, struct packet *p,
-			      enum field_id id)
+				       enum field_id id)
 {
 	u32 size;
 	const u8 *bytes = field_bytes(p, id, &size);

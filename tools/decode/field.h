@@ -118,7 +118,8 @@ bool packet_seek(struct packet *p, enum part_id part);
 bool packet_passes(struct packet *p, const struct condition *test);
 
 /* Say that @part begins at @offset. Returns true. */
-static __always_inline bool packet_found(struct packet *p, enum part_id part, s32 offset)
+static __always_inline bool packet_found(struct packet *p, enum part_id part,
+					 s32 offset)
 {
 	p->at[part] = offset;
 	p->state[part] = PART_IS_PRESENT;
@@ -143,7 +144,8 @@ static __always_inline bool packet_has(struct packet *p, enum part_id part)
 }
 
 /* Can these bytes be read, for the record in hand? */
-static __always_inline bool packet_holds(const struct packet *p, s32 offset, u32 size)
+static __always_inline bool packet_holds(const struct packet *p, s32 offset,
+					 u32 size)
 {
 	return offset >= p->start && offset + (s32)size <= p->end;
 }

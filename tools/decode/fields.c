@@ -109,16 +109,19 @@ static __always_inline bool seek(struct packet *p, enum part_id part,
 #define PART ROW_AS_SEEK_FUNCTION
 #include "decode/protocols.def"
 
+typedef bool seek_function(struct packet *p);
+
+static seek_function *const seekers[NR_PARTS] = {
+#define PART ROW_AS_SEEKER
+#include "decode/protocols.def"
+};
+
 noinline bool packet_seek(struct packet *p, enum part_id part)
 {
-	static bool (*const seekers[NR_PARTS])(struct packet *p) = {
-#define PART(id, ...) [PART_##id] = seek_##id,
-#include "decode/protocols.def"
-	};
-
 	return part < PART_SNC ? packet_seek_layer(p, part) : seekers[part](p);
 }
 
+/* False if the row does not fit, and the field has another to try. */
 static __always_inline bool read_row(struct packet *p, u32 index,
 				     struct field_reading *reading)
 {
@@ -129,9 +132,10 @@ static __always_inline bool read_row(struct packet *p, u32 index,
 	    !all_pass(p, p->at[row->part], row->when, ARRAY_SIZE(row->when)))
 		return !field_next_row(row);
 	reading->row = index;
-	reading->whole = read_bits(p, p->at[row->part], &row->bits[0], &upper) &&
-			 (!row->bits[1].width ||
-			  read_bits(p, p->at[row->part], &row->bits[1], &lower));
+	reading->whole =
+		read_bits(p, p->at[row->part], &row->bits[0], &upper) &&
+		(!row->bits[1].width ||
+		 read_bits(p, p->at[row->part], &row->bits[1], &lower));
 	if (reading->whole)
 		reading->value = (u64)upper << row->bits[1].width | lower;
 	return true;
@@ -139,8 +143,7 @@ static __always_inline bool read_row(struct packet *p, u32 index,
 
 enum { BEFORE_ROWS = __COUNTER__ };
 
-struct field_reading field_read(struct packet *p,
-							 enum field_id id)
+struct field_reading field_read(struct packet *p, enum field_id id)
 {
 	struct field_reading reading = { .row = NR_FIELDS };
 

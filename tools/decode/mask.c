@@ -70,30 +70,27 @@ static u8 *copy_blank(struct record *copy, const struct record *rec, u32 size)
 	return memset(bytes, 0, size - len);
 }
 
-void mask_copy(struct record *copy, const struct record *rec, u32 size)
+void mask_copy(struct record *copy, struct packet *p, u32 size)
 {
-	u8 *bytes = copy_blank(copy, rec, size);
+	u8 *bytes = copy_blank(copy, p->rec, size);
 	struct secret_fill fill = { bytes, 0, SECRECY_PRIVATE };
-	struct packet p;
+	struct packet masked;
 
-	packet_init(&p, rec);
-	packet_copy_known(&p, p.span.data, bytes, (u8 *)copy + size - bytes);
-	packet_init(&p, copy);
-	zero_checksum(&p, bytes, p.view.known);
-	packet_walk(&p, SECRECY_PRIVATE, fill_field, &fill);
+	packet_copy_known(p, p->span.data, bytes, (u8 *)copy + size - bytes);
+	packet_init(&masked, copy);
+	zero_checksum(&masked, bytes, masked.view.known);
+	packet_walk(&masked, SECRECY_PRIVATE, fill_field, &fill);
 }
 
-void mask_copy_headers(struct record *copy, const struct record *rec, u32 size)
+void mask_copy_headers(struct record *copy, struct packet *p, u32 size)
 {
-	u8 *bytes = copy_blank(copy, rec, size);
+	u8 *bytes = copy_blank(copy, p->rec, size);
 	u32 len = (u8 *)copy + size - bytes;
-	struct packet p;
 
-	packet_init(&p, rec);
-	if (packet_has(&p, PART_MAD))
-		memcpy(bytes, p.span.data, min(len, p.view.known));
+	if (packet_has(p, PART_MAD))
+		memcpy(bytes, p->span.data, min(len, p->view.known));
 	else
-		packet_copy_known(&p, p.span.data, bytes, len);
+		packet_copy_known(p, p->span.data, bytes, len);
 }
 
 void mask_find_keys(const struct record *rec, u8 *hidden)

@@ -22,8 +22,8 @@ void summary_errors(struct text *t, struct packet *p);
 const char *notice_name(struct packet *p);
 
 /* Add @label and a field, if the packet has it. */
-static __always_inline bool clause(struct text *t, const char *label, struct packet *p,
-			  enum field_id id)
+static __always_inline bool clause(struct text *t, const char *label,
+				   struct packet *p, enum field_id id)
 {
 	size_t len = t->len;
 
@@ -42,13 +42,15 @@ static inline void clause_if_set(struct text *t, const char *label,
 		clause(t, label, p, id);
 }
 
-static __always_inline void clause_dec(struct text *t, const char *label, u64 value)
+static __always_inline void clause_dec(struct text *t, const char *label,
+				       u64 value)
 {
 	text_str(t, label);
 	text_dec(t, value);
 }
 
-static __always_inline void clause_hex(struct text *t, const char *label, u64 value)
+static __always_inline void clause_hex(struct text *t, const char *label,
+				       u64 value)
 {
 	text_str(t, label);
 	text_hex(t, value);

@@ -312,7 +312,7 @@ static char *cut(char **rest, char separator)
 static const struct key *find_key(enum item_kind kind, const char *name,
 				  const struct key *last)
 {
-	size_t at = last ? last - keys : 0;
+	size_t at = last ? last + 1 - keys : 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++, at++) {
 		at = at < ARRAY_SIZE(keys) ? at : 0;

@@ -4,13 +4,12 @@
  * in a burst that the cache could have taken. So a thread does the waiting.
  */
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/threads.h"
 #include "format/uncache.h"
 
 #define MAX_JOBS 64 /* each holds a descriptor */
@@ -65,17 +64,9 @@ static void *work(void *uncacher)
 static bool start_thread(struct uncacher *u)
 {
 	pthread_t thread;
-	sigset_t all, old;
-	int error;
 
-	if (pipe2(u->queue, O_CLOEXEC))
-		return false;
-	/* Signals are meant to wake the thread that reads the ring. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &old);
-	error = pthread_create(&thread, NULL, work, u);
-	pthread_sigmask(SIG_SETMASK, &old, NULL);
-	return !error && !pthread_detach(thread);
+	return !pipe2(u->queue, O_CLOEXEC) && thread_start(&thread, work, u) &&
+	       !pthread_detach(thread);
 }
 
 struct uncacher *uncacher_create(void)

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <pthread.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/times.h"
+#include "base/threads.h"
 #include "live/processes.h"
 
 #define MAX_PROCESSES BIT(14)
@@ -46,24 +45,16 @@ static void *answer_questions(void *data)
 	return NULL;
 }
 
-/* Signals are for the main thread, whose waits they must end. */
 static bool start_thread(struct thread_ends ends)
 {
 	struct thread_ends *own = xzalloc(sizeof(*own));
-	sigset_t all, before;
 	pthread_t thread;
-	int error;
 
 	*own = ends;
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	error = pthread_create(&thread, NULL, answer_questions, own);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (error)
-		free(own);
-	else
-		pthread_detach(thread);
-	return !error;
+	if (thread_start(&thread, answer_questions, own))
+		return !pthread_detach(thread);
+	free(own);
+	return false;
 }
 
 static void start(struct processes *all)

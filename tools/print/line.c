@@ -4,8 +4,8 @@
 #include "print/line.h"
 #include "track/knowledge.h"
 
-static void put_host(struct text *t, struct packet_info *pi, u32 lid,
-		     enum field_id id)
+static inline void put_host(struct text *t, struct packet_info *pi, u32 lid,
+			    enum field_id id)
 {
 	u64 unused;
 
@@ -15,10 +15,10 @@ static void put_host(struct text *t, struct packet_info *pi, u32 lid,
 		text_char(t, '?');
 }
 
-static void put_job(struct text *t, const struct packet_info *pi)
+static void put_job(struct text *t, u32 job)
 {
-	if (pi->job)
-		clause_dec(t, ", job ", pi->job);
+	if (job)
+		clause_dec(t, ", job ", job);
 }
 
 /* Returns whether its protocol had anything to say. */
@@ -34,7 +34,7 @@ static bool put_meaning(struct text *t, struct packet_info *pi)
 		t->len = len;
 		return false;
 	}
-	put_job(t, pi);
+	put_job(t, pi->job);
 	text_char(t, ',');
 	return true;
 }
@@ -63,11 +63,10 @@ static void put_brief(struct text *t, struct packet_info *pi)
 	clause_dec(t, ", len ", pi->packet.view.len);
 }
 
-void line_packet(struct text *t, struct packet_info *pi,
-		 const struct print_config *config)
+u32 line_begin(struct text *t, struct packet_info *pi,
+	       const struct print_config *config)
 {
 	struct packet *p = &pi->packet;
-	bool meant;
 
 	put_host(t, pi, pi->lids.source, FIELD_SLID);
 	text_str(t, " > ");
@@ -80,11 +79,17 @@ void line_packet(struct text *t, struct packet_info *pi,
 		put_link(t, p);
 	if (unlikely(config->brief)) {
 		put_brief(t, pi);
-		return;
+		return 0;
 	}
-	meant = put_meaning(t, pi);
+	return put_meaning(t, pi) ? 0 : pi->job;
+}
+
+void line_end(struct text *t, struct packet *p,
+	      const struct print_config *config, u32 job)
+{
+	if (unlikely(config->brief))
+		return;
 	summary_transport(t, p);
-	if (!meant)
-		put_job(t, pi);
+	put_job(t, job);
 	summary_remarks(t, p);
 }

@@ -1,25 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The sink that prints: how a line begins and ends, and when it is written. */
+/* The sink that prints: what each line gets, and when it is written. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "print/detail.h"
+#include "base/threads.h"
 #include "print/event.h"
-#include "print/line.h"
+#include "print/page.h"
 #include "stream/per_port.h"
-#include "track/knowledge.h"
 
-#define WRITE_AT (64 << 10)
-
-enum time_style {
-	TIME_OF_DAY,
-	TIME_NONE,
-	TIME_EPOCH,
-	TIME_SINCE_LAST,
-	TIME_DATE,
-	TIME_SINCE_FIRST,
-};
+/* Bytes of drafts. With every field or byte, their lines are ten times as long. */
+#define PAGE_FULL (256 << 10)
+#define PAGE_FULL_OF_DETAIL (64 << 10)
 
 /* @label is the port's name as lines have it, while @hosts is as it was. */
 struct port_memory {
@@ -32,9 +24,11 @@ struct port_memory {
  * struct printer - the sink
  * @sink: its face
  * @config: how to print
- * @out: what has not been written yet
- * @summary: a line's meaning, on its way into JSON
- * @members: an event's members
+ * @workers: each job finishes a page
+ * @page: the one that is being drafted
+ * @full: how much it takes
+ * @summary: an event's meaning
+ * @members: its members
  * @ports: a struct port_memory for each
  * @nr_ports: how many ports have been looked at
  * @hosts: those belong to more than one host
@@ -42,11 +36,14 @@ struct port_memory {
  * @since: the time that TIME_SINCE_* count from
  * @started: @since is set
  * @status: what the last write came to, as put() returns it
+ * @pages: by slot
  */
 struct printer {
 	struct sink sink;
 	struct print_config config;
-	struct text out;
+	struct workers *workers;
+	struct page *page;
+	size_t full;
 	struct text summary;
 	struct text members;
 	struct per_port ports;
@@ -56,47 +53,41 @@ struct printer {
 	u64 since;
 	bool started;
 	int status;
+	struct page pages[WORKERS_SLOTS];
 };
 
-static void write_out(struct printer *pr)
+static void finish_page(void *printer, u32 slot)
 {
-	pr->status = pr->status ?: text_print(&pr->out);
+	struct printer *pr = printer;
+	const struct print_config config = pr->config;
+
+	page_finish(&pr->pages[slot], &config);
 }
 
-static void put_interval(struct printer *pr, u64 ns)
+/* Write the pages that are finished; or, with @all, finish them first. */
+static void turn_page(struct printer *pr, bool all)
 {
-	u64 since = pr->started ? pr->since : ns;
+	struct workers *w = pr->workers;
+	int slot;
 
-	text_char(&pr->out, ns < since ? '-' : ' ');
-	text_duration(&pr->out, ns < since ? since - ns : ns - since);
+	pr->page = &pr->pages[workers_add(w)];
+	while (!pr->status &&
+	       (slot = workers_take(w, all || workers_full(w))) >= 0)
+		pr->status = text_print(&pr->pages[slot].lines);
+}
+
+static struct stamp stamp_of(struct printer *pr, u64 frame, u64 time)
+{
+	u64 ns = erf_time_to_ns(time), since = pr->started ? pr->since : ns;
+
 	pr->since = pr->config.time_style == TIME_SINCE_LAST ? ns : since;
 	pr->started = true;
-}
-
-static void put_time(struct printer *pr, u64 ns)
-{
-	switch (pr->config.time_style) {
-	case TIME_NONE:
-		return;
-	case TIME_EPOCH:
-		text_seconds(&pr->out, ns);
-		break;
-	case TIME_DATE:
-		text_date(&pr->out, ns);
-		text_char(&pr->out, ' ');
-		fallthrough;
-	case TIME_OF_DAY:
-		text_clock(&pr->out, ns);
-		break;
-	default:
-		put_interval(pr, ns);
-	}
-	text_char(&pr->out, ' ');
+	return (struct stamp){ frame, ns, since };
 }
 
 /* What a file does not name is known by its numbers. */
-static void make_label(struct printer *pr, const struct port *port,
-		       struct text *t)
+static noinline void make_label(struct printer *pr, const struct port *port,
+				struct text *t)
 {
 	char id[16], number[16];
 	const char *host = *port->host ? port->host : id;
@@ -123,8 +114,8 @@ static void make_label(struct printer *pr, const struct port *port,
 	text_char(t, ' ');
 }
 
-static struct port_memory *memory_of(struct printer *pr,
-				     const struct port *port)
+static inline struct port_memory *memory_of(struct printer *pr,
+					    const struct port *port)
 {
 	struct port_memory *m = per_port(&pr->ports, port, struct port_memory);
 	struct port *const *all = port->registry->ports;
@@ -140,80 +131,20 @@ static struct port_memory *memory_of(struct printer *pr,
 	return m;
 }
 
-static void put_frame(struct text *t, u64 frame)
-{
-	for (u64 limit = 10000; limit > frame && limit > 1; limit /= 10)
-		text_char(t, ' ');
-	if (frame)
-		text_dec(t, frame);
-	text_str(t, frame ? "  " : "   ");
-}
-
-static void begin_line(struct printer *pr, const char *type, u64 frame,
-		       u64 time, const struct port_memory *port)
-{
-	struct text *t = &pr->out;
-
-	if (pr->config.json) {
-		json_begin_line(t);
-		json_begin_string(t, "type");
-		text_str(t, type);
-		json_end_string(t);
-		json_seconds(t, "time", erf_time_to_ns(time));
-		if (frame)
-			json_number(t, "frame", frame);
-	} else {
-		if (pr->config.numbers)
-			put_frame(t, frame);
-		put_time(pr, erf_time_to_ns(time));
-	}
-	if (port)
-		text_bytes(t, port->label.data, port->label.len);
-}
-
-static void put_json_summary(struct printer *pr)
-{
-	json_key(&pr->out, "summary");
-	json_quote(&pr->out, text_cstr(&pr->summary), pr->summary.len);
-}
-
 static void print_packet(struct printer *pr, struct packet_info *pi, u64 frame)
 {
 	struct port_memory *port = memory_of(pr, pi->port);
-	const struct print_config *config = &pr->config;
-	const struct opasnc_packet *view = &pi->packet.view;
-	const struct record *rec = pi->packet.rec;
-	struct text *t = &pr->out;
+	const struct stamp stamp = stamp_of(pr, frame, pi->time);
 
 	port->history.known = true;
-	begin_line(pr, "packet", frame, pi->time, port);
-	if (config->json) {
-		pr->summary.len = 0;
-		line_packet(&pr->summary, pi, config);
-		put_json_summary(pr);
-		json_hosts(t, &pi->knowledge->names, pi->lids, NAMES_NOW);
-		json_number(t, "captured", view->known);
-	} else {
-		text_str(t, view->direction == SNC_OUTBOUND ? "out " :
-			    view->direction == SNC_INBOUND  ? "in  " :
-							      "?   ");
-		line_packet(t, pi, config);
-		text_char(t, '\n');
-	}
-	if (config->json || config->verbose) {
-		detail_learnt(t, pi, config);
-		detail_fields(t, rec, config);
-	}
-	if (config->hex || config->hex_and_ascii || config->ascii)
-		detail_bytes(t, rec, config);
-	if (config->json)
-		json_end_line(t);
+	page_add_packet(pr->page, &pr->config, &stamp, &port->label, pi);
 }
 
-static void print_event(struct printer *pr, const struct item *item)
+static noinline void print_event(struct printer *pr, const struct item *item)
 {
 	struct port_memory *port = NULL;
 	struct port_news nobody = {};
+	struct stamp stamp;
 	const char *type;
 
 	if (item->port) {
@@ -227,14 +158,10 @@ static void print_event(struct printer *pr, const struct item *item)
 			      port ? &port->history : &nobody);
 	if (!type)
 		return;
-	begin_line(pr, type, item->frame, item->time, port);
-	if (pr->config.json) {
-		put_json_summary(pr);
-		text_str(&pr->out, text_cstr(&pr->members));
-		json_end_line(&pr->out);
-	} else {
-		text_printf(&pr->out, "*** %s\n", text_cstr(&pr->summary));
-	}
+	stamp = stamp_of(pr, item->frame, item->time);
+	page_add_event(pr->page, &pr->config, &stamp,
+		       port ? &port->label : NULL, type, &pr->summary,
+		       &pr->members);
 }
 
 static int printer_put(struct sink *sink, const struct item *item)
@@ -248,9 +175,10 @@ static int printer_put(struct sink *sink, const struct item *item)
 			     item->packets.frame ?: ++pr->packets);
 	else
 		print_event(pr, item);
-	if (pr->config.flush || item->kind == ITEM_TICK ||
-	    pr->out.len >= WRITE_AT)
-		write_out(pr);
+	if (pr->config.flush || item->kind == ITEM_TICK)
+		turn_page(pr, true);
+	else if (pr->page->drafts.len >= pr->full)
+		turn_page(pr, false);
 	return pr->status;
 }
 
@@ -260,12 +188,15 @@ static int printer_close(struct sink *sink)
 	struct port_memory *ports = (void *)pr->ports.slots;
 	int status;
 
-	write_out(pr);
+	if (!pr->status)
+		turn_page(pr, true);
 	status = min(pr->status, 0);
 	for (unsigned int i = 0; i < pr->ports.count; i++)
 		text_free(&ports[i].label);
 	free(ports);
-	text_free(&pr->out);
+	workers_free(pr->workers);
+	for (size_t i = 0; i < ARRAY_SIZE(pr->pages); i++)
+		page_free(&pr->pages[i]);
 	text_free(&pr->summary);
 	text_free(&pr->members);
 	free(pr);
@@ -279,5 +210,11 @@ struct sink *print_open(const struct print_config *config)
 	pr->sink = (struct sink){ printer_put, printer_close };
 	pr->config = *config;
 	pr->config.flush |= isatty(STDOUT_FILENO);
+	pr->workers = workers_create(
+		config->live ? WORKERS_NONE : WORKERS_AT_ONCE, finish_page, pr);
+	pr->page = pr->pages;
+	pr->full = config->json || config->verbose || print_has_bytes(config) ?
+			   PAGE_FULL_OF_DETAIL :
+			   PAGE_FULL;
 	return &pr->sink;
 }

@@ -5,6 +5,16 @@
 
 #include "stream/stream.h"
 
+/* By how many times -t is given. */
+enum time_style {
+	TIME_OF_DAY,
+	TIME_NONE,
+	TIME_EPOCH,
+	TIME_SINCE_LAST,
+	TIME_DATE,
+	TIME_SINCE_FIRST,
+};
+
 /**
  * struct print_config - how to print
  * @verbose: -v: every field
@@ -14,11 +24,12 @@
  * @brief: -q: no more than the hosts, the transport and the length
  * @link: -e: the link header too
  * @numbers: -#: frame numbers
- * @time_style: how many times -t was given
+ * @time_style: an enum time_style
  * @json: one object a line
  * @show_keys: do not mask keys
  * @mask: leave out users' and commands' names
  * @flush: write each line at once
+ * @live: the other processors are for the node's own work
  */
 struct print_config {
 	bool verbose;
@@ -33,7 +44,13 @@ struct print_config {
 	bool show_keys;
 	bool mask;
 	bool flush;
+	bool live;
 };
+
+static inline bool print_has_bytes(const struct print_config *config)
+{
+	return config->hex || config->hex_and_ascii || config->ascii;
+}
 
 /* A sink that prints packets and events to standard output, behind learn_open(). */
 struct sink *print_open(const struct print_config *config);

@@ -6,13 +6,16 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "source/input.h"
+#include "source/ahead.h"
 #include "source/unpack.h"
 
 #define BUFFERS_TOTAL (32UL << 20)
 #define BUFFER_MIN (8UL << 10)
 #define BUFFER_MAX (128UL << 10) /* it stays in the processor's cache */
 #define MAX_OPEN 16
+#define MAX_AHEAD 4 /* files */
+#define AHEAD_AFTER \
+	(512 << 10) /* bytes: less is read before a thread has started */
 #define IDLE_MS 250
 
 static void release(struct input *in)
@@ -37,6 +40,7 @@ int input_open(struct input *in, const char *path, size_t nr_files,
 	in->regular = S_ISREG(st.st_mode);
 	in->size = in->regular ? st.st_size : 0;
 	in->reopen = named && in->regular && nr_files > MAX_OPEN;
+	in->few = nr_files <= MAX_AHEAD;
 
 	in->capacity =
 		min(max(BUFFERS_TOTAL / nr_files, BUFFER_MIN), BUFFER_MAX);
@@ -48,9 +52,11 @@ int input_open(struct input *in, const char *path, size_t nr_files,
 
 void input_close(struct input *in)
 {
+	ahead_free(in->ahead);
 	release(in);
 	unpack_free(in->unpack);
 	free(in->buffer);
+	in->ahead = NULL;
 	in->unpack = NULL;
 	in->buffer = NULL;
 }
@@ -79,7 +85,13 @@ size_t input_fetch(struct input *in, u8 *to, size_t size)
 	return len;
 }
 
-static void make_room(struct input *in, size_t size)
+size_t input_read(struct input *in, u8 *to, size_t size)
+{
+	return in->unpack ? unpack_read(in, to, size) :
+			    input_fetch(in, to, size);
+}
+
+void input_make_room(struct input *in, size_t size)
 {
 	size_t left = input_left(in);
 
@@ -93,18 +105,26 @@ static void make_room(struct input *in, size_t size)
 	in->end = in->buffer + left;
 }
 
+static void read_more(struct input *in, size_t size)
+{
+	if (in->data != in->buffer || size > in->capacity)
+		input_make_room(in, size);
+	in->end += input_read(in, in->end, in->capacity - input_left(in));
+	if (!in->unpack && !in->base)
+		unpack_start(in);
+	if (in->regular && in->few && in->base >= AHEAD_AFTER && !in->ended)
+		ahead_start(in);
+}
+
 enum input_result input_need(struct input *in, size_t size)
 {
-	make_room(in, size);
 	while (input_left(in) < size) {
-		size_t room = in->capacity - input_left(in);
-
 		if (in->ended)
 			return INPUT_END;
-		in->end += in->unpack ? unpack_read(in, in->end, room) :
-					input_fetch(in, in->end, room);
-		if (!in->unpack && !in->base)
-			unpack_start(in);
+		if (in->ahead)
+			ahead_read(in);
+		else
+			read_more(in, size);
 		if (in->idle || *in->stopped)
 			return INPUT_IDLE;
 	}

@@ -24,6 +24,8 @@
  * @buffer: grows to hold the largest record
  * @capacity: its size
  * @unpack: NULL unless it is compressed
+ * @few: few files are open, so that it is worth a thread
+ * @ahead: NULL unless one reads it
  * @stopped: is set when there is no need to wait for more
  */
 struct input {
@@ -42,6 +44,8 @@ struct input {
 	u8 *buffer;
 	size_t capacity;
 	struct unpack *unpack;
+	bool few;
+	struct ahead *ahead;
 	const volatile sig_atomic_t *stopped;
 };
 
@@ -60,6 +64,12 @@ enum input_result input_need(struct input *in, size_t size);
 
 /* Bytes as they lie in the file; 0 if there are none for now, or no more. */
 size_t input_fetch(struct input *in, u8 *to, size_t size);
+
+/* The same, decompressed. */
+size_t input_read(struct input *in, u8 *to, size_t size);
+
+/* Move what is left to the start of a buffer of at least @size bytes. */
+void input_make_room(struct input *in, size_t size);
 
 static inline void input_finish(struct input *in, const char *problem)
 {

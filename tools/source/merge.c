@@ -18,6 +18,7 @@ struct cursor {
 
 struct heap_entry {
 	u64 time;
+	u64 number; /* its file's */
 	struct cursor *cursor;
 };
 
@@ -59,26 +60,22 @@ struct merge {
 	volatile sig_atomic_t stopped;
 };
 
-static inline bool wins_tie(const struct cursor *a, const struct cursor *b)
-{
-	return a->file.number < b->file.number;
-}
-
+/* One comparison, which takes no branch: which file is next cannot be guessed. */
 static inline bool precedes(const struct heap_entry *a,
 			    const struct heap_entry *b)
 {
-	return a->time < b->time ||
-	       (a->time == b->time && wins_tie(a->cursor, b->cursor));
+	return ((__uint128_t)a->time << 64 | a->number) <
+	       ((__uint128_t)b->time << 64 | b->number);
 }
 
 static void sift_down(struct merge *m, size_t at)
 {
 	struct heap_entry *heap = m->heap, moved = heap[at];
-	size_t child;
+	size_t child, count = m->nr_heap;
 
-	while ((child = 2 * at + 1) < m->nr_heap) {
-		child += child + 1 < m->nr_heap &&
-			 precedes(&heap[child + 1], &heap[child]);
+	while ((child = 2 * at + 1) < count) {
+		if (likely(child + 1 < count))
+			child += precedes(&heap[child + 1], &heap[child]);
 		if (!precedes(&heap[child], &moved))
 			break;
 		heap[at] = heap[child];
@@ -170,8 +167,8 @@ static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 	for (size_t i = 1; i < m->nr_heap && i <= 2; i++) {
 		const struct heap_entry *other = &m->heap[i];
 
-		limit.until = min(limit.until,
-				  other->time - wins_tie(other->cursor, c));
+		limit.until = min(limit.until, other->time - (other->number <
+							      m->heap->number));
 	}
 	close = is_near_start(m, c->item.time, &limit.until);
 	if (unlikely(close || m->overlap.compare_all ||
@@ -181,6 +178,8 @@ static bool take_packets(struct merge *m, struct cursor *c, struct item *item)
 				      limit.until, close, item);
 	} else {
 		batch_take(&c->item, &limit, item);
+		/* With many files, its next turn would begin with a wait. */
+		__builtin_prefetch(c->item.packets.data + 128);
 	}
 	m->spent = !c->item.packets.count;
 	return any;
@@ -293,7 +292,8 @@ static int add_file(struct merge *m, const struct input_path *path,
 	while (status > 0 && c->item.kind == ITEM_TICK);
 
 	if (status > 0) {
-		m->heap[m->nr_heap++] = (struct heap_entry){ c->item.time, c };
+		m->heap[m->nr_heap++] =
+			(struct heap_entry){ c->item.time, .cursor = c };
 		return 1;
 	}
 	if (status == 0 || input_offset(&f->in) ||
@@ -336,6 +336,7 @@ static void order_files(struct merge *m)
 
 		m->starts[i] = m->heap[i].time;
 		c->file.number = i + is_nameless(c) * count;
+		m->heap[i].number = c->file.number;
 		m->overlap.nameless |= count > 1 && is_nameless(c);
 	}
 	m->starts[count] = UINT64_MAX;

@@ -55,9 +55,4 @@ const struct port *repeats_port(struct repeats *r,
 u64 repeats_rise(struct repeats *r, const struct item *item, u32 file);
 void repeats_free(struct repeats *r);
 
-static inline u64 time_apart(u64 a, u64 b)
-{
-	return max(a, b) - min(a, b);
-}
-
 #endif /* SOURCE_REPEATS_H */

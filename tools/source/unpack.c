@@ -17,6 +17,7 @@
 /**
  * struct unpack - one input's decompressor
  * @archive: NULL for gzip
+ * @in: the input of the call to @archive that is being made
  * @opened: @archive has read its header
  * @drained: it has been given the whole input
  * @stream: zlib's state. Its input fields serve @archive too.
@@ -26,6 +27,7 @@
  */
 struct unpack {
 	struct archive *archive;
+	struct input *in;
 	bool opened;
 	bool drained;
 	z_stream stream;
@@ -78,8 +80,8 @@ static size_t gunzip(struct input *in, u8 *to, size_t size)
 /* libarchive cannot come back later, so this waits for an idle pipe. */
 static la_ssize_t feed(struct archive *archive, void *data, const void **bytes)
 {
-	struct input *in = data;
-	struct unpack *u = in->unpack;
+	struct unpack *u = data;
+	struct input *in = u->in;
 	size_t len = u->stream.avail_in;
 
 	u->stream.avail_in = 0;
@@ -98,7 +100,7 @@ static bool is_used_up(struct input *in)
 	struct archive *archive = in->unpack->archive;
 	const void *more;
 
-	feed(archive, in, &more);
+	feed(archive, in->unpack, &more);
 	return (u64)archive_filter_bytes(archive, -1) == in->fetched;
 }
 
@@ -107,9 +109,10 @@ static la_ssize_t read_archive(struct input *in, u8 *to, size_t size)
 	struct unpack *u = in->unpack;
 	struct archive_entry *entry;
 
+	u->in = in;
 	if (!u->opened) {
 		int status =
-			archive_read_open(u->archive, in, NULL, feed, NULL) ?:
+			archive_read_open(u->archive, u, NULL, feed, NULL) ?:
 				archive_read_next_header(u->archive, &entry);
 
 		if (status == ARCHIVE_EOF)

@@ -2,7 +2,6 @@
 /* The stage that changes packets: -s on a file, --headers and --mask. */
 #include <endian.h>
 #include <stdlib.h>
-#include <opasnc/layers.h>
 
 #include "base/alloc.h"
 #include "decode/mask.h"
@@ -30,27 +29,14 @@ static const struct storage_header *storage_of(const struct packet_info *pi)
 						      NULL;
 }
 
-/* The size of the record once it is cut. The module has cut no closer. */
-static u32 cut_size(const struct edit_config *config, const struct record *rec,
-		    const struct storage_header *storage)
+/* The size of the record with @keep bytes of its packet, which is @span. */
+static u32 cut_size(const struct record *rec, const struct opasnc_span *span,
+		    u32 keep)
 {
-	struct opasnc_layers layers;
-	struct opasnc_packet pkt;
-	struct opasnc_span span;
-	u32 keep;
-
-	record_packet(rec, &span, &pkt);
-	keep = config->snaplen ?: pkt.known;
-	if (config->headers) {
-		opasnc_locate(&pkt, LAYER(IPOIB), &layers);
-		keep = min(keep,
-			   max(opasnc_headers_len(&pkt, &layers),
-			       storage ? storage->start + storage->reach : 0));
-	}
 	keep = round_up(keep, 8);
-	if (keep >= pkt.known)
+	if (keep >= span->len)
 		return record_size(rec);
-	return span.data + keep - (const u8 *)rec;
+	return span->data + keep - (const u8 *)rec;
 }
 
 static void keep_storage(struct record *copy, u32 size,
@@ -63,6 +49,43 @@ static void keep_storage(struct record *copy, u32 size,
 		header_copy(storage, (u8 *)copy + at, size - at, keys);
 }
 
+static u32 copy_cut(struct record *copy, const struct record *rec, u32 snaplen)
+{
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+	u32 size;
+
+	record_packet(rec, &span, &pkt);
+	size = cut_size(rec, &span, snaplen);
+	memcpy(copy, rec, size);
+	copy->erf.rlen = htobe16(size);
+	return size;
+}
+
+/* The module has cut no closer than this does. */
+static u32 copy_known(struct record *copy, const struct record *rec,
+		      const struct edit_config *config,
+		      const struct storage_header *storage)
+{
+	struct packet p;
+	u32 keep, size;
+
+	packet_init(&p, rec);
+	keep = config->snaplen ?: p.view.known;
+	if (config->headers)
+		keep = min(keep,
+			   max(opasnc_headers_len(&p.view, &p.layers),
+			       storage ? storage->start + storage->reach : 0));
+	size = cut_size(rec, &p.span, keep);
+	if (config->mask)
+		mask_copy(copy, &p, size);
+	else
+		mask_copy_headers(copy, &p, size);
+	if (storage)
+		keep_storage(copy, size, storage, !config->mask);
+	return size;
+}
+
 static int put_copy(struct edit *e, struct item *item)
 {
 	struct batch *batch = &item->packets;
@@ -72,18 +95,11 @@ static int put_copy(struct edit *e, struct item *item)
 	for (const struct record *rec = batch_first(batch);
 	     rec != batch_end(batch); rec = record_next(rec)) {
 		struct record *copy = (struct record *)to;
-		u32 size = cut_size(&e->config, rec, storage);
 
-		if (e->config.mask)
-			mask_copy(copy, rec, size);
-		else if (e->config.headers)
-			mask_copy_headers(copy, rec, size);
+		if (e->config.mask || e->config.headers)
+			to += copy_known(copy, rec, &e->config, storage);
 		else
-			memcpy(copy, rec, size);
-		copy->erf.rlen = htobe16(size);
-		if (storage)
-			keep_storage(copy, size, storage, !e->config.mask);
-		to += size;
+			to += copy_cut(copy, rec, e->config.snaplen);
 	}
 	if (batch->info) {
 		packet_info_edited(&e->info, batch->info, record_at(e->buffer));

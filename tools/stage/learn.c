@@ -12,7 +12,8 @@
 #include "track/name_sources.h"
 #include "track/runs.h"
 
-#define LOOK_AHEAD 16
+#define STEP_APART 4 /* packets, in which a load from memory has ended */
+#define LOOK_AHEAD (PREFETCH_STEPS * STEP_APART)
 
 struct learn {
 	struct sink sink;
@@ -62,34 +63,52 @@ static noinline void tell_news(struct learn *l, const struct packet_info *pi)
 	pass(l, &item);
 }
 
-/* The loads for many packets overlap, where each alone would wait for memory. */
-static noinline void look_ahead(const struct learn *l,
-				const struct batch *batch,
-				const struct record *rec)
-{
-	struct glimpse ahead[LOOK_AHEAD];
-	u32 count = 0;
+/* The packets that are next to come. Those that cannot be glimpsed have no port. */
+struct lookout {
+	const struct record *rec;
+	u32 count;
+	struct glimpse ring[16];
+};
 
-	for (u32 i = 0; i < LOOK_AHEAD && rec != batch_end(batch);
-	     i++, rec = record_next(rec))
-		count += packet_glimpse(&ahead[count], rec, batch->registry);
-	for (u32 step = 0; step < PREFETCH_STEPS; step++)
-		for (u32 i = 0; i < count; i++)
-			knowledge_prefetch(l->knowledge, &ahead[i], step);
+/* Glimpse one more packet, and take each of three nearer ones a step further. */
+static noinline void look_ahead(const struct learn *l,
+				const struct batch *batch, struct lookout *look)
+{
+	struct glimpse *g = &look->ring[look->count % ARRAY_SIZE(look->ring)];
+
+	g->port = NULL;
+	if (look->rec != batch_end(batch)) {
+		packet_glimpse(g, look->rec, batch->registry);
+		look->rec = record_next(look->rec);
+	}
+	for (u32 step = 0;
+	     step < PREFETCH_STEPS && step * STEP_APART <= look->count;
+	     step++) {
+		g = &look->ring[(look->count - step * STEP_APART) %
+				ARRAY_SIZE(look->ring)];
+		if (g->port)
+			knowledge_prefetch(l->knowledge, g, step);
+	}
+	look->count++;
 }
 
 static void put_each(struct learn *l, const struct batch *batch)
 {
+	bool looks = batch->count > STEP_APART &&
+		     knowledge_is_large(l->knowledge);
 	const struct record *rec = batch_first(batch);
 	struct packet_info pi;
+	struct lookout look;
 	struct item one;
 
+	look.rec = rec;
+	look.count = 0;
 	for (u64 nth = 0, count; nth < batch->count;
 	     nth += count, rec = record_next(rec)) {
 		const struct record *first = rec;
 
-		if (!(nth % LOOK_AHEAD) && knowledge_is_large(l->knowledge))
-			look_ahead(l, batch, rec);
+		while (looks && look.count <= nth + LOOK_AHEAD)
+			look_ahead(l, batch, &look);
 		count = l->config.runs ? run_skip(l->knowledge, batch, &rec) :
 					 1;
 		packet_info_init(&pi, rec, port_of(batch->registry, rec));

@@ -63,6 +63,11 @@ struct select_config {
 	u64 start;
 };
 
+static inline bool select_leaves_out(const struct select_config *config)
+{
+	return config->filter || config->count || config->duration;
+}
+
 /* With no @next, it only counts. */
 struct sink *select_open(const struct select_config *config,
 			 struct tally *tally, struct sink *next);
@@ -78,6 +83,11 @@ struct edit_config {
 	bool headers;
 	bool mask;
 };
+
+static inline bool edit_changes(const struct edit_config *config)
+{
+	return config->snaplen || config->headers || config->mask;
+}
 
 struct sink *edit_open(const struct edit_config *config, struct sink *next);
 

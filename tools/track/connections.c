@@ -64,6 +64,20 @@ const struct connection *connection_of(const struct connections *all,
 	return find(all, port, lids, qp);
 }
 
+static void mark_served(struct connections *all, u32 qp)
+{
+	all->nr_served += !connections_may_serve(all, qp);
+	all->served[qp % SERVED_BITS / 64] |= BIT_ULL(qp % 64);
+}
+
+void connections_expect(struct connections *all, const struct ownership *is)
+{
+	if (!service_of_ownership(is))
+		return;
+	mark_served(all, is->local.qp);
+	mark_served(all, is->peer.qp);
+}
+
 /* From now on, packets to this end's QP are the connection's. */
 static void attach(struct connections *all, const struct port *port,
 		   struct connection *c, int end)
@@ -74,6 +88,8 @@ static void attach(struct connections *all, const struct port *port,
 
 	entry->connection = c;
 	entry->serial = c->serial;
+	if (c->kind)
+		mark_served(all, c->ends[end].qp);
 }
 
 static void read_address(struct packet *p, struct endpoint *end,

@@ -8,6 +8,8 @@
 #include "track/learnt_field.h"
 #include "track/services.h"
 
+#define SERVED_BITS BIT(18)
+
 /**
  * struct connection - as one port saw it
  * @entry: by the port, and the client's LID and communication id
@@ -41,11 +43,15 @@ struct connection {
  * @table: of struct connection
  * @by_qp: leads to them from a packet's port, LIDs and destination QP
  * @serial: the last that was given out
+ * @nr_served: how many bits are set in @served
+ * @served: a bit for the QPs of each one that has a kind, by their lowest bits
  */
 struct connections {
 	struct table table;
 	struct table by_qp;
 	u32 serial;
+	u32 nr_served;
+	u64 served[SERVED_BITS / 64];
 };
 
 void connections_init(struct connections *all);
@@ -59,6 +65,15 @@ void connections_reply(struct connections *all, struct packet_info *pi);
 /* Learn what a file says of a handshake that it may lack. */
 void connections_learn(struct connections *all, const struct port *port,
 		       const struct handshake *handshake);
+
+/* The first packet of this ownership will make a connection. */
+void connections_expect(struct connections *all, const struct ownership *is);
+
+/* False if no connection that has this QP is for a known service. */
+static inline bool connections_may_serve(const struct connections *all, u32 qp)
+{
+	return all->served[qp % SERVED_BITS / 64] & BIT_ULL(qp % 64);
+}
 
 /* Set pi->connection of an RC or UC packet. @is: its QP's ownership, or NULL. */
 void connections_take(struct connections *all, struct packet_info *pi,

@@ -63,6 +63,21 @@ static void take_reliable(struct knowledge *k, struct packet_info *pi)
 	}
 }
 
+static bool needs_connection(const struct knowledge *k, u32 qp)
+{
+	return !k->flows_wait || connections_may_serve(&k->connections, qp);
+}
+
+static void take_connected(struct knowledge *k, struct packet_info *pi,
+			   const struct ownership *ownership)
+{
+	if (!needs_connection(k, pi->qp) && !storage_may_begin(pi))
+		return;
+	connections_take(&k->connections, pi, ownership);
+	if (pi->transport == TRANSPORT_RC)
+		take_reliable(k, pi);
+}
+
 void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 		     const struct batch *batch)
 {
@@ -79,9 +94,8 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 	if (packet_may_teach(&k->names, &pi->packet.view, &pi->packet.layers))
 		names_take_packet(&k->names, pi);
 	if (pi->transport == TRANSPORT_RC || pi->transport == TRANSPORT_UC)
-		connections_take(&k->connections, pi, ownership);
-	if (pi->transport == TRANSPORT_RC ||
-	    pi->transport == TRANSPORT_TID_RDMA)
+		take_connected(k, pi, ownership);
+	else if (pi->transport == TRANSPORT_TID_RDMA)
 		take_reliable(k, pi);
 	protocol = protocol_read(k, pi);
 	if (protocol >= 0)
@@ -94,9 +108,11 @@ void knowledge_prefetch(const struct knowledge *k, const struct glimpse *g,
 			u32 step)
 {
 	owners_prefetch(&k->owners, g, step);
-	connections_prefetch(&k->connections, g, step);
-	if (!k->flows_wait)
-		flows_prefetch(&k->flows, g, step);
+	if (needs_connection(k, g->qp))
+		connections_prefetch(&k->connections, g, step);
+	if (k->flows_wait)
+		return;
+	flows_prefetch(&k->flows, g, step);
 	channels_prefetch(&k->storage.channels, g, step);
 }
 
@@ -109,11 +125,16 @@ void knowledge_skim(struct knowledge *k, struct packet_info *pi,
 		names_take_packet(&k->names, pi);
 }
 
-static void learn_addresses(struct knowledge *k, const struct endpoint *one,
-			    const struct endpoint *other, u64 time)
+static void take_owner(struct knowledge *k, const struct item *item)
 {
-	names_learn_address(&k->names, one->lid, &one->address, time);
-	names_learn_address(&k->names, other->lid, &other->address, time);
+	const struct ownership *is = &item->fact->ownership;
+
+	owners_learn(&k->owners, item->port, is, item->time);
+	connections_expect(&k->connections, is);
+	names_learn_address(&k->names, is->local.lid, &is->local.address,
+			    item->time);
+	names_learn_address(&k->names, is->peer.lid, &is->peer.address,
+			    item->time);
 }
 
 void knowledge_take_item(struct knowledge *k, const struct item *item)
@@ -126,11 +147,7 @@ void knowledge_take_item(struct knowledge *k, const struct item *item)
 		connections_learn(&k->connections, item->port,
 				  &fact->handshake);
 	else if (item->kind == ITEM_OWNER)
-		owners_learn(&k->owners, item->port, &fact->ownership,
-			     item->time);
+		take_owner(k, item);
 	else if (item->port)
 		names_follow_port(&k->names, item);
-	if (item->kind == ITEM_OWNER)
-		learn_addresses(k, &fact->ownership.local,
-				&fact->ownership.peer, item->time);
 }

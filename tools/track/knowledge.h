@@ -25,7 +25,8 @@
  * @flows: RC requests and their acknowledgments
  * @storage: what Lustre, NFS and NVMe need beyond that
  * @dialects: what each job's context speaks
- * @flows_wait: nobody needs @flows, until storage traffic turns up
+ * @flows_wait: until storage traffic turns up, nobody needs @flows, or a
+ *	connection that is for no known service
  * @files: for each port, where its latest packet was read
  */
 struct knowledge {
@@ -50,8 +51,12 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 /* With so many connections, a packet's are not in the cache unless prefetched. */
 static inline bool knowledge_is_large(const struct knowledge *k)
 {
+	u32 connections = k->flows_wait ? k->connections.nr_served :
+					  k->connections.by_qp.count;
+
 	return k->flows.table.count >= TABLE_LARGE ||
-	       k->connections.by_qp.count >= TABLE_LARGE;
+	       k->owners.by_qp.count >= TABLE_LARGE ||
+	       connections >= TABLE_LARGE;
 }
 
 /* For a packet that is still to come; see table_prefetch(). */

@@ -223,8 +223,7 @@ static bool mpi_read(struct knowledge *k, struct packet_info *pi)
 	u->opx = !(d->libraries & BY_PSM2);
 	u->certain = u->opx || d->libraries == BY_PSM2;
 	if (u->opx) {
-		p->state[PART_PSM] = PART_IS_ABSENT;
-		packet_found(p, PART_OPX, p->at[PART_KDETH]);
+		packet_take_for_opx(p);
 		read_opx(pi, d);
 	} else if (u->certain) {
 		read_psm2(pi, d);

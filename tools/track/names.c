@@ -71,7 +71,8 @@ void names_init(struct names *names)
 	names->by_name =
 		(struct table){ sizeof(struct name_use), 2 * MAX_NAMED_LIDS };
 	names->by_address = (struct table){ sizeof(struct lid_link),
-					    4 * MAX_NAMED_LIDS, table_evict_any };
+					    4 * MAX_NAMED_LIDS,
+					    table_evict_any };
 	names->by_guid = (struct table){ sizeof(struct lid_link),
 					 MAX_NAMED_LIDS, table_evict_any };
 }

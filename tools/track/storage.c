@@ -200,12 +200,25 @@ void storage_recognise(struct knowledge *k, struct packet_info *pi)
 		take_bulk(k, pi);
 }
 
+static bool may_begin(u8 opcode, const struct opasnc_span *span, u32 at)
+{
+	return opcode_begins_send(opcode) && at + 8 <= span->len &&
+	       (o2ib_may_begin(span->data + at) ||
+		rpcrdma_may_begin(span->data + at) ||
+		nvme_may_begin(span->data + at));
+}
+
+bool storage_may_begin(const struct packet_info *pi)
+{
+	return may_begin(pi->opcode, &pi->packet.span,
+			 pi->packet.layers.payload);
+}
+
 bool storage_wants(const struct storage *all, const struct record *rec)
 {
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
-	const u8 *payload;
 	u8 opcode;
 
 	record_packet(rec, &span, &pkt);
@@ -216,11 +229,7 @@ bool storage_wants(const struct storage *all, const struct record *rec)
 	if (all->channels.table.count)
 		return opcode == OP_ACK || opcode == OP_READ_REQUEST ||
 		       opasnc_begins_message(&pkt, &layers);
-	if (!opcode_begins_send(opcode) || layers.payload + 8 > pkt.known)
-		return false;
-	payload = span.data + layers.payload;
-	return o2ib_may_begin(payload) || rpcrdma_may_begin(payload) ||
-	       nvme_may_begin(payload);
+	return may_begin(opcode, &span, layers.payload);
 }
 
 static const struct protocol *protocol_of(const struct channel *channel)

@@ -95,6 +95,9 @@ void storage_recognise(struct knowledge *k, struct packet_info *pi);
  */
 bool storage_wants(const struct storage *all, const struct record *rec);
 
+/* A quick look: can it be the first message of a channel? */
+bool storage_may_begin(const struct packet_info *pi);
+
 /* After its message has been paired. */
 void storage_follow(struct knowledge *k, struct packet_info *pi);
 

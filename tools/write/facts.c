@@ -56,16 +56,12 @@ struct settled {
 	u64 serial;
 };
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 static void allocate(struct facts *facts)
 {
-	facts->held =
-		(struct table){ sizeof(struct held_fact), MAX_FACTS, may_go };
-	facts->links = (struct table){ sizeof(struct link), MAX_FACTS, may_go };
+	facts->held = (struct table){ sizeof(struct held_fact), MAX_FACTS,
+				      table_evict_any };
+	facts->links = (struct table){ sizeof(struct link), MAX_FACTS,
+				       table_evict_any };
 	facts->settled = xzalloc(SETTLED_SLOTS * sizeof(*facts->settled));
 }
 

@@ -212,7 +212,7 @@ struct sink *files_open(const struct files_config *config, struct tally *tally)
 	f->shared = (struct writer_config){
 		.files = &f->config,
 		.tally = tally,
-		.slices = config->size || config->period,
+		.slices = files_rotate(config),
 	};
 	if (f->shared.slices)
 		open_series(f);

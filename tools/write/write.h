@@ -40,6 +40,11 @@ struct files_config {
 	struct registry *registry;
 };
 
+static inline bool files_rotate(const struct files_config *config)
+{
+	return config->size || config->period;
+}
+
 /* False, with a message, if a name would come round again and be lost. */
 bool files_check(const struct files_config *config);
 struct sink *files_open(const struct files_config *config, struct tally *tally);

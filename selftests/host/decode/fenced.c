@@ -10,7 +10,8 @@
 
 #include "decode/mask.h"
 #include "filter/filter.h"
-#include "print/print.h"
+#include "print/detail.h"
+#include "print/line.h"
 #include "stage/stage.h"
 #include "track/knowledge.h"
 
@@ -39,13 +40,33 @@ static struct record *read_record(u8 *fence)
 	return rec;
 }
 
+/* The tool's printer would work on a copy of the record, which has no fence. */
+static int print(struct sink *sink, const struct item *item)
+{
+	static const struct print_config config = { .verbose = true,
+						    .hex = true };
+	struct packet_info *pi = item->packets.info;
+	static struct text t;
+
+	line_packet(&t, pi, &config);
+	detail_learnt(&t, pi, &config);
+	detail_fields(&t, pi->packet.rec, &config);
+	detail_bytes(&t, pi->packet.rec, &config);
+	return text_print(&t);
+}
+
+static int print_close(struct sink *sink)
+{
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
-	struct print_config config = { .verbose = true, .hex = true };
+	struct sink lines = { print, print_close };
 	struct registry *registry = registry_create();
 	struct knowledge *k = knowledge_create();
-	struct sink *printer = learn_open(k, &(const struct learn_config){},
-					  print_open(&config));
+	struct sink *printer =
+		learn_open(k, &(const struct learn_config){}, &lines);
 	struct item item = { .kind = ITEM_PACKETS,
 			     .packets = { .count = 1, .registry = registry } };
 	u8 *fence = make_fence();
@@ -53,6 +74,7 @@ int main(int argc, char **argv)
 	struct filter *filter;
 	int status;
 	struct record *rec;
+	struct packet p;
 	u8 copy[UINT16_MAX];
 
 	filter = filter_compile(argv[1], &error);
@@ -63,8 +85,10 @@ int main(int argc, char **argv)
 		item.packets.size = record_size(rec);
 		filter_match(filter, rec, NULL);
 		printer->put(printer, &item);
-		mask_copy((void *)copy, rec, record_size(rec));
-		mask_copy_headers((void *)copy, rec, record_size(rec));
+		packet_init(&p, rec);
+		mask_copy((void *)copy, &p, record_size(rec));
+		packet_init(&p, rec);
+		mask_copy_headers((void *)copy, &p, record_size(rec));
 	}
 	filter_free(filter);
 	status = printer->close(printer);

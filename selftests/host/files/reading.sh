@@ -173,6 +173,28 @@ for i in range(${ROUNDS:-150}):
     list(units(open('out', 'rb').read()))"
 }
 
+# Other threads read a long file and finish its lines; but not a pipe, or with -l.
+with_threads() {
+	py "packets = [numbered(n, size=8 * (n % 70)) for n in range(12000)]
+blocks = list(pcapng(packets))
+write('a.erf', packets)
+write('a.pcapng', [*blocks[:6000], block(0x7fff, bytes(700000)), *blocks[6000:]])"
+	gzip -1k a.erf
+	zstd -q a.erf
+	head -c -9 a.erf >cut.erf
+	head -c -3 a.erf.gz >cut.gz
+	for file in a.*; do
+		opasnc -r - -l -ttt < <(cat "$file") >alone 2>/dev/null
+		same "$(wc -l <alone)" 12000
+		opasnc -r "$file" -ttt 2>/dev/null | cmp - alone
+	done
+	opasnc -r a.erf --json | cmp - <(opasnc -r a.erf --json -l)
+	fails 1 'cut short, at byte [0-9]+, after frame 11999$' opasnc -r cut.erf >/dev/null
+	fails 1 'compressed data is cut short' opasnc -r cut.gz --count
+	fails 1 'standard output: No space left' opasnc -r a.erf >/dev/full
+	same "$(opasnc -r a.erf.zst -v 2>err | head -n 1 | wc -l)$(<err)" 1
+}
+
 flat_memory() {
 	py "import os, subprocess
 def peak(copies):
@@ -210,5 +232,6 @@ try "cut gzip gives its whole packets, then fails" cut_gzip
 try "what is no capture is refused, and the output kept" not_captures
 try "reading and writing one file is refused" same_file
 try "damaged files" damaged
+try "threads change nothing that is printed" with_threads
 try "memory does not grow with the input" flat_memory
 finish

@@ -41,6 +41,19 @@ static inline u8 packet_libraries(struct packet *p)
 	return packet_has(p, PART_OPX) ? opx_libraries(p) : psm2_libraries(p);
 }
 
+/* Whatever its shape says: its context speaks OPX. */
+static inline void packet_take_for_opx(struct packet *p)
+{
+	p->state[PART_PSM] = PART_IS_ABSENT;
+	packet_found(p, PART_OPX, p->at[PART_KDETH]);
+}
+
+static inline bool packet_is_taken_for_opx(const struct packet *p)
+{
+	return p->state[PART_PSM] == PART_IS_ABSENT &&
+	       p->state[PART_OPX] == PART_IS_PRESENT;
+}
+
 enum opx_kind {
 	OPX_UNTOLD,
 	OPX_CTS,
