@@ -181,11 +181,11 @@ int filters_compile(struct filters *filters, const struct options *o,
 	return status;
 }
 
-bool filters_hosts_known(const struct filters *filters,
+bool filters_names_known(const struct filters *filters,
 			 const struct knowledge *k)
 {
-	return !k || (filter_hosts_known(filters->keep, &k->names) &&
-		      filter_hosts_known(filters->trigger, &k->names));
+	return !k || (filter_names_known(filters->keep, k) &&
+		      filter_names_known(filters->trigger, k));
 }
 
 void filters_free(struct filters *filters)

@@ -28,7 +28,7 @@ int filters_compile(struct filters *filters, const struct options *o,
 		    struct registry *registry);
 
 /* At the end of the files: false, with a message, if they name an unknown host. */
-bool filters_hosts_known(const struct filters *filters,
+bool filters_names_known(const struct filters *filters,
 			 const struct knowledge *k);
 void filters_free(struct filters *filters);
 

@@ -16,6 +16,11 @@
 #define RING_BYTES (64 << 20)
 #define WATCH_RING_BYTES (16 << 20)
 
+static bool names_file(const char *word)
+{
+	return strpbrk(word, "./") && !access(word, F_OK);
+}
+
 /* With -r *.erf, the shell leaves all but the first file as operands. */
 static void resolve_inputs(struct options *o)
 {
@@ -25,7 +30,7 @@ static void resolve_inputs(struct options *o)
 	for (unsigned int i = 0; i < operands->count; i++) {
 		const char *word = operands->at[i];
 
-		if (strpbrk(word, "./") && !access(word, F_OK))
+		if (names_file(word))
 			words_add(&o->inputs, word);
 		else
 			operands->at[kept++] = word;
@@ -40,6 +45,8 @@ static void resolve_inputs(struct options *o)
 
 static void resolve_capture(struct options *o)
 {
+	if (o->operands.count && names_file(*o->operands.at))
+		usage_error("to read a file, give -r %s", *o->operands.at);
 	if (o->no_user && (o->backlog || o->poll_cpu != NO_CPU))
 		usage_error(
 			"--no-user leaves out the queues that --backlog and --poll-cpu are for");

@@ -95,7 +95,7 @@ static bool wants_summary(const struct run *r)
 static bool misnamed(const struct run *r)
 {
 	return !options_live(r->o) && !r->stopped && !stop_level &&
-	       !filters_hosts_known(&r->filters, r->registry->knowledge);
+	       !filters_names_known(&r->filters, r->registry->knowledge);
 }
 
 /* Returns an exit status. */

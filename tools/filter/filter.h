@@ -9,6 +9,7 @@
 #include "stream/record.h"
 
 struct filter;
+struct knowledge;
 struct names;
 struct packet_info;
 
@@ -29,8 +30,11 @@ struct filter *filter_compile(const char *text, struct filter_error *error);
 struct filter *filter_compile_with(const char *text, const struct names *names,
 				   struct filter_error *error);
 
-/* Once the files have been read: false, with a message, for an unknown host. */
-bool filter_hosts_known(const struct filter *filter, const struct names *names);
+/*
+ * Once the files have been read: say what they lack that the filter asks for.
+ * Returns false if that is a host's name.
+ */
+bool filter_names_known(const struct filter *filter, const struct knowledge *k);
 void filter_free(struct filter *filter);
 
 /* Print the message, the expression and a caret to standard error. */

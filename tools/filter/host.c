@@ -135,18 +135,24 @@ const struct node *host_test_address(struct compiler *c, const char *address,
 				   &value, sizeof(value), &node_true));
 }
 
-bool filter_hosts_known(const struct filter *filter, const struct names *names)
+bool filter_names_known(const struct filter *filter, const struct knowledge *k)
 {
+	const char *lack = NULL;
+
 	for (u32 i = 0; filter && i < filter->nr_learnt; i++) {
 		const struct learnt_test *test = &filter->learnt[i];
 
+		if (!lack && test->field && test->field->lacking)
+			lack = test->field->lacking(k, test->text);
 		if ((test->passes != source_has_name &&
 		     test->passes != dest_has_name) ||
-		    names_have(names, test->text))
+		    names_have(&k->names, test->text))
 			continue;
 		log_msg("filter: the input names no host \"%s\"; " HOW_TO_NAME,
 			test->text);
 		return false;
 	}
+	if (lack)
+		log_msg("filter: %s", lack);
 	return true;
 }

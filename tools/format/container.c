@@ -12,6 +12,12 @@ bool container_is_text(const u8 *data, size_t len)
 	return true;
 }
 
+/* Its method of compression lies where an ERF record has its type. */
+static bool is_zip(const u8 *data)
+{
+	return !memcmp(data, "PK\3\4", 4) && data[8] < ERF_TYPE_META;
+}
+
 const char *container_open(struct container *c, const u8 *data)
 {
 	*c = (struct container){};
@@ -19,6 +25,8 @@ const char *container_open(struct container *c, const u8 *data)
 		c->parse = pcapng_parse;
 	else if (pcap_recognise(c, data))
 		c->parse = pcap_parse_head;
+	else if (is_zip(data))
+		return "a zip archive; unpack it, and give -r the folder";
 	else if (erf_recognise(data))
 		c->parse = erf_parse;
 	else

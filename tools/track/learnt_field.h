@@ -22,6 +22,7 @@ struct learnt_value {
  * @only_in: an expression that passes at least the packets that have it, or NULL
  * @taught_by: one that passes those that it is learnt from, or NULL
  * @get: false if the packet has no such field
+ * @lacking: why no packet so far can have had it, or this @text; else NULL
  * @heads: a packet that lacks it is not printed with the rest of its list
  * @unprinted: it is only for filters; -v and --json show all others
  */
@@ -30,6 +31,7 @@ struct learnt_field {
 	const char *only_in;
 	const char *taught_by;
 	bool (*get)(struct packet_info *pi, struct learnt_value *value);
+	const char *(*lacking)(const struct knowledge *k, const char *text);
 	bool heads;
 	bool unprinted;
 };

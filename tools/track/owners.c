@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/spelling.h"
 #include "stream/port.h"
+#include "track/knowledge.h"
 #include "track/owners.h"
 
 #define MAX_OWNERS BIT(18)
@@ -55,6 +57,7 @@ void owners_learn(struct owners *all, const struct port *port,
 
 	owned->is = *ownership;
 	owned->since = time;
+	all->names_users |= *ownership->owner.user;
 	if (!all->first_port)
 		all->first_port = port->index + 1;
 	all->several_ports |= all->first_port != port->index + 1;
@@ -274,11 +277,24 @@ static bool get_rank(struct packet_info *pi, struct learnt_value *value)
 	return true;
 }
 
+static const char *lacks_owners(const struct knowledge *k, const char *text)
+{
+	u64 uid;
+
+	if (!k->owners.first_port)
+		return "the input does not say who owned its packets";
+	if (text && !k->owners.names_users && !spelling_number(text, &uid))
+		return "the input has no users' names, as after --mask; give the uid";
+	return NULL;
+}
+
+#define OF_OWNER .only_in = "not mad", .lacking = lacks_owners
+
 const struct learnt_field owner_fields[] = {
 	{ LEARNT("job", DEC, 32), .get = get_job },
-	{ LEARNT("pid", DEC, 32), .only_in = "not mad", .get = get_pid },
-	{ LEARNT("user", TEXT, 32, .secrecy = SECRECY_PRIVATE),
-	  .only_in = "not mad", .get = get_user },
-	{ LEARNT("rank", DEC, 32), .only_in = "not mad", .get = get_rank },
+	{ LEARNT("pid", DEC, 32), OF_OWNER, .get = get_pid },
+	{ LEARNT("user", TEXT, 32, .secrecy = SECRECY_PRIVATE), OF_OWNER,
+	  .get = get_user },
+	{ LEARNT("rank", DEC, 32), OF_OWNER, .get = get_rank },
 	{}
 };

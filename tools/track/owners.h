@@ -15,6 +15,7 @@
  * @by_pid: leads to those of contexts from the port and the process
  * @first_port: the index, plus one, of the first port that told of any
  * @several_ports: another has too
+ * @names_users: one has had its user's name
  */
 struct owners {
 	struct table by_qp;
@@ -23,6 +24,7 @@ struct owners {
 	struct table by_pid;
 	u32 first_port;
 	bool several_ports;
+	bool names_users;
 };
 
 /* job, pid, user and rank */

@@ -141,6 +141,9 @@ not_captures() {
 	echo precious >out
 	fails 1 'text: not an ERF, pcap or pcapng file' opasnc -r text -w out
 	fails 1 'link type is Ethernet' opasnc -r ether -w out
+	python3 -m zipfile -c all.zip "$SAMPLE"
+	fails 1 'all.zip: a zip archive' opasnc -r all.zip -w out
+	fails 2 'give -r all.zip' opasnc all.zip
 	fails 1 'missing: No such file' opasnc -r missing -w out
 	same "$(cat out)" precious
 }

@@ -37,6 +37,21 @@ def peers_with_one_qp_number_are_told_apart():
 
 
 @case
+def a_filter_says_when_the_input_cannot_answer_it():
+    def said(path, words):
+        return subprocess.run([OPASNC, "-r", path, "--count", words], check=True,
+                              capture_output=True, text=True).stderr
+    c = Capture()
+    c.receive(1, send(1, slid=2, dlid=1, qp=10))
+    assert "does not say who owned" in said(c.save(), "pid 100")
+    own(c, 0, 10, 100, 41, peer_lid=2, peer_qp=7)
+    same(said(c.save(), "user bob"), "")
+    tool("-r", c.save(), "--mask", "-w", "masked.erf", stderr=subprocess.DEVNULL)
+    assert "give the uid" in said("masked.erf", "user alice")
+    assert "filter" not in said("masked.erf", "user 1000")
+
+
+@case
 def a_qp_that_is_used_again_gets_nothing_of_its_former_peer():
     c = Capture()
     own(c, 0, 9, 100, 41, peer_lid=2, peer_qp=7)
