@@ -14,6 +14,14 @@ char *xstrdup(const char *text);
 __printf(1, 0) char *xvasprintf(const char *format, va_list args);
 __printf(1, 2) char *xasprintf(const char *format, ...);
 
+/* For a few hundred bytes, gcc makes memset() a "rep stos", which is slow to start. */
+static __always_inline void zero_small(void *memory, size_t size)
+{
+#pragma GCC unroll 8
+	for (size_t at = 0; at < size; at += 64)
+		memset((u8 *)memory + at, 0, min(size - at, (size_t)64));
+}
+
 /* For the part of a large allocation that has not been touched yet. */
 void want_huge_pages(void *memory, size_t size);
 

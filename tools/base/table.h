@@ -92,7 +92,7 @@ static inline void *table_at(const struct table *table, u32 index)
 
 static inline u32 table_index(const struct table *table, const void *entry)
 {
-	return ((const u8 *)entry - table->entries) / table->size;
+	return (u32)((const u8 *)entry - table->entries) / (u32)table->size;
 }
 
 static inline u64 pair(u32 high, u32 low)

@@ -165,6 +165,15 @@ static struct sink *open_reader(const struct options *o,
 	return options_print(o) ? print_open(&print) : NULL;
 }
 
+/* No stage or sink needs a packet alone. A report's run cannot be cut short. */
+static bool takes_runs(const struct options *o, const struct filters *filters)
+{
+	if (o->files.pattern || filters->keep || o->snaplen || o->mask)
+		return false;
+	return options_watch(o) ||
+	       (o->report && !o->headers && !o->count && !o->files.duration);
+}
+
 static struct plan make_plan(const struct options *o,
 			     const struct filters *filters,
 			     const struct registry *registry, u64 start)
@@ -174,8 +183,7 @@ static struct plan make_plan(const struct options *o,
 	struct plan plan = {
 		.learn.skim = !needs_info(o, filters),
 		.learn.storage = o->headers || o->mask,
-		.learn.runs = options_only_watch(o) && !filters->keep &&
-			      !o->snaplen && !o->mask,
+		.learn.runs = takes_runs(o, filters),
 		.trigger.filter = filters->trigger,
 		.trigger.port = o->trigger_port,
 		.trigger.slow = o->trigger_slow,

@@ -142,14 +142,23 @@ const s64 *route_delay(const struct route *route)
 	return delays->count ? &delays->recent : NULL;
 }
 
+static struct table_key flow_key(u32 route_index, u64 id)
+{
+	return (struct table_key){ route_index, id >> 32 };
+}
+
+void delivery_prefetch(const struct delivery *delivery, u32 route_index, u64 id,
+		       u32 step)
+{
+	table_prefetch(&delivery->flows, flow_key(route_index, id), step);
+}
+
 static struct ordered_flow *flow_of(struct delivery *delivery,
 				    const struct sent *sent)
 {
-	const struct table_key key = {
-		table_index(&delivery->table, sent->route), sent->id >> 32
-	};
+	u32 route_index = table_index(&delivery->table, sent->route);
 
-	return table_get(&delivery->flows, key);
+	return table_get(&delivery->flows, flow_key(route_index, sent->id));
 }
 
 static void release_first(struct ordered_flow *flow)

@@ -82,6 +82,10 @@ void route_crossed(struct delivery *delivery, struct route *route, u64 sent,
 /* The least time that the route's packets have lately taken, or NULL. */
 const s64 *route_delay(const struct route *route);
 
+/* For a departure that will soon be given to one of the next two. */
+void delivery_prefetch(const struct delivery *delivery, u32 route_index, u64 id,
+		       u32 step);
+
 /* These two are called for packets in the order in which they left. */
 void delivery_arrived(struct delivery *delivery, const struct sent *sent,
 		      u64 arrived);

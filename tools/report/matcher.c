@@ -19,7 +19,8 @@
 	ERF_SECOND /* copies that are further apart are of different jobs */
 #define MANY BIT(15) /* samples, for which huge pages pay */
 #define LEFTOVERS BIT(16)
-#define AHEAD 16 /* how early memory is asked for */
+#define AHEAD 8ULL /* samples, in which a load from memory has ended */
+#define LOOK_UP_STEPS 4 /* a bucket, and three samples of its chain */
 
 /**
  * struct sample - a packet in the ring
@@ -366,15 +367,30 @@ static void link_samples(struct matcher *matcher)
 	}
 }
 
+/* Each step loads what the one before has made known, for a nearer departure. */
+static void prefetch_step(struct matcher *matcher, u32 step)
+{
+	const struct sample *send = sample_at(
+		matcher, matcher->cursor + AHEAD * (LOOK_UP_STEPS - step));
+	const u32 *link = bucket_of(matcher, send->id);
+
+	if (send->inbound)
+		return;
+	for (u32 i = 0; i < step; i++)
+		link = &sample_at(matcher, *link)->older;
+	__builtin_prefetch(link);
+	if (step < PREFETCH_STEPS)
+		delivery_prefetch(matcher->delivery, send->index, send->id,
+				  step);
+}
+
 static void advance_cursor(struct matcher *matcher)
 {
 	struct sample *sample = sample_at(matcher, matcher->cursor);
-	u64 soon = sample_at(matcher, matcher->cursor + AHEAD)->id;
-	u64 later = sample_at(matcher, matcher->cursor + 2 * AHEAD)->id;
 
 	link_samples(matcher);
-	__builtin_prefetch(sample_at(matcher, *bucket_of(matcher, soon)));
-	__builtin_prefetch(bucket_of(matcher, later));
+	for (u32 step = 0; step < LOOK_UP_STEPS; step++)
+		prefetch_step(matcher, step);
 	if (!sample->inbound)
 		look_up(matcher, sample);
 	matcher->cursor++;
@@ -393,15 +409,16 @@ static bool has_one_port(const struct matcher *matcher)
 	return matcher->delivery->coverages->count < 2;
 }
 
-void matcher_packet(struct matcher *matcher, struct packet_info *pi)
+bool matcher_is_full(const struct matcher *matcher)
+{
+	return has_one_port(matcher) && matcher->head >= LONE_PORT_SIZE;
+}
+
+static noinline void add_sample(struct matcher *matcher, struct packet_info *pi)
 {
 	u32 index = pi->port->index;
 	struct identity identity;
 
-	if (has_one_port(matcher) && matcher->head >= LONE_PORT_SIZE) {
-		matcher->forgotten = pi->time;
-		return;
-	}
 	if (!packet_identify(pi, &identity))
 		return;
 	holders_packet(&matcher->delivery->holders, pi);
@@ -438,6 +455,14 @@ void matcher_packet(struct matcher *matcher, struct packet_info *pi)
 		delivery_arrival(matcher->delivery, identity.id, pi->time);
 	}
 	matcher->head++;
+}
+
+void matcher_packet(struct matcher *matcher, struct packet_info *pi)
+{
+	if (matcher_is_full(matcher))
+		matcher->forgotten = pi->time;
+	else
+		add_sample(matcher, pi);
 }
 
 void matcher_finish(struct matcher *matcher)

@@ -11,6 +11,9 @@ struct matcher;
 struct matcher *matcher_create(struct delivery *delivery);
 void matcher_packet(struct matcher *matcher, struct packet_info *pi);
 
+/* Until a second port turns up, it only wants the latest packet's time. */
+bool matcher_is_full(const struct matcher *matcher);
+
 /* Match what is left, and free @matcher. */
 void matcher_finish(struct matcher *matcher);
 

@@ -61,45 +61,89 @@ static void analyse(struct report *report, struct coverage *coverage,
 				     DOUBT_SNAP);
 		return;
 	}
+	if (pi->transport == TRANSPORT_USER) {
+		jobs_packet(&results->jobs, coverage, pi);
+		return;
+	}
 	if (pi->transport == TRANSPORT_RC ||
 	    pi->transport == TRANSPORT_TID_RDMA)
 		rc_packet(&report->rc, pi);
-	else if (pi->transport == TRANSPORT_USER)
-		jobs_packet(&results->jobs, coverage, pi);
 	if (pi->protocol == &protocol_mad)
 		analyse_management(results, pi);
 	if (pi->protocol)
 		requests_packet(results, pi);
 }
 
-/* All that the clocks need. @pi is the last of @count, and the @nth of @batch. */
-static __always_inline struct coverage *match(struct report *report,
-					      struct packet_info *pi, u64 count,
-					      const struct batch *batch,
-					      u64 nth)
+/* @rec is the last of @count, and the @nth of @batch. Returns its reference. */
+static __always_inline u64 count_frames(struct report *report,
+					struct coverage *coverage,
+					const struct record *rec, u64 count,
+					const struct batch *batch, u64 nth)
 {
-	struct coverages *coverages = &report->results.coverages;
-	struct coverage *coverage = coverage_of(coverages, pi->port);
-
 	report->frames += count;
-	coverage_packets(coverages, coverage, pi->packet.rec, count, batch);
-	pi->frame_ref = coverage->file_ref |
-			frame_ref_number(batch->frame ? batch->frame + nth :
-							report->frames);
-	if (report->matcher)
-		matcher_packet(report->matcher, pi);
-	return coverage;
+	coverage_packets(&report->results.coverages, coverage, rec, count,
+			 batch);
+	return coverage->file_ref |
+	       frame_ref_number(batch->frame ? batch->frame + nth :
+					       report->frames);
+}
+
+/* All that the clocks need. */
+static void match(struct report *report, const struct record *rec,
+		  const struct batch *batch, u64 nth)
+{
+	const struct port *port = port_of(batch->registry, rec);
+	struct coverage *coverage =
+		coverage_of(&report->results.coverages, port);
+	struct packet_info pi;
+
+	packet_info_init(&pi, rec, port);
+	pi.frame_ref = count_frames(report, coverage, rec, 1, batch, nth);
+	matcher_packet(report->matcher, &pi);
 }
 
 static noinline void match_all(struct report *report, const struct batch *batch)
 {
 	const struct record *rec = batch_first(batch);
-	struct packet_info pi;
 
-	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec)) {
-		packet_info_init(&pi, rec, port_of(batch->registry, rec));
-		match(report, &pi, 1, batch, nth);
+	for (u64 nth = 0; nth < batch->count; nth++, rec = record_next(rec))
+		match(report, rec, batch, nth);
+}
+
+/* Of all but a run's last packet, the times still matter, and to the matcher more. */
+static noinline void time_run(struct report *report, struct coverage *coverage,
+			      const struct batch *batch)
+{
+	const struct record *rec = batch_first(batch);
+	bool matches = !matcher_is_full(report->matcher);
+
+	for (u64 nth = 0; nth + 1 < batch->count;
+	     nth++, rec = record_next(rec)) {
+		traffic_bin(&report->results.traffic, batch->info,
+			    record_time(rec));
+		if (matches)
+			match(report, rec, batch, nth);
+		else
+			count_frames(report, coverage, rec, 1, batch, nth);
 	}
+}
+
+static void put_packets(struct report *report, const struct batch *batch)
+{
+	struct packet_info *pi = batch->info;
+	struct coverage *coverage =
+		coverage_of(&report->results.coverages, pi->port);
+	u64 uncounted = batch->count;
+
+	if (uncounted > 1 && report->matcher) {
+		time_run(report, coverage, batch);
+		uncounted = 1;
+	}
+	pi->frame_ref = count_frames(report, coverage, pi->packet.rec,
+				     uncounted, batch, batch->count - 1);
+	if (report->matcher)
+		matcher_packet(report->matcher, pi);
+	analyse(report, coverage, pi, batch->count);
 }
 
 static void put_port_event(struct report *report, struct coverage *coverage,
@@ -148,10 +192,7 @@ static int report_put(struct sink *sink, const struct item *item)
 	if (unlikely(item->kind != ITEM_PACKETS))
 		put_event(report, item);
 	else if (likely(batch->info))
-		analyse(report,
-			match(report, batch->info, batch->count, batch,
-			      batch->count - 1),
-			batch->info, batch->count);
+		put_packets(report, batch);
 	else
 		match_all(report, batch);
 	return 0;

@@ -190,13 +190,20 @@ static void enqueue(struct traffic *traffic, struct packet_info *pi,
 		traffic_catch_up(traffic);
 }
 
+inline void traffic_bin(struct traffic *traffic, const struct packet_info *pi,
+			u64 time)
+{
+	unsigned int bin = bin_of(traffic, time);
+
+	if (!pi->backlog)
+		traffic->bins[pi->inbound][bin] += pi->packet.view.len;
+}
+
 void traffic_packets(struct traffic *traffic, struct packet_info *pi, u64 count)
 {
 	const struct volume volume = { count, count * pi->packet.view.len };
-	unsigned int bin = bin_of(traffic, pi->time);
 
-	if (!pi->backlog)
-		traffic->bins[pi->inbound][bin] += volume.bytes;
+	traffic_bin(traffic, pi, pi->time);
 	volume_add(&traffic->total[pi->inbound], volume);
 	volume_add(&traffic->protocols[pi->transport], volume);
 	if (!traffic->no_lanes)

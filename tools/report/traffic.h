@@ -143,9 +143,11 @@ void traffic_forget(struct traffic *traffic);
 /* The capture was running at @time. */
 void traffic_time(struct traffic *traffic, u64 time);
 
-/* @count packets like @pi have come. */
+/* @count packets like @pi have come. Only the last is put in its bin. */
 void traffic_packets(struct traffic *traffic, struct packet_info *pi,
 		     u64 count);
+void traffic_bin(struct traffic *traffic, const struct packet_info *pi,
+		 u64 time);
 void traffic_finish(struct traffic *traffic);
 
 /* Bring the conversations up to date. */

@@ -220,15 +220,14 @@ static struct exchange *create(struct exchanges *all, struct table_key key,
 	return exchange;
 }
 
-void exchanges_take(struct exchanges *all, struct packet_info *pi, u8 number)
+static noinline void take_message(struct exchanges *all, struct packet_info *pi,
+				  u8 number)
 {
 	const struct message *message = &pi->message;
 	const struct table_key key =
 		key_of(pi->port, number, message->id, message->scope);
 	struct exchange *exchange;
 
-	if (message->role == MESSAGE_OTHER)
-		return;
 	all->abandoned.state = EXCHANGE_DONE;
 	exchange = table_find(&all->table, key) ?: create(all, key, number);
 	if (message->role == MESSAGE_REQUEST)
@@ -237,4 +236,10 @@ void exchanges_take(struct exchanges *all, struct packet_info *pi, u8 number)
 		hear(all, exchange, pi);
 	if (all->abandoned.state != EXCHANGE_DONE)
 		pi->abandoned = &all->abandoned;
+}
+
+void exchanges_take(struct exchanges *all, struct packet_info *pi, u8 number)
+{
+	if (pi->message.role != MESSAGE_OTHER)
+		take_message(all, pi, number);
 }

@@ -164,8 +164,11 @@ static u32 packets_for(u32 len, u32 mtu)
 
 static bool ack_came_first(const struct flows *all, const struct flow *flow)
 {
-	u64 hash = hash_of(flow);
+	u64 hash;
 
+	if (flow->time >= time_after(all->last_ack, STAMP_LAG))
+		return false;
+	hash = hash_of(flow);
 	return all->acks[hash % FLOW_RECENT_ACKS].hash == hash &&
 	       flow->time - all->acks[hash % FLOW_RECENT_ACKS].time < STAMP_LAG;
 }
@@ -366,6 +369,7 @@ static struct flow *acknowledge_all(struct flows *all, struct packet_info *pi)
 
 	all->acks[hash % FLOW_RECENT_ACKS].hash = hash;
 	all->acks[hash % FLOW_RECENT_ACKS].time = pi->time;
+	all->last_ack = max(all->last_ack, pi->time);
 	for (struct flow *flow = next; flow; flow = next) {
 		next = LIST_NEXT(flow, waiting);
 		if (hash_of(flow) != hash)

@@ -99,6 +99,7 @@ LIST_HEAD(flow_list, flow);
  * @waiting: by the PSN that they wait for
  * @nr_lists: in @waiting; they grow with @table
  * @acks: the latest acknowledgments, which can come before their request
+ * @last_ack: none of those is later
  */
 struct flows {
 	struct table table;
@@ -110,6 +111,7 @@ struct flows {
 		u64 hash;
 		u64 time;
 	} acks[FLOW_RECENT_ACKS];
+	u64 last_ack;
 };
 
 /* @all is zero. */

@@ -86,7 +86,7 @@ void knowledge_learn(struct knowledge *k, struct packet_info *pi,
 
 	pi->knowledge = k;
 	pi->epoch = epoch_of(k, pi->port, batch);
-	if (unlikely(k->names.unsure))
+	if (unlikely(k->names.unsure) && k->names.checked != pi->port)
 		names_check_port(&k->names, pi);
 	ownership = owners_take(&k->owners, pi);
 	if (unlikely(pi->cut || pi->damaged))

@@ -249,6 +249,7 @@ static void changed(struct names *names, struct named *n, bool new_hands,
 {
 	struct title title = make_title(names, &n->host);
 
+	names->checked = NULL;
 	add_news(names, n);
 	if (!new_hands && !strcmp(title.text, n->title.text))
 		return;

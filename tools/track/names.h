@@ -33,6 +33,7 @@ enum name_source {
  * @routes: what has been seen of the node at the end of each directed route
  * @tails: the beginnings of SA records that go on in the next segment
  * @news: the LIDs that have changed, as u32s, if @keep_news
+ * @checked: a port that names_check_port() found in order, if nothing has changed
  * @keep_news: see names_keep_news()
  * @renewed: a LID has changed hands
  * @unsure: a port has come with no LID, or with another port's
@@ -48,6 +49,7 @@ struct names {
 	struct table routes;
 	struct table tails;
 	struct text news;
+	const struct port *checked;
 	bool keep_news;
 	bool renewed;
 	bool unsure;

@@ -52,6 +52,7 @@ static void take_lid(struct names *names, const struct port *port, u32 lid,
 	names->unsure |= holder && !holder->listed && *holder->name &&
 			 !is_same_host(holder, &host);
 	*own = host;
+	names->checked = NULL;
 	names_learn_port(names, &host, NAME_PORT, time);
 }
 
@@ -79,6 +80,8 @@ void names_check_port(struct names *names, const struct packet_info *pi)
 		take_lid(names, pi->port, pi->lids.source, pi->time);
 	else if (holder && holder->of_port && strcmp(holder->name, own->name))
 		names_learn(names, own, NAME_PORT, pi->time);
+	else if (own->lid)
+		names->checked = pi->port;
 }
 
 void names_learn_saved(struct names *names, const struct host *saved, u64 time)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/alloc.h"
 #include "track/packet_info.h"
 #include "stream/registry.h"
 
@@ -131,8 +132,8 @@ void packet_info_init(struct packet_info *pi, const struct record *rec,
 	pi->overflowed = false;
 	if (unlikely(pi->damaged))
 		read_errors(pi);
-	memset((u8 *)pi + learnt, 0,
-	       offsetof(struct packet_info, message) - learnt);
+	zero_small((u8 *)pi + learnt,
+		   offsetof(struct packet_info, message) - learnt);
 }
 
 bool packet_glimpse(struct glimpse *g, const struct record *rec,

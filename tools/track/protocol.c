@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/alloc.h"
 #include "track/ip.h"
 #include "track/mad.h"
 #include "track/mpi.h"
@@ -36,7 +37,7 @@ static noinline int offer(struct knowledge *k, struct packet_info *pi, u32 left)
 	for (; left; left &= left - 1) {
 		int i = __builtin_ctz(left);
 
-		memset(&pi->message, 0, sizeof(pi->message));
+		zero_small(&pi->message, sizeof(pi->message));
 		if (protocols[i]->read(k, pi)) {
 			pi->protocol = protocols[i];
 			return i;

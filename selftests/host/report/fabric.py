@@ -370,4 +370,20 @@ def a_thousand_nodes():
     assert len(screen("all").splitlines()) < 30
 
 
+@case
+def runs_of_middles_are_reported_as_their_packets_are():
+    """A limit makes the tool take each packet alone."""
+    a, b = Capture("a").runs(0, 10), Capture("b", clock=0.5).runs(0, 10)
+    frames = []
+    for psn in range(200):
+        pkt = packet(0x07 + (psn % 40 == 39), b"", bytes(256), qp=7, psn=psn, ackreq=psn % 40 == 39)
+        frames.append(a.send(1 + psn / 300, pkt, snap=24))
+        if psn != 101:
+            b.receive(1.001 + psn / 300, pkt, snap=24)
+    in_runs, alone = (tool(*reading([a, b]), "--report", "--json", *more) for more in ([], ["-c", "999"]))
+    same(in_runs, alone)
+    lost = json.loads(in_runs)["findings"][0]
+    same((lost["kind"], lost["frames"]), ("lost-in-fabric", [frames[101].number]))
+
+
 run()
