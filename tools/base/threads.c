@@ -133,17 +133,24 @@ bool workers_full(const struct workers *w)
 	return w->added - w->taken == w->nr_slots;
 }
 
+static void wake_threads(struct workers *w)
+{
+	for (; w->wanted; w->wanted--)
+		w->nr_threads += thread_start(&w->threads[w->nr_threads], serve, w);
+	pthread_cond_broadcast(&w->has_work);
+}
+
 u32 workers_add(struct workers *w)
 {
+	u64 waiting;
+
 	pthread_mutex_lock(&w->lock);
 	w->done[w->added++ % w->nr_slots] = false;
+	waiting = w->added - w->begun;
 	pthread_mutex_unlock(&w->lock);
-	if (w->added - w->taken > 1) {
-		for (; w->wanted; w->wanted--)
-			w->nr_threads += thread_start(
-				&w->threads[w->nr_threads], serve, w);
-		pthread_cond_signal(&w->has_work);
-	}
+	/* To wake a thread costs a tenth of a job. */
+	if (waiting >= WORKERS_SLOTS / 2)
+		wake_threads(w);
 	return w->added % w->nr_slots;
 }
 

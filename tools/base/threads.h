@@ -16,7 +16,7 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *arg);
 /*
  * A queue of jobs, which come back in the order that they were added. Its owner
  * keeps them in WORKERS_SLOTS slots. It does a job itself sooner than wait, so
- * nothing depends on there being a thread, and none is started for a lone job.
+ * nothing depends on there being a thread, and none is started for a few jobs.
  */
 struct workers;
 
