@@ -198,7 +198,8 @@ static __always_inline void put_fraction(struct text *t, u64 ns)
 {
 	u32 fraction = ns % NSEC_PER_SEC;
 
-	text_bytes(t, (char[]){ '.', '0' + fraction / NINE_DIGITS }, 2);
+	text_char(t, '.');
+	text_char(t, '0' + fraction / NINE_DIGITS);
 	put_digits(t, fraction % NINE_DIGITS, 8);
 }
 

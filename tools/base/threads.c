@@ -136,7 +136,8 @@ bool workers_full(const struct workers *w)
 static void wake_threads(struct workers *w)
 {
 	for (; w->wanted; w->wanted--)
-		w->nr_threads += thread_start(&w->threads[w->nr_threads], serve, w);
+		w->nr_threads +=
+			thread_start(&w->threads[w->nr_threads], serve, w);
 	pthread_cond_broadcast(&w->has_work);
 }
 

@@ -8,6 +8,9 @@ const char *name_of(const struct value_names *names, u64 value)
 {
 	const struct value_name *name = names->list;
 
+	/* Many tables begin with 0, 1, 2 and so on. */
+	if (value < names->count && name[value].value == value)
+		return name[value].text;
 	for (u32 count = names->count; count > 1; count -= count / 2)
 		if (name[count / 2].value <= value)
 			name += count / 2;

@@ -36,14 +36,17 @@ static void put_groups(struct text *t, const u8 *bytes, const u8 *hidden,
 static void put_ascii(struct text *t, const u8 *bytes, const u8 *hidden,
 		      u32 len, bool lines)
 {
+	char *to = text_room(t, 2 * len);
+
 	for (u32 i = 0; i < len; i++) {
 		u8 c = hidden && hidden[i] ? '.' : bytes[i];
 
-		if (lines && c == '\n')
-			text_str(t, "\n\t");
+		if (unlikely(lines && c == '\n'))
+			to = mempcpy(to, "\n\t", 2);
 		else
-			text_char(t, c >= ' ' && c <= '~' ? c : '.');
+			*to++ = c >= ' ' && c <= '~' ? c : '.';
 	}
+	t->len = to - t->data;
 }
 
 static void put_dump(struct text *t, const u8 *bytes, const u8 *hidden, u32 len,

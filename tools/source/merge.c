@@ -68,9 +68,11 @@ static inline bool precedes(const struct heap_entry *a,
 	       ((__uint128_t)b->time << 64 | b->number);
 }
 
-static void sift_down(struct merge *m, size_t at)
+/* Put @moved at @at, or as far below as it belongs. */
+static __always_inline void sift_down(struct merge *m, size_t at,
+				      struct heap_entry moved)
 {
-	struct heap_entry *heap = m->heap, moved = heap[at];
+	struct heap_entry *heap = m->heap;
 	size_t child, count = m->nr_heap;
 
 	while ((child = 2 * at + 1) < count) {
@@ -129,14 +131,18 @@ static struct cursor *advance(struct merge *m)
 {
 	struct cursor *c = m->heap->cursor;
 
-	if (m->spent && !refill(m, c))
-		*m->heap = m->heap[--m->nr_heap];
-	else
+	if (m->spent && !refill(m, c)) {
+		m->nr_heap--;
+		sift_down(m, 0, m->heap[m->nr_heap]);
+	} else if (likely(!c->ended)) {
+		sift_down(m, 0,
+			  (struct heap_entry){ c->item.time, c->file.number,
+					       c });
+	} else {
+		/* The overlap has already taken its counts as passed on. */
 		m->heap->time = c->item.time;
+	}
 	m->spent = false;
-	/* The overlap has already taken an ended file's counts as passed on. */
-	if (likely(!c->ended) || m->heap->cursor != c)
-		sift_down(m, 0);
 	return m->nr_heap ? m->heap->cursor : NULL;
 }
 
@@ -342,7 +348,7 @@ static void order_files(struct merge *m)
 	m->starts[count] = UINT64_MAX;
 	m->next_start = m->starts + (count == 1);
 	for (size_t i = count / 2; i--;)
-		sift_down(m, i);
+		sift_down(m, i, m->heap[i]);
 }
 
 static bool add_files(struct merge *m, const struct input_path *paths,

@@ -92,7 +92,7 @@ static noinline void look_ahead(const struct learn *l,
 	look->count++;
 }
 
-static void put_each(struct learn *l, const struct batch *batch)
+static noinline void put_each(struct learn *l, const struct batch *batch)
 {
 	bool looks = batch->count > STEP_APART &&
 		     knowledge_is_large(l->knowledge);
@@ -165,7 +165,9 @@ static inline bool skim(struct learn *l, struct packet_info *pi,
 	return l->config.storage && pi->storage && pi->storage->header.reach;
 }
 
-static void put_skimmed(struct learn *l, const struct item *item)
+/* The @passed packets before @rec have nothing to teach. */
+static noinline void put_cut(struct learn *l, const struct item *item,
+			     const struct record *rec, u64 passed)
 {
 	const struct batch *batch = &item->packets;
 	const struct record *end = batch_end(batch);
@@ -173,9 +175,8 @@ static void put_skimmed(struct learn *l, const struct item *item)
 	struct item rest = *item, head;
 	struct packet_info pi;
 
-	limit.count = 0;
-	for (const struct record *rec = batch_first(batch); rec != end;
-	     rec = record_next(rec)) {
+	limit.count = passed;
+	for (; rec != end; rec = record_next(rec)) {
 		bool alone, news;
 
 		if (!l->config.storage)
@@ -203,8 +204,23 @@ static void put_skimmed(struct learn *l, const struct item *item)
 		pass(l, &rest);
 }
 
+/* A merge has many batches of one packet, so little is done for each. */
+static void put_skimmed(struct learn *l, const struct item *item)
+{
+	const struct record *rec = batch_first(&item->packets);
+	const struct record *end = batch_end(&item->packets);
+	u64 passed = 0;
+
+	if (!l->config.storage)
+		rec = next_teacher(l, rec, end, &passed);
+	if (rec == end)
+		pass(l, item);
+	else
+		put_cut(l, item, rec, passed);
+}
+
 /* A host is passed on as it is now known, and not as it was told. */
-static void put_event(struct learn *l, const struct item *item)
+static noinline void put_event(struct learn *l, const struct item *item)
 {
 	knowledge_take_item(l->knowledge, item);
 	if (!item_is_fact(item) || (l->config.tell && item->kind != ITEM_HOST))

@@ -78,7 +78,8 @@ void names_check_port(struct names *names, const struct packet_info *pi)
 	if (!own->lid && pi->packet.view.direction == SNC_OUTBOUND &&
 	    lid_is_unicast(pi->lids.source))
 		take_lid(names, pi->port, pi->lids.source, pi->time);
-	else if (holder && holder->of_port && strcmp(holder->name, own->name))
+	else if (pi->port->registry->nr_ports > 1 && holder &&
+		 holder->of_port && strcmp(holder->name, own->name))
 		names_learn(names, own, NAME_PORT, pi->time);
 	else if (own->lid)
 		names->checked = pi->port;
