@@ -46,7 +46,7 @@ void summary_verbs(struct text *t, struct packet *p)
 {
 	u32 payload = packet_payload_len(p);
 	const char *name;
-	u64 opcode;
+	u64 opcode, psn;
 
 	if (!field_get(p, FIELD_OPCODE, &opcode))
 		return;
@@ -60,7 +60,8 @@ void summary_verbs(struct text *t, struct packet *p)
 		clause_hex(t, " opcode ", opcode);
 	}
 	put_extensions(t, p);
-	clause(t, ", psn ", p, FIELD_PSN);
+	if (field_get(p, FIELD_PSN, &psn))
+		clause_dec(t, ", psn ", psn);
 	summary_inside(t, p, PART_PAYLOAD);
 	if (payload)
 		clause_dec(t, ", payload ", payload);
