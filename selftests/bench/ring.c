@@ -301,7 +301,9 @@ static u64 measure(const char *mode, const char *path)
 	capture_open(&c[0]);
 	capture_open(&c[1]);
 	if (!strcmp(mode, "drain") || !strcmp(mode, "interleave")) {
-		pin(1);
+		/* The thread that writes a file back would be pinned with it. */
+		if (!path)
+			pin(1);
 		return drain(c, *mode == 'i', path);
 	}
 	if (!strcmp(mode, "memcpy"))

@@ -59,6 +59,7 @@ struct printer {
 static void finish_page(void *printer, u32 slot)
 {
 	struct printer *pr = printer;
+	/* What lies beside it changes with every line. */
 	const struct print_config config = pr->config;
 
 	page_finish(&pr->pages[slot], &config);
