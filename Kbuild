@@ -5,8 +5,8 @@ opasnc_tap-y := $(addprefix kmod/, \
 	main.o adapter.o capture.o chardev.o filter.o hotplug.o netlink.o \
 	owner.o record.o ring.o tap.o \
 	$(addprefix hfi1/, \
-		chip.o context.o driver.o hook.o layout.o owners.o pio.o \
-		queue.o receive.o sdma.o user.o))
+		chip.o context.o dma.o driver.o hook.o layout.o owners.o \
+		pio.o queue.o receive.o sdma.o send.o user.o))
 
 ccflags-y := -I$(src)/include -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
 

@@ -16,8 +16,11 @@ struct opasnc_path_counts {
  * @node: in opasnc_adapters, oldest first
  * @ibdev: its RDMA device, which is also how hooks know it
  * @taps: the captures that it feeds
+ * @whole_tap: the only one of those, if it keeps every packet whole; else NULL.
+ *	It is read as @taps is, and spares the usual capture all choices.
  * @paths: how often each way through the driver was taken
  * @chip: the driver code's own state; NULL if there is a @problem
+ * @events: how the RDMA core tells us of changes in its port
  * @id: its number in the user API, never reused
  * @problem: why it cannot be tapped; empty if it can
  */
@@ -25,8 +28,10 @@ struct opasnc_adapter {
 	struct hlist_node node;
 	struct ib_device *ibdev;
 	struct hlist_head taps;
+	struct opasnc_tap *whole_tap;
 	struct opasnc_path_counts __percpu *paths;
 	struct opasnc_chip *chip;
+	struct ib_event_handler *events;
 	u32 id;
 	struct opasnc_reason problem;
 };

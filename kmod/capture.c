@@ -134,8 +134,7 @@ static int capture_go_live(struct opasnc_capture *capture,
 		return err;
 
 	for (i = 0; i < capture->nr_taps; i++)
-		hlist_add_head_rcu(&capture->taps[i].node,
-				   &capture->taps[i].adapter->taps);
+		opasnc_tap_join(&capture->taps[i]);
 	capture->id = ++last_id;
 	list_add_tail(&capture->node, &opasnc_captures);
 	if (!(args->flags & OPASNC_F_USER))
@@ -168,7 +167,7 @@ static void capture_end(struct opasnc_capture *capture)
 	lockdep_assert_held(&opasnc_lock);
 	list_del(&capture->node);
 	for (i = 0; i < capture->nr_taps; i++)
-		hlist_del_rcu(&capture->taps[i].node);
+		opasnc_tap_leave(&capture->taps[i]);
 	if (capture->poller)
 		opasnc_poller_stop(capture->poller);
 	opasnc_synchronize();

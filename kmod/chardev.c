@@ -228,9 +228,11 @@ static int opasnc_mmap(struct file *file, struct vm_area_struct *vma)
 
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
 	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP);
-	for (i = 0; i < vma_pages(vma) && !err; i++) {
-		err = vm_insert_page(vma, vma->vm_start + i * PAGE_SIZE,
-				     capture->ring.pages[i]);
+	for (i = 0; i < vma_pages(vma) && !err; i += PTRS_PER_PTE) {
+		err = opasnc_map_pages(vma, vma->vm_start + i * PAGE_SIZE,
+				       capture->ring.pages + i,
+				       min_t(unsigned long, vma_pages(vma) - i,
+					     PTRS_PER_PTE));
 		cond_resched();
 	}
 	return err;
@@ -246,6 +248,7 @@ static __poll_t opasnc_poll(struct file *file, poll_table *wait)
 	if (opasnc_capture_ended(capture))
 		return EPOLLHUP;
 	return (opasnc_ring_ready(&capture->ring) ? EPOLLIN | EPOLLRDNORM : 0) |
+	       (opasnc_ring_stirred(&capture->ring) ? EPOLLMSG : 0) |
 	       (opasnc_capture_has_owner(capture) ? EPOLLPRI : 0);
 }
 

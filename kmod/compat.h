@@ -62,6 +62,15 @@ static inline void opasnc_synchronize(void)
 	synchronize_rcu();
 }
 
+/* The same, but sooner, by interrupting the CPUs. */
+static inline void opasnc_synchronize_expedited(void)
+{
+#ifdef HAVE_SYNCHRONIZE_SCHED
+	synchronize_sched_expedited();
+#endif
+	synchronize_rcu_expedited();
+}
+
 #ifndef HAVE_TRACEPOINT_PTR
 static inline struct tracepoint *
 tracepoint_ptr_deref(struct tracepoint *const *p)
@@ -95,6 +104,21 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 	vma->vm_flags &= ~flags;
 }
 #endif
+
+static inline int opasnc_map_pages(struct vm_area_struct *vma,
+				   unsigned long address, struct page **pages,
+				   unsigned long count)
+{
+#ifdef HAVE_VM_INSERT_PAGES
+	return vm_insert_pages(vma, address, pages, &count);
+#else
+	int err = 0;
+
+	for (; count && !err; count--, address += PAGE_SIZE)
+		err = vm_insert_page(vma, address, *pages++);
+	return err;
+#endif
+}
 
 static inline bool opasnc_locked_down(void)
 {

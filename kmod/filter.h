@@ -40,10 +40,12 @@ opasnc_filter_match(const struct opasnc_filter *filter,
 		    const struct opasnc_layers *layers)
 {
 	u32 *words = this_cpu_ptr(filter->words)->word;
-	u32 i;
+	const u32 end = opasnc_readable_len(pkt);
+	u32 count = filter->loads.count, i;
 
-	for (i = 0; i < filter->loads.count; i++)
-		words[i] = opasnc_load(pkt, layers, filter->loads.address[i]);
+	for (i = 0; i < count; i++)
+		words[i] = opasnc_load_before(pkt, layers, end,
+					      filter->loads.address[i]);
 	return bpf_prog_run(filter->prog, words);
 }
 

@@ -10,6 +10,27 @@
 
 static struct ib_client opasnc_client;
 
+static void port_event(struct ib_event_handler *handler, struct ib_event *event)
+{
+	const struct opasnc_adapter *adapter;
+	struct opasnc_tap *tap;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	adapter = opasnc_adapter_find(event->device);
+	if (adapter)
+		hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
+			opasnc_ring_stir(tap->ring);
+	local_irq_restore(flags);
+}
+
+static void adapter_free(struct opasnc_adapter *adapter)
+{
+	kfree(adapter->events);
+	free_percpu(adapter->paths);
+	kfree(adapter);
+}
+
 static int adapter_add(struct ib_device *ibdev)
 {
 	struct opasnc_adapter *adapter;
@@ -22,10 +43,12 @@ static int adapter_add(struct ib_device *ibdev)
 	if (!adapter)
 		return -ENOMEM;
 	adapter->paths = alloc_percpu(struct opasnc_path_counts);
-	if (!adapter->paths) {
-		kfree(adapter);
+	adapter->events = kzalloc(sizeof(*adapter->events), GFP_KERNEL);
+	if (!adapter->paths || !adapter->events) {
+		adapter_free(adapter);
 		return -ENOMEM;
 	}
+	INIT_IB_EVENT_HANDLER(adapter->events, ibdev, port_event);
 	adapter->ibdev = ibdev;
 	ib_set_client_data(ibdev, &opasnc_client, adapter);
 
@@ -36,6 +59,7 @@ static int adapter_add(struct ib_device *ibdev)
 	hlist_add_tail_rcu(&adapter->node, &opasnc_adapters);
 	mutex_unlock(&opasnc_adapters_lock);
 	mutex_unlock(&opasnc_lock);
+	ib_register_event_handler(adapter->events);
 	return 0;
 }
 
@@ -46,6 +70,7 @@ static void adapter_remove(struct ib_device *ibdev, void *data)
 	if (!adapter)
 		return;
 
+	ib_unregister_event_handler(adapter->events);
 	mutex_lock(&opasnc_lock);
 	opasnc_captures_end(adapter, "its driver was unloaded or unbound");
 	mutex_lock(&opasnc_adapters_lock);
@@ -55,8 +80,7 @@ static void adapter_remove(struct ib_device *ibdev, void *data)
 	opasnc_driver_remove(adapter);
 	mutex_unlock(&opasnc_lock);
 
-	free_percpu(adapter->paths);
-	kfree(adapter);
+	adapter_free(adapter);
 }
 
 #ifndef HAVE_IB_CLIENT_ADD_INT

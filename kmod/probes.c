@@ -44,6 +44,11 @@ int probe = sizeof(((struct module *)0)->bpf_raw_events);
 void *probe = vm_flags_set;
 #endif
 
+#ifdef PROBE_VM_INSERT_PAGES
+#include <linux/mm.h>
+void *probe = vm_insert_pages;
+#endif
+
 #ifdef PROBE_LOCKED_DOWN
 #include <linux/security.h>
 int probe = LOCKDOWN_DEV_MEM;

@@ -20,7 +20,8 @@ u32 opasnc_tap_wanted_len(const struct opasnc_tap *tap, u32 direction, u64 word,
 	return OPA_MAX_HEADERS;
 }
 
-u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
+static __always_inline u32 tap_select(struct opasnc_tap *tap,
+				      const struct opasnc_packet *pkt)
 {
 	struct opasnc_layers layers;
 	u32 len;
@@ -42,46 +43,35 @@ u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 	return clamp(round_up(len, 8), 8U, tap->snaplen);
 }
 
-void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
-		       u32 want, const struct erf_marks *marks)
+u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
 {
-	__opasnc_tap_record(tap, pkt, want, marks, opasnc_ring_now(tap->ring));
+	return tap_select(tap, pkt);
 }
 
-void opasnc_tap_deliver(struct opasnc_tap *tap, const struct opasnc_packet *pkt)
+u64 opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		      u32 want, const struct erf_marks *marks, u64 time)
 {
-	u32 want = opasnc_tap_select(tap, pkt);
+	return __opasnc_tap_record(tap, pkt, want, marks, time);
+}
+
+void opasnc_tap_deliver(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+			const struct erf_marks *marks)
+{
+	u32 want = tap_select(tap, pkt);
 
 	if (want)
-		opasnc_tap_record(tap, pkt, want, NULL);
+		__opasnc_tap_record(tap, pkt, want, marks,
+				    opasnc_ring_now(tap->ring));
 }
 
-void opasnc_deliver(struct opasnc_adapter *adapter,
-		    const struct opasnc_packet *pkt)
-{
-	struct opasnc_tap *tap;
-
-	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
-		if (likely(!tap->selects))
-			__opasnc_tap_record(tap, pkt, tap->snaplen, NULL,
-					    opasnc_ring_now(tap->ring));
-		else
-			opasnc_tap_deliver(tap, pkt);
-	}
-}
-
-void opasnc_deliver_from(struct opasnc_adapter *adapter,
-			 const struct opasnc_packet *pkt, u32 pid)
+void opasnc_deliver_to_all(struct opasnc_adapter *adapter,
+			   const struct opasnc_packet *pkt, u32 sender)
 {
 	const struct erf_marks marks = { ERF_EXT_MARKS, ERF_MARK_SENDER,
-					 .pid = cpu_to_be32(pid) };
+					 .pid = cpu_to_be32(sender) };
 	struct opasnc_tap *tap;
 
-	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
-		u32 want = opasnc_tap_select(tap, pkt);
-
-		if (want)
-			opasnc_tap_record(tap, pkt, want,
-					  tap->sees_pids ? &marks : NULL);
-	}
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
+		opasnc_tap_deliver(tap, pkt,
+				   sender && tap->sees_pids ? &marks : NULL);
 }

@@ -29,21 +29,20 @@ u32 opasnc_tap_wanted_len(const struct opasnc_tap *tap, u32 direction, u64 word,
 /* How many bytes the capture wants, or 0 for a packet counted as filtered. */
 u32 opasnc_tap_select(struct opasnc_tap *tap, const struct opasnc_packet *pkt);
 
-/* Write a record of up to @want bytes, with @marks unless that is NULL. */
-void opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
-		       u32 want, const struct erf_marks *marks);
+/*
+ * Write a record of up to @want bytes, with @marks unless that is NULL. Returns
+ * its time: @time, or a later one if a block had to be opened.
+ */
+u64 opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+		      u32 want, const struct erf_marks *marks, u64 time);
 
-/* Both of those. */
-void opasnc_tap_deliver(struct opasnc_tap *tap,
-			const struct opasnc_packet *pkt);
+/* Both of those, now. */
+void opasnc_tap_deliver(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+			const struct erf_marks *marks);
 
-/* Give a packet to all of an adapter's taps. */
-void opasnc_deliver(struct opasnc_adapter *adapter,
-		    const struct opasnc_packet *pkt);
-
-/* The same, for one that the process @pid has sent. */
-void opasnc_deliver_from(struct opasnc_adapter *adapter,
-			 const struct opasnc_packet *pkt, u32 pid);
+/* The same for all of an adapter's taps. @sender is the process of a job, or 0. */
+void opasnc_deliver_to_all(struct opasnc_adapter *adapter,
+			   const struct opasnc_packet *pkt, u32 sender);
 
 /* The same @size bytes at each end, which overlap in the middle. */
 static __always_inline void copy_ends(u8 *to, const u8 *from, size_t len,
@@ -60,22 +59,31 @@ static __always_inline void copy_span(u8 *to, const u8 *from, size_t len)
 		copy_ends(to, from, len, 16);
 	else if (len - 32 <= 32)
 		copy_ends(to, from, len, 32);
+	else if (len >= 16)
+		memcpy(to, from, len);
+	else if (len >= 8)
+		copy_ends(to, from, len, 8);
+	else if (len >= 4)
+		copy_ends(to, from, len, 4);
 	else if (len)
 		memcpy(to, from, len);
 }
+
+#define KEEP_ALL U32_MAX /* the spans hold no more than the packet's length */
 
 /* Copy @keep bytes of the packet to @to, and fill up to @end with zeros. */
 static __always_inline void record_data(const struct opasnc_packet *pkt, u8 *to,
 					u32 keep, u8 *end)
 {
+	const bool all = __builtin_constant_p(keep) && keep == KEEP_ALL;
 	const struct opasnc_span *span = pkt->span;
-	u32 len = min(keep, span->len), i;
+	u32 len = all ? span->len : min(keep, span->len), i;
 
 	copy_span(to, span->data, len);
 	for (i = 1; i < pkt->nr_spans; i++) {
 		to += len;
 		keep -= len;
-		len = min(keep, span[i].len);
+		len = all ? span[i].len : min(keep, span[i].len);
 		copy_span(to, span[i].data, len);
 	}
 	/* The caller has zeroed the last word, which is mostly enough. */
@@ -92,7 +100,7 @@ record_extensions(const struct opasnc_tap *tap, struct erf_host *host,
 
 	*host = tap->host;
 	if (marks) {
-		host->type |= ERF_MORE;
+		host->type = ERF_EXT_HOST | ERF_MORE;
 		*after++ = *marks;
 	}
 	return (struct snc_header *)after;
@@ -109,46 +117,120 @@ static __always_inline void record_header(const struct opasnc_tap *tap,
 			 sizeof(word));
 }
 
-/*
- * As opasnc_tap_record(). A caller that reads the clock for @time before it
- * makes the view need not save the view across that call.
- */
-static __always_inline void
-__opasnc_tap_record(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
-		    u32 want, const struct erf_marks *marks, u64 time)
+static __always_inline u32 record_overhead(const struct erf_marks *marks)
 {
-	const u32 headers =
-		sizeof(struct erf_header) + sizeof(struct erf_host) +
-		(marks ? sizeof(*marks) : 0) + sizeof(struct snc_header);
-	u32 keep = pkt->len, size = (headers + keep + 7) & ~7;
-	struct erf_header *erf;
+	return sizeof(struct erf_header) + sizeof(struct erf_host) +
+	       (marks ? sizeof(*marks) : 0) + sizeof(struct snc_header);
+}
+
+/* Only a record of a whole packet is padded: see <opasnc/erf.h>. */
+static __always_inline u32 record_whole_size(const struct opasnc_packet *pkt,
+					     const struct erf_marks *marks)
+{
+	return (record_overhead(marks) + pkt->len + 7) & ~7;
+}
+
+/* All of a record of @size bytes but the packet's. Returns where those go. */
+static __always_inline u8 *record_begin(const struct opasnc_tap *tap,
+					const struct opasnc_packet *pkt, u8 *at,
+					u32 size, const struct erf_marks *marks,
+					u64 time)
+{
+	const __le64 port = cpu_to_le64(SNC_PORT | pkt->direction << 8);
+	struct erf_header *erf = (struct erf_header *)at;
 	struct snc_header *snc;
 
-	if (unlikely(want < keep || pkt->known < keep)) {
-		keep = min(want, pkt->known);
-		size = headers + keep;
-	}
-	if (unlikely(!opasnc_ring_reserve(tap->ring, size, &time))) {
-		opasnc_tap_lose(tap, pkt->direction, OPASNC_LOST_RING_FULL, 1);
-		return;
-	}
-	erf = opasnc_ring_append(tap->ring, size, time);
-	__this_cpu_inc(tap->counts->captured[pkt->direction]);
-	if (unlikely(keep < pkt->len && keep < want))
-		__this_cpu_inc(tap->counts->cut);
-
 	/* First, since in a very short record it overlaps the SnC header. */
-	__builtin_memset((u8 *)erf + size - 8, 0, 8);
+	__builtin_memset(at + size - 8, 0, 8);
+	erf->time = cpu_to_le64(time);
 	record_header(tap, erf, size, sizeof(*snc) + pkt->len);
 	if (unlikely(pkt->direction == SNC_INBOUND && pkt->word & RHF_ERRORS))
 		erf->flags |= ERF_FLAG_RX_ERROR;
 	snc = record_extensions(tap, (struct erf_host *)(erf + 1), marks);
-	*snc = (struct snc_header){
-		.port = SNC_PORT,
-		.direction = pkt->direction,
-		.word = cpu_to_le64(pkt->word),
-	};
-	record_data(pkt, (u8 *)(snc + 1), keep, (u8 *)erf + size);
+	__builtin_memcpy(snc, &port, sizeof(port));
+	snc->word = cpu_to_le64(pkt->word);
+	return (u8 *)(snc + 1);
+}
+
+static __always_inline void record_append(struct opasnc_tap *tap,
+					  struct opasnc_ring_cpu *rc,
+					  u32 direction, u32 size, u64 time)
+{
+	opasnc_ring_append(rc, size, time);
+	__this_cpu_inc(tap->counts->captured[direction]);
+}
+
+/* Is all of the packet at hand, with room for it in the open block? */
+static __always_inline bool record_fits_whole(const struct opasnc_ring_cpu *rc,
+					      const struct opasnc_packet *pkt,
+					      const struct erf_marks *marks)
+{
+	return likely(pkt->known == pkt->len) &&
+	       likely(record_whole_size(pkt, marks) <= rc->room);
+}
+
+/*
+ * The usual case, for an adapter's whole_tap and a packet whose spans are no
+ * longer than it is. It does nothing, and returns false, in any other. A caller
+ * that reads the clock before it makes the view need not save the view across that.
+ */
+static __always_inline bool
+opasnc_tap_record_whole(struct opasnc_tap *tap, const struct opasnc_packet *pkt,
+			u64 time)
+{
+	struct opasnc_ring_cpu *rc = opasnc_ring_here(tap->ring);
+	u32 size = record_whole_size(pkt, NULL);
+	u8 *at = rc->pos, *to;
+
+	if (!record_fits_whole(rc, pkt, NULL))
+		return false;
+	to = record_begin(tap, pkt, at, size, NULL, time);
+	record_append(tap, rc, pkt->direction, size, time);
+	record_data(pkt, to, KEEP_ALL, at + size);
+	return true;
+}
+
+/* Give such a packet to all of an adapter's taps. */
+static __always_inline void opasnc_deliver(struct opasnc_adapter *adapter,
+					   const struct opasnc_packet *pkt)
+{
+	struct opasnc_tap *tap = READ_ONCE(adapter->whole_tap);
+
+	if (!tap ||
+	    !opasnc_tap_record_whole(tap, pkt, opasnc_ring_now(tap->ring)))
+		opasnc_deliver_to_all(adapter, pkt, 0);
+}
+
+/* opasnc_tap_record(), inline. */
+static __always_inline u64 __opasnc_tap_record(struct opasnc_tap *tap,
+					       const struct opasnc_packet *pkt,
+					       u32 want,
+					       const struct erf_marks *marks,
+					       u64 time)
+{
+	struct opasnc_ring_cpu *rc = opasnc_ring_here(tap->ring);
+	u32 keep = pkt->len, size = record_whole_size(pkt, marks);
+	u8 *at, *to;
+
+	if (want < keep || unlikely(pkt->known < keep)) {
+		keep = min(want, pkt->known);
+		size = record_overhead(marks) + keep;
+	}
+	if (unlikely(size > rc->room)) {
+		if (!opasnc_ring_next_block(tap->ring)) {
+			opasnc_tap_lose(tap, pkt->direction,
+					OPASNC_LOST_RING_FULL, 1);
+			return time;
+		}
+		time = opasnc_ring_now(tap->ring);
+	}
+	if (unlikely(keep < pkt->len && keep < want))
+		__this_cpu_inc(tap->counts->cut);
+	at = rc->pos;
+	to = record_begin(tap, pkt, at, size, marks, time);
+	record_append(tap, rc, pkt->direction, size, time);
+	record_data(pkt, to, keep, at + size);
+	return time;
 }
 
 #endif /* OPASNC_RECORD_H */

@@ -3,6 +3,7 @@
 #include <linux/cpu.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/poll.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -20,6 +21,7 @@
 #define RING_WANTED_BLOCKS 512U
 #define RING_MIN_BLOCK SZ_32K
 #define RING_MAX_BLOCK SZ_1M
+#define RING_CHUNK_ORDER ilog2(RING_MIN_BLOCK / PAGE_SIZE)
 
 #define NO_BLOCK U32_MAX
 
@@ -65,7 +67,19 @@ static void ring_wake(struct irq_work *work)
 {
 	struct opasnc_ring *ring = container_of(work, struct opasnc_ring, wake);
 
-	wake_up_interruptible(&ring->wait);
+	/* A reader that waits only for the ring to fill is left asleep. */
+	if (opasnc_ring_ready(ring))
+		wake_up_interruptible(&ring->wait);
+	else
+		wake_up_interruptible_poll(&ring->wait, EPOLLMSG);
+}
+
+void opasnc_ring_stir(struct opasnc_ring *ring)
+{
+	if (opasnc_ring_stirred(ring))
+		return;
+	WRITE_ONCE(ring->stirred, true);
+	irq_work_queue(&ring->wake);
 }
 
 static u8 *ring_block(const struct opasnc_ring *ring, u32 index)
@@ -130,6 +144,7 @@ bool opasnc_ring_next_block(struct opasnc_ring *ring)
 		raw_spin_unlock(&ring->lock);
 		if (wake)
 			irq_work_queue(&ring->wake);
+		opasnc_ring_stir(ring);
 	}
 	if (!rc->pos && rc->refused < U16_MAX)
 		rc->refused++;
@@ -177,7 +192,7 @@ static void ring_flush(struct opasnc_ring *ring)
  * The fence is read before ring_flush() takes the lock, and a producer reads
  * the clock after opasnc_ring_next_block() has dropped it. So either the flush
  * finds the producer's block open and closes it, or the producer's first record
- * is newer than the fence.
+ * is newer than the fence, and the producer stirs the ring anew.
  *
  * Return: how many blocks @ring->taken describes, until the next call.
  */
@@ -185,6 +200,7 @@ u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence)
 {
 	u32 count, i;
 
+	WRITE_ONCE(ring->stirred, false);
 	*fence = opasnc_ring_now(ring);
 	ring_flush(ring);
 
@@ -231,22 +247,40 @@ static void ring_deal_blocks(struct opasnc_ring *ring)
 	}
 }
 
-/* Page by page, since vmalloc_user() charges no cgroup. */
+/*
+ * Pages come far more cheaply in chunks, but only chunks that lie free are taken:
+ * nothing is reclaimed or moved to make one.
+ */
+static struct page *ring_alloc_pages(const struct opasnc_ring *ring, size_t at)
+{
+	u32 node = ring->links[at * PAGE_SIZE / ring->block_size].node;
+	const gfp_t gfp = (RING_GFP & ~__GFP_RECLAIM) | __GFP_COMP |
+			  __GFP_THISNODE | __GFP_NOMEMALLOC;
+	struct page *page = NULL;
+
+	if (!(at % BIT(RING_CHUNK_ORDER)))
+		page = alloc_pages_node(node, gfp, RING_CHUNK_ORDER);
+	return page ?: alloc_pages_node(node, RING_GFP, 0);
+}
+
+/* Not by vmalloc_user(), which charges no cgroup. */
 static int ring_alloc_data(struct opasnc_ring *ring)
 {
-	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
+	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, at = 0, i;
 
 	ring->pages = kvcalloc(nr_pages, sizeof(*ring->pages), RING_GFP);
 	if (!ring->pages)
 		return -ENOMEM;
-	for (i = 0; i < nr_pages; i++) {
-		u32 node = ring->links[i * PAGE_SIZE / ring->block_size].node;
+	while (at < nr_pages) {
+		struct page *page;
 
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		ring->pages[i] = alloc_pages_node(node, RING_GFP, 0);
-		if (!ring->pages[i])
+		page = ring_alloc_pages(ring, at);
+		if (!page)
 			return -ENOMEM;
+		for (i = 0; i < BIT(compound_order(page)); i++)
+			ring->pages[at++] = page + i;
 		cond_resched();
 	}
 	ring->data = vmap(ring->pages, nr_pages, VM_MAP, PAGE_KERNEL);
@@ -288,12 +322,15 @@ int opasnc_ring_init(struct opasnc_ring *ring, u64 bytes)
 /* No producer is left. Pages that are still mapped live on until they are not. */
 void opasnc_ring_destroy(struct opasnc_ring *ring)
 {
-	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, i;
+	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, at = 0;
 
 	irq_work_sync(&ring->wake);
 	vunmap(ring->data);
-	for (i = 0; ring->pages && i < nr_pages && ring->pages[i]; i++) {
-		put_page(ring->pages[i]);
+	while (ring->pages && at < nr_pages && ring->pages[at]) {
+		struct page *page = ring->pages[at];
+
+		at += BIT(compound_order(page));
+		put_page(page);
 		cond_resched();
 	}
 	kvfree(ring->pages);

@@ -65,6 +65,7 @@ struct opasnc_ring_link {
  * @open: the CPUs that have a block open
  * @nr_open: how many
  * @ready: the reader should come now
+ * @stirred: something has happened since the reader last took blocks
  * @flushing: the reader's copy of @open
  * @taken: the reader's half of a double buffer with @full
  * @held: a bit for each block that the reader holds
@@ -88,6 +89,7 @@ struct opasnc_ring {
 	cpumask_var_t open;
 	u32 nr_open;
 	bool ready;
+	bool stirred;
 
 	cpumask_var_t flushing;
 	struct opasnc_block *taken;
@@ -110,10 +112,19 @@ static inline bool opasnc_ring_ready(const struct opasnc_ring *ring)
 	return READ_ONCE(ring->ready);
 }
 
+static inline bool opasnc_ring_stirred(const struct opasnc_ring *ring)
+{
+	return READ_ONCE(ring->stirred);
+}
+
 /* The reader's side. Its caller keeps give and take to one thread at a time. */
 int opasnc_ring_give(struct opasnc_ring *ring, u32 index);
 u32 opasnc_ring_take(struct opasnc_ring *ring, u64 *fence);
 
+/* Tell a reader that sleeps on a quiet link that there is something to see. */
+void opasnc_ring_stir(struct opasnc_ring *ring);
+
+/* False if the ring is full. If not, at least one record must be appended. */
 bool opasnc_ring_next_block(struct opasnc_ring *ring);
 
 static __always_inline u64 opasnc_ring_now(const struct opasnc_ring *ring)
@@ -121,42 +132,25 @@ static __always_inline u64 opasnc_ring_now(const struct opasnc_ring *ring)
 	return erf_time_from_ns(ktime_get_ns() + ring->clock_offset);
 }
 
-/**
- * opasnc_ring_reserve() - make sure that a record will fit
- * @ring: the ring
- * @size: the record's length, at most that of the smallest block
- * @time: opasnc_ring_now(), read since interrupts went off. It is read again if
- *	a block has to be opened: see opasnc_ring_take().
- *
- * Interrupts stay off until the record is written: that is what keeps a flush
- * from handing over half of it.
- *
- * Return: false if the ring is full.
+/*
+ * A producer writes a record at @pos of this, if there is room, and then appends
+ * it. Interrupts stay off meanwhile: that is what keeps a flush from handing over
+ * half of it. Its time is opasnc_ring_now(), read since they went off and since
+ * the block was opened: see opasnc_ring_take().
  */
-static __always_inline bool opasnc_ring_reserve(struct opasnc_ring *ring,
-						u32 size, u64 *time)
+static __always_inline struct opasnc_ring_cpu *
+opasnc_ring_here(const struct opasnc_ring *ring)
 {
-	if (likely(size <= this_cpu_ptr(ring->cpu)->room))
-		return true;
-	if (!opasnc_ring_next_block(ring))
-		return false;
-	*time = opasnc_ring_now(ring);
-	return true;
+	return this_cpu_ptr(ring->cpu);
 }
 
-/* Take the reserved room, and return the record with its time filled in. */
-static __always_inline struct erf_header *
-opasnc_ring_append(struct opasnc_ring *ring, u32 size, u64 time)
+static __always_inline void opasnc_ring_append(struct opasnc_ring_cpu *rc,
+					       size_t size, u64 time)
 {
-	struct opasnc_ring_cpu *rc = this_cpu_ptr(ring->cpu);
-	struct erf_header *record = (struct erf_header *)rc->pos;
-
 	rc->block.last_time = time;
 	rc->block.records++;
 	rc->pos += size;
 	rc->room -= size;
-	record->time = cpu_to_le64(time);
-	return record;
 }
 
 #endif /* OPASNC_RING_H */

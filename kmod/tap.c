@@ -33,6 +33,32 @@ void opasnc_tap_destroy(struct opasnc_tap *tap)
 	free_percpu(tap->counts);
 }
 
+static void choose_whole_tap(struct opasnc_adapter *adapter)
+{
+	struct opasnc_tap *tap, *whole = NULL;
+	u32 count = 0;
+
+	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
+		count++;
+		if (!tap->selects && tap->snaplen >= OPA_MAX_LEN)
+			whole = tap;
+	}
+	/* A hook that finds the tap finds it set up. */
+	smp_store_release(&adapter->whole_tap, count == 1 ? whole : NULL);
+}
+
+void opasnc_tap_join(struct opasnc_tap *tap)
+{
+	hlist_add_head_rcu(&tap->node, &tap->adapter->taps);
+	choose_whole_tap(tap->adapter);
+}
+
+void opasnc_tap_leave(struct opasnc_tap *tap)
+{
+	hlist_del_rcu(&tap->node);
+	choose_whole_tap(tap->adapter);
+}
+
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		     enum opasnc_loss reason, u64 packets)
 {
@@ -43,6 +69,7 @@ void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		WRITE_ONCE(share->first_loss, now);
 	WRITE_ONCE(share->last_loss, now);
 	__this_cpu_add(tap->counts->lost[direction][reason], packets);
+	opasnc_ring_stir(tap->ring);
 }
 
 void opasnc_lose(struct opasnc_adapter *adapter, u32 direction,

@@ -63,6 +63,10 @@ int opasnc_tap_init(struct opasnc_tap *tap, struct opasnc_ring *ring,
 		    const struct opasnc_start *args, u32 slot);
 void opasnc_tap_destroy(struct opasnc_tap *tap);
 
+/* Under opasnc_lock. Hooks may use a tap for a grace period after it has left. */
+void opasnc_tap_join(struct opasnc_tap *tap);
+void opasnc_tap_leave(struct opasnc_tap *tap);
+
 void opasnc_tap_counts(const struct opasnc_tap *tap,
 		       struct opasnc_counts *counts);
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,

@@ -74,9 +74,10 @@ static inline u8 erf_slot_interface(u32 slot)
 /* Exact enough that erf_time_to_ns() gives @ns back until the year 2106. */
 static inline u64 erf_time_from_ns(u64 ns)
 {
-	const u64 scale = 9903520314283042199ULL; /* 2^93 / 10^9 */
+	const u64 fraction =
+		5441186219426131128ULL; /* of 2^32 / 10^9, in 64 bits */
 
-	return (__uint128_t)ns * scale >> 61;
+	return 4 * ns + (u64)((__uint128_t)ns * fraction >> 64);
 }
 
 static inline u64 erf_time_to_ns(u64 time)

@@ -370,29 +370,33 @@ static inline bool opasnc_begins_message(const struct opasnc_packet *pkt,
 	return opcode < 32 && opcodes >> opcode & 1;
 }
 
+/* The chip fills in the ICRC, so the two ends would not agree on it. */
+static inline u32 opasnc_readable_len(const struct opasnc_packet *pkt)
+{
+	if (pkt->len < OPA_ICRC_LEN)
+		return pkt->known;
+	return min(pkt->known, pkt->len - OPA_ICRC_LEN);
+}
+
 /* How much of a layer can be read: 0 if it is absent. */
 static inline u32 opasnc_layer_len(const struct opasnc_packet *pkt,
 				   const struct opasnc_layers *l, u32 layer)
 {
-	u32 offset, end = pkt->known;
+	u32 offset, end = opasnc_readable_len(pkt);
 
 	if (!(l->present & 1U << layer))
 		return 0;
-	/* The chip fills in the ICRC, so the two ends would not agree on it. */
-	if (pkt->len >= OPA_ICRC_LEN)
-		end = min(end, pkt->len - OPA_ICRC_LEN);
 	offset = opasnc_layer_offset(l, layer);
 	return end > offset ? end - offset : 0;
 }
 
-/* What a filter's load from @address yields; see <linux/opasnc.h>. */
-static __always_inline u32 opasnc_load(const struct opasnc_packet *pkt,
-				       const struct opasnc_layers *l,
-				       u32 address)
+/* As opasnc_load(), for a caller that has @end from opasnc_readable_len(). */
+static __always_inline u32 opasnc_load_before(const struct opasnc_packet *pkt,
+					      const struct opasnc_layers *l,
+					      u32 end, u32 address)
 {
 	u32 layer = address >> OPASNC_LOAD_LAYER_SHIFT & OPA_LAYER_BITS;
-	u32 offset = address & OPASNC_LOAD_OFFSET;
-	u32 word;
+	u32 at, word;
 
 	if (address & OPASNC_LOAD_META) {
 		if (address == OPASNC_META_LAYERS)
@@ -406,12 +410,23 @@ static __always_inline u32 opasnc_load(const struct opasnc_packet *pkt,
 	}
 	if (!(l->present & 1U << layer))
 		return 0;
+	at = likely(layer == OPASNC_LAYER_BTH) ? l->bth :
+						 opasnc_layer_offset(l, layer);
 	if (address & OPASNC_LOAD_LEN)
-		return opasnc_layer_len(pkt, l, layer);
-	if (offset + 4 > opasnc_layer_len(pkt, l, layer))
+		return end > at ? end - at : 0;
+	at += address & OPASNC_LOAD_OFFSET;
+	if (at + 4 > end)
 		return 0;
-	word = opasnc_packet_be32(pkt, opasnc_layer_offset(l, layer) + offset);
+	word = opasnc_packet_be32(pkt, at);
 	return address & OPASNC_LOAD_LE ? __builtin_bswap32(word) : word;
+}
+
+/* What a filter's load from @address yields; see <linux/opasnc.h>. */
+static __always_inline u32 opasnc_load(const struct opasnc_packet *pkt,
+				       const struct opasnc_layers *l,
+				       u32 address)
+{
+	return opasnc_load_before(pkt, l, opasnc_readable_len(pkt), address);
 }
 
 #endif /* OPASNC_LAYERS_H */

@@ -3,9 +3,6 @@
 #include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
 #include <linux/io.h>
-#include <linux/iommu.h>
-#include <linux/mem_encrypt.h>
-#include <linux/memory_hotplug.h>
 #include <linux/pci.h>
 #include <linux/random.h>
 #include <linux/sizes.h>
@@ -13,6 +10,7 @@
 #include <rdma/ib_verbs.h>
 
 #include "chip.h"
+#include "dma.h"
 #include "hfi1.h"
 
 #define PCI_VENDOR_CORNELIS 0x434e
@@ -70,35 +68,6 @@ bool hfi1_chip_has_job(const struct opasnc_chip *chip, u32 context)
 	       (key < KERNEL_KEY_FIRST || key > KERNEL_KEY_LAST);
 }
 
-/*
- * A hole's page is reserved, but so are the kernel's image and KFENCE's pool,
- * from which any allocation may come. Above 1 MiB only RAM is mapped.
- */
-static noinline bool reserved_is_ram(struct page *page)
-{
-	u8 byte;
-
-	return page_to_phys(page) >= SZ_1M &&
-	       !copy_from_kernel_nofault(&byte, page_address(page), 1);
-}
-
-const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma)
-{
-	phys_addr_t phys = __sme_clr(dma);
-	struct page *page;
-
-	if (chip->domain) {
-		phys = iommu_iova_to_phys(chip->domain, dma);
-		if (!phys)
-			return NULL;
-	}
-	/* A GPU's memory has no online page. */
-	page = pfn_to_online_page(PHYS_PFN(phys));
-	if (!page || (unlikely(PageReserved(page)) && !reserved_is_ram(page)))
-		return NULL;
-	return page_address(page) + offset_in_page(phys);
-}
-
 /* Some kernels translate behind the IOMMU API's back, so try it on a word. */
 static int chip_check_dma(const struct opasnc_chip *chip, struct device *dev)
 {
@@ -112,7 +81,7 @@ static int chip_check_dma(const struct opasnc_chip *chip, struct device *dev)
 	*word = get_random_u64();
 	dma = dma_map_single(dev, word, sizeof(*word), DMA_TO_DEVICE);
 	if (!dma_mapping_error(dev, dma)) {
-		found = hfi1_dma_to_virt(chip, dma);
+		found = hfi1_dma_to_virt(chip->domain, dma);
 		err = found && *found == *word ? 0 : -EFAULT;
 		dma_unmap_single(dev, dma, sizeof(*word), DMA_TO_DEVICE);
 	}

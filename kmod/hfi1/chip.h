@@ -10,14 +10,20 @@
 #define AHG_SLOTS 32
 #define AHG_HEADER_LEN 64
 
+enum sdma_next {
+	SDMA_FIRST,
+	SDMA_DATA,
+	SDMA_UPDATES,
+	SDMA_UNFOLLOWED, /* of a packet that began before the hooks were armed */
+};
+
 /**
  * struct sdma_shadow - what we know of one SDMA engine
- * @following: the packet in hand began after the hooks were armed
- * @open: a packet is in hand: its last descriptor has not come
- * @mode: its AHG mode
+ * @next: what its next descriptor is
+ * @mode: the AHG mode of the packet in hand
  * @slot: its AHG slot
  * @updates: descriptors of updates that are still to come
- * @wanted: bytes of it that the captures want, once it has two pieces
+ * @wanted: bytes of it that the captures want; 0 until that is asked
  * @stored: a bit for each of @slots that we saw filled
  * @header: the packet's header, PBC first, where the chip builds it
  * @slots: the chip's stored headers
@@ -26,8 +32,7 @@
  * The driver holds the engine's lock whenever we touch this.
  */
 struct sdma_shadow {
-	bool following;
-	bool open;
+	enum sdma_next next;
 	u8 mode;
 	u8 slot;
 	u8 updates;
@@ -58,9 +63,6 @@ struct opasnc_chip {
 	atomic_t nr_shadows;
 	struct sdma_shadow shadows[CHIP_ENGINES];
 };
-
-/* The byte that the chip reads at @dma, good to its page's end. NULL: no RAM. */
-const void *hfi1_dma_to_virt(const struct opasnc_chip *chip, u64 dma);
 
 /**
  * struct chip_queue - what the driver has told the chip of a receive context

@@ -9,6 +9,7 @@
 #include <linux/sizes.h>
 
 #include "context.h"
+#include "dma.h"
 #include "entry.h"
 #include "layout.h"
 
@@ -65,9 +66,9 @@ static bool is_same_memory(const struct opasnc_chip *chip, const u8 *data,
 			   u64 dma, u32 len)
 {
 	return len && PAGE_ALIGNED(data) &&
-	       hfi1_is_at(data, hfi1_dma_to_virt(chip, dma)) &&
+	       hfi1_is_at(data, hfi1_dma_to_virt(chip->domain, dma)) &&
 	       hfi1_is_at(data + len - 1,
-			  hfi1_dma_to_virt(chip, dma + len - 1));
+			  hfi1_dma_to_virt(chip->domain, dma + len - 1));
 }
 
 static bool queue_fits(const struct opasnc_adapter *adapter, u32 number)

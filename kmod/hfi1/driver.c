@@ -23,10 +23,9 @@ static const struct {
 	int (*attach)(struct opasnc_reason *why);
 	void (*detach)(void);
 } hooks[] = {
-	{ hfi1_receive_attach, hfi1_receive_detach },
-	{ hfi1_pio_attach, hfi1_pio_detach },
-	{ hfi1_sdma_attach, hfi1_sdma_detach },
-	{ hfi1_owners_attach, hfi1_owners_detach },
+	{ hfi1_pio_init, hfi1_pio_exit },
+	{ hfi1_hook_functions, hfi1_unhook_functions },
+	{ hfi1_sdma_attach, hfi1_unhook_sdma },
 };
 
 static void end_on_bad_layout(struct work_struct *work)
@@ -75,6 +74,7 @@ int opasnc_driver_attach(struct opasnc_reason *why)
 	if (nr_users++)
 		return 0;
 
+	opasnc_driver_find_contexts();
 	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		err = hooks[i].attach(why);
 		if (err) {
@@ -83,10 +83,13 @@ int opasnc_driver_attach(struct opasnc_reason *why)
 			return err;
 		}
 	}
-	/* Outlast the sends that began unseen, then those that began unarmed. */
-	opasnc_synchronize();
+	/*
+	 * Outlast the sends that began unseen, then those that began unarmed.
+	 * Patching the hooks in has just interrupted every CPU anyway.
+	 */
+	opasnc_synchronize_expedited();
 	WRITE_ONCE(hfi1_armed, true);
-	opasnc_synchronize();
+	opasnc_synchronize_expedited();
 	return 0;
 }
 

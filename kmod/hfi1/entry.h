@@ -29,6 +29,20 @@ static __always_inline bool rhf_is_usual(u64 rhf)
 	       (RHF_USES_EAGER | RHF_IB << RHF_TYPE_SHIFT);
 }
 
+/* The header of the entry whose RHF is at @rhf_addr. False if it lies outside. */
+static __always_inline bool hfi1_header(struct opasnc_span *span,
+					const u8 *rhf_addr, u64 rhf,
+					u32 entry_len)
+{
+	int len = entry_len - RHF_LEN - rhf_header_offset(rhf);
+
+	if (unlikely(len < 0))
+		return false;
+	span->data = rhf_addr - len;
+	span->len = len;
+	return true;
+}
+
 /**
  * hfi1_inbound() - view an entry as a packet
  * @pkt: the view
@@ -48,14 +62,13 @@ static __always_inline bool hfi1_inbound(struct opasnc_packet *pkt,
 					 const u8 *rhf_addr, u64 rhf,
 					 u32 entry_len)
 {
-	int header = entry_len - RHF_LEN - rhf_header_offset(rhf);
-	int len = rhf_packet_len(rhf);
-	int rest = len - header - OPA_ICRC_LEN;
+	int len = rhf_packet_len(rhf), header, rest;
 
-	if (unlikely(header < 0))
+	if (!hfi1_header(span, rhf_addr, rhf, entry_len))
 		return false;
 
-	span[0] = (struct opasnc_span){ rhf_addr - header, header };
+	header = span->len;
+	rest = len - header - OPA_ICRC_LEN;
 	span[1].len = 0;
 	*pkt = (struct opasnc_packet){ rhf, span, 2, SNC_INBOUND, len, len };
 	if (likely(rhf_is_usual(rhf) && rest >= 0)) {

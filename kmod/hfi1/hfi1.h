@@ -6,38 +6,14 @@
 #include "compat.h"
 #include "driver.h"
 
-/* The driver's functions that are hooked. Receive handlers go by their path. */
-enum hfi1_function {
-	HFI1_RECEIVE_FIRST = OPASNC_PATH_RX_VERBS,
-	HFI1_RECEIVE_LAST = OPASNC_PATH_RX_VNIC,
-	HFI1_PIO_COPY,
-	HFI1_PIO_START,
-	HFI1_PIO_MID,
-	HFI1_PIO_END,
-	HFI1_RCVCTRL,
-	HFI1_FREE_CONTEXT,
-	HFI1_MODIFY_QP,
-	HFI1_RESET_QP,
-	HFI1_OPEN_SHARE, /* of a user context, by each process that has one */
-	HFI1_CLOSE_SHARE,
-	HFI1_NR_FUNCTIONS
-};
-
-/* Their addresses while hfi1 is loaded; 0 for one that it lacks. */
-extern unsigned long hfi1_address[HFI1_NR_FUNCTIONS];
-
-/* With indirect branch tracking, the hook lies 4 bytes into the function. */
-static __always_inline bool hfi1_ip_is(unsigned long ip,
-				       enum hfi1_function function)
-{
-	return ip - hfi1_address[function] <= 4;
-}
+struct ib_qp;
+struct ib_qp_attr;
 
 int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why);
-int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
-	      enum hfi1_function first, enum hfi1_function last,
-	      struct opasnc_reason *why);
-void hfi1_unhook(struct ftrace_ops *ops);
+
+/* On the driver's functions. After unhooking, no task is in a hfi1_on_*(). */
+int hfi1_hook_functions(struct opasnc_reason *why);
+void hfi1_unhook_functions(void);
 
 /* The tracepoint passes a descriptor as two words, or as a pointer to them. */
 int hfi1_hook_sdma(void *words_probe, void *pointer_probe,
@@ -53,13 +29,21 @@ extern bool hfi1_armed;
 /* From a hook: end every capture, because the layout does not fit. */
 void hfi1_layout_failed(const char *what);
 
-int hfi1_receive_attach(struct opasnc_reason *why);
-void hfi1_receive_detach(void);
-int hfi1_pio_attach(struct opasnc_reason *why);
-void hfi1_pio_detach(void);
+int hfi1_pio_init(struct opasnc_reason *why);
+void hfi1_pio_exit(void);
 int hfi1_sdma_attach(struct opasnc_reason *why);
-void hfi1_sdma_detach(void);
-int hfi1_owners_attach(struct opasnc_reason *why);
-void hfi1_owners_detach(void);
+
+/* What the hooks call, with the arguments of the driver's functions. */
+void hfi1_on_receive(const void *packet, enum opasnc_path path);
+void hfi1_on_pio_copy(const void *dd, u64 pbc, const void *data, size_t dwords);
+void hfi1_on_pio_start(const void *pbuf, u64 pbc, const void *data, size_t len);
+void hfi1_on_pio_mid(const void *pbuf, const void *data, size_t len);
+void hfi1_on_pio_end(const void *pbuf);
+void hfi1_on_rcvctrl(u32 op, const void *rcd);
+void hfi1_on_free_context(const void *rcd);
+void hfi1_on_modify_qp(struct ib_qp *qp, const struct ib_qp_attr *attr,
+		       int mask);
+void hfi1_on_reset_qp(struct ib_qp *qp);
+void hfi1_on_share(const void *private, const void *rcd, bool opens);
 
 #endif /* OPASNC_HFI1_H */

@@ -8,6 +8,23 @@
 #define SDMA_WORDS_ARGUMENTS 5
 #define SDMA_POINTER_ARGUMENTS 4
 
+/* The driver's functions that are hooked. Receive handlers go by their path. */
+enum hfi1_function {
+	HFI1_RECEIVE_FIRST = OPASNC_PATH_RX_VERBS,
+	HFI1_RECEIVE_LAST = OPASNC_PATH_RX_VNIC,
+	HFI1_PIO_COPY,
+	HFI1_PIO_START,
+	HFI1_PIO_MID,
+	HFI1_PIO_END,
+	HFI1_RCVCTRL,
+	HFI1_FREE_CONTEXT,
+	HFI1_MODIFY_QP,
+	HFI1_RESET_QP,
+	HFI1_OPEN_SHARE, /* of a user context, by each process that has one */
+	HFI1_CLOSE_SHARE,
+	HFI1_NR_FUNCTIONS
+};
+
 static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 	[OPASNC_PATH_RX_VERBS] = "process_receive_ib",
 	[OPASNC_PATH_RX_BYPASS] = "process_receive_bypass",
@@ -29,7 +46,9 @@ static const char *const function_names[HFI1_NR_FUNCTIONS] = {
 	[HFI1_CLOSE_SHARE] = "hfi1_user_sdma_free_queues",
 };
 
-unsigned long hfi1_address[HFI1_NR_FUNCTIONS] __read_mostly;
+/* Their addresses while hfi1 is loaded; 0 for one that it lacks. */
+static unsigned long addresses[HFI1_NR_FUNCTIONS] __read_mostly;
+static struct ftrace_ops function_ops;
 static struct tracepoint *sdma_tracepoint;
 static u32 sdma_arguments;
 static void *sdma_probe;
@@ -77,8 +96,8 @@ int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 	int i;
 
 	for (i = 0; i < HFI1_NR_FUNCTIONS; i++) {
-		hfi1_address[i] = symbol_value(mod, function_names[i], false);
-		if (!hfi1_address[i] && is_needed(mod, i))
+		addresses[i] = symbol_value(mod, function_names[i], false);
+		if (!addresses[i] && is_needed(mod, i))
 			return opasnc_refuse(why, -EOPNOTSUPP,
 					     "this hfi1 has no function %s",
 					     function_names[i]);
@@ -93,56 +112,105 @@ int hfi1_find_hooks(const struct module *mod, struct opasnc_reason *why)
 			     "this hfi1 has no tracepoint " SDMA_TRACEPOINT);
 }
 
-static int filter_function(struct ftrace_ops *ops, int function)
+/* With indirect branch tracking, the hook lies 4 bytes into the function. */
+static __always_inline bool ip_is(unsigned long ip, enum hfi1_function function)
 {
-	unsigned long address = hfi1_address[function];
-
-	return address ? ftrace_set_filter_ip(ops, address, 0, 0) : 0;
+	return ip - addresses[function] <= 4;
 }
 
-/* Older kernels do not export ftrace_free_filter(). @ops is not registered. */
-static void free_filter(struct ftrace_ops *ops)
+#define ARG(n) ftrace_regs_get_argument(regs, n)
+#define PTR(n) ((void *)ARG(n))
+
+static noinline void notrace on_other_function(unsigned long ip,
+					       struct ftrace_regs *regs)
 {
-	ftrace_set_filter(ops, NULL, 0, 1);
+	int path;
+
+	for (path = HFI1_RECEIVE_FIRST + 1; path <= HFI1_RECEIVE_LAST; path++) {
+		if (ip_is(ip, path)) {
+			hfi1_on_receive(PTR(0), path);
+			return;
+		}
+	}
+	if (ip_is(ip, HFI1_RCVCTRL))
+		hfi1_on_rcvctrl(ARG(1), PTR(2));
+	else if (ip_is(ip, HFI1_FREE_CONTEXT))
+		hfi1_on_free_context(PTR(0));
+	else if (ip_is(ip, HFI1_MODIFY_QP))
+		hfi1_on_modify_qp(PTR(0), PTR(1), ARG(2));
+	else if (ip_is(ip, HFI1_RESET_QP))
+		hfi1_on_reset_qp(PTR(0));
+	else if (ip_is(ip, HFI1_OPEN_SHARE))
+		hfi1_on_share(PTR(1), PTR(0), true);
+	else if (ip_is(ip, HFI1_CLOSE_SHARE))
+		hfi1_on_share(PTR(0), PTR(1), false);
 }
 
 /*
- * An empty filter would hook every function in the kernel. @first is never one
- * that the driver may lack, and nothing is registered after a failure.
+ * One callback serves all, the busiest first. Each that is added makes ftrace go
+ * through every function of the kernel, and each that is removed waits for every
+ * task.
  */
-int hfi1_hook(struct ftrace_ops *ops, ftrace_func_t func,
-	      enum hfi1_function first, enum hfi1_function last,
-	      struct opasnc_reason *why)
+static void notrace on_function(unsigned long ip, unsigned long parent_ip,
+				struct ftrace_ops *ops,
+				struct ftrace_regs *regs)
+{
+	if (ip_is(ip, HFI1_RECEIVE_FIRST))
+		hfi1_on_receive(PTR(0), OPASNC_PATH_RX_VERBS);
+	else if (ip_is(ip, HFI1_PIO_MID))
+		hfi1_on_pio_mid(PTR(0), PTR(1), ARG(2));
+	else if (ip_is(ip, HFI1_PIO_START))
+		hfi1_on_pio_start(PTR(0), ARG(1), PTR(2), ARG(3));
+	else if (ip_is(ip, HFI1_PIO_END))
+		hfi1_on_pio_end(PTR(0));
+	else if (ip_is(ip, HFI1_PIO_COPY))
+		hfi1_on_pio_copy(PTR(0), ARG(2), PTR(3), ARG(4));
+	else
+		on_other_function(ip, regs);
+}
+
+/* Older kernels do not export ftrace_free_filter(). Nothing is registered. */
+static void free_filter(void)
+{
+	ftrace_set_filter(&function_ops, NULL, 0, 1);
+}
+
+/*
+ * An empty filter would hook every function in the kernel. The first function is
+ * not one that the driver may lack, and nothing is registered after a failure.
+ */
+int hfi1_hook_functions(struct opasnc_reason *why)
 {
 	int i, err;
 
-	memset(ops, 0, sizeof(*ops));
-	ops->func = func;
-	ops->flags = OPASNC_FTRACE_FLAGS;
-	for (i = first; i <= last; i++) {
-		err = filter_function(ops, i);
+	memset(&function_ops, 0, sizeof(function_ops));
+	function_ops.func = on_function;
+	function_ops.flags = OPASNC_FTRACE_FLAGS;
+	for (i = 0; i < HFI1_NR_FUNCTIONS; i++) {
+		if (!addresses[i])
+			continue;
+		err = ftrace_set_filter_ip(&function_ops, addresses[i], 0, 0);
 		if (err) {
-			free_filter(ops);
+			free_filter();
 			return opasnc_refuse(why, err, "ftrace cannot hook %s",
 					     function_names[i]);
 		}
 	}
 
-	err = register_ftrace_function(ops);
+	err = register_ftrace_function(&function_ops);
 	if (!err)
 		return 0;
-	free_filter(ops);
-	return opasnc_refuse(why, err, "ftrace refused the hook on %s%s",
-			     function_names[first],
+	free_filter();
+	return opasnc_refuse(why, err, "ftrace refused the hooks%s",
 			     err == -EBUSY ? "; is kernel.ftrace_enabled 0?" :
 					     "");
 }
 
 /* On return no task is in the callback, not even a preempted one. */
-void hfi1_unhook(struct ftrace_ops *ops)
+void hfi1_unhook_functions(void)
 {
-	unregister_ftrace_function(ops);
-	free_filter(ops);
+	unregister_ftrace_function(&function_ops);
+	free_filter();
 }
 
 int hfi1_hook_sdma(void *words_probe, void *pointer_probe,

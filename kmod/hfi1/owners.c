@@ -20,8 +20,6 @@ struct file_data {
 	u16 subcontext;
 };
 
-static struct ftrace_ops owner_ops;
-
 /*
  * Which share of which context is an open file's? Returns its adapter, or NULL.
  * @rcd is the context if the file may not point to it yet.
@@ -69,46 +67,36 @@ static void context_changed(const void *private, const void *rcd, bool opens)
 
 static void qp_changed(struct ib_qp *qp, const struct ib_qp_attr *attr)
 {
-	const struct opasnc_adapter *adapter = opasnc_adapter_find(qp->device);
+	const struct opasnc_adapter *adapter;
 	struct opasnc_holding holding;
 
-	if (!adapter)
-		return;
-	opasnc_holding_of_qp(&holding, qp, attr);
-	opasnc_owner_changed(adapter, &holding);
-}
-
-/* A QP can carry nothing before it is ready to receive. It begins with an ib_qp. */
-static void notrace owner_hook(unsigned long ip, unsigned long parent_ip,
-			       struct ftrace_ops *ops, struct ftrace_regs *regs)
-{
-	void *first = (void *)ftrace_regs_get_argument(regs, 0);
-	void *second = (void *)ftrace_regs_get_argument(regs, 1);
-	const struct ib_qp_attr *attr = second;
-
 	rcu_read_lock();
-	if (hfi1_ip_is(ip, HFI1_OPEN_SHARE))
-		context_changed(second, first, true);
-	else if (hfi1_ip_is(ip, HFI1_CLOSE_SHARE))
-		context_changed(first, second, false);
-	else if (hfi1_ip_is(ip, HFI1_RESET_QP))
-		qp_changed(first, NULL);
-	else if (ftrace_regs_get_argument(regs, 2) & IB_QP_STATE &&
-		 attr->qp_state == IB_QPS_RTR)
-		qp_changed(first, attr);
+	adapter = opasnc_adapter_find(qp->device);
+	if (adapter) {
+		opasnc_holding_of_qp(&holding, qp, attr);
+		opasnc_owner_changed(adapter, &holding);
+	}
 	rcu_read_unlock();
 }
 
-int hfi1_owners_attach(struct opasnc_reason *why)
+void hfi1_on_share(const void *private, const void *rcd, bool opens)
 {
-	opasnc_driver_find_contexts();
-	return hfi1_hook(&owner_ops, owner_hook, HFI1_MODIFY_QP,
-			 HFI1_CLOSE_SHARE, why);
+	rcu_read_lock();
+	context_changed(private, rcd, opens);
+	rcu_read_unlock();
 }
 
-void hfi1_owners_detach(void)
+/* A QP can carry nothing before it is ready to receive. It begins with an ib_qp. */
+void hfi1_on_modify_qp(struct ib_qp *qp, const struct ib_qp_attr *attr,
+		       int mask)
 {
-	hfi1_unhook(&owner_ops);
+	if (mask & IB_QP_STATE && attr->qp_state == IB_QPS_RTR)
+		qp_changed(qp, attr);
+}
+
+void hfi1_on_reset_qp(struct ib_qp *qp)
+{
+	qp_changed(qp, NULL);
 }
 
 /* For the lowest share of a context that is not below @from. */

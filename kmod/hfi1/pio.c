@@ -13,39 +13,54 @@
 struct pio_send {
 	const void *pbuf;
 	struct opasnc_adapter *adapter; /* NULL once it is delivered */
+	struct pio_send *outer; /* the send that it has interrupted, or NULL */
 	u64 pbc;
 	u32 len; /* what the driver gives: the chip adds a 9B packet's ICRC */
 	struct hfi1_send pieces;
 };
 
+/*
+ * An interrupt leaves the stack as it found it, and touches no send but its own.
+ * So a send's later pieces are noted with interrupts on.
+ */
 struct pio_stack {
-	unsigned int depth;
+	struct pio_send *top;
 	struct pio_send level[PIO_MAX_DEPTH];
 };
 
 static struct pio_stack __percpu *stacks __read_mostly;
-static struct ftrace_ops pio_ops;
 
-static void pio_count(struct opasnc_adapter *adapter, enum opasnc_path path)
+static void pio_count(struct opasnc_adapter *adapter, enum opasnc_path path,
+		      const struct pio_send *outer)
 {
 	opasnc_count_path(adapter, path);
-	if (unlikely(__this_cpu_read(stacks->depth)))
+	if (unlikely(outer))
 		opasnc_count_path(adapter, OPASNC_PATH_PIO_NESTED);
 }
 
-static noinline void pio_whole(const void *dd, u64 pbc, const void *data,
-			       size_t dwords)
+static void pio_whole(struct opasnc_adapter *adapter, u64 pbc, const void *data,
+		      u32 len)
 {
-	struct opasnc_adapter *adapter = opasnc_adapter_find(dd);
-	const struct opasnc_span span = { data, dwords * 4 };
+	const struct opasnc_span span = { data, min(len, pbc_packet_len(pbc)) };
 	const struct opasnc_packet pkt = hfi1_outbound(pbc, &span, 1);
 
-	if (unlikely(!adapter)) {
-		hfi1_prove_adapter(dd, "pio_copy() is given no adapter");
-		return;
-	}
-	pio_count(adapter, OPASNC_PATH_PIO);
+	pio_count(adapter, OPASNC_PATH_PIO, __this_cpu_read(stacks->top));
 	opasnc_deliver(adapter, &pkt);
+}
+
+void notrace hfi1_on_pio_copy(const void *dd, u64 pbc, const void *data,
+			      size_t dwords)
+{
+	struct opasnc_adapter *adapter;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	adapter = opasnc_adapter_find(dd);
+	if (likely(adapter))
+		pio_whole(adapter, pbc, data, dwords * 4);
+	else
+		hfi1_prove_adapter(dd, "pio_copy() is given no adapter");
+	local_irq_restore(flags);
 }
 
 static noinline struct opasnc_adapter *pio_prove(const void *pbuf)
@@ -68,11 +83,17 @@ static struct opasnc_adapter *pio_adapter(const void *pbuf)
 	return opasnc_adapter_find(hfi1_ptr(hfi1_ptr(pbuf, PBUF_SC), SC_DD));
 }
 
-static noinline void pio_deliver(struct pio_send *send)
+static noinline void notrace pio_deliver(struct pio_send *send)
 {
-	if (send->adapter)
-		hfi1_send_deliver(send->adapter, send->pbc, &send->pieces, 0);
+	struct opasnc_adapter *adapter = send->adapter;
+	unsigned long flags;
+
+	if (!adapter)
+		return;
 	send->adapter = NULL;
+	local_irq_save(flags);
+	hfi1_send_deliver(adapter, send->pbc, &send->pieces, 0);
+	local_irq_restore(flags);
 }
 
 /*
@@ -87,95 +108,84 @@ static __always_inline void pio_add(struct pio_send *send, const void *data,
 		pio_deliver(send);
 }
 
-static void pio_start(const void *pbuf, u64 pbc, const void *data, size_t len)
+/* Interrupts are off. NULL if the send is not to be followed. */
+static __always_inline struct pio_send *pio_push(const void *pbuf)
 {
+	struct opasnc_adapter *adapter = pio_adapter(pbuf);
 	struct pio_stack *stack = this_cpu_ptr(stacks);
-	struct opasnc_adapter *adapter;
+	struct pio_send *outer = stack->top, *send = stack->level;
+
+	if (unlikely(!adapter))
+		return NULL;
+	pio_count(adapter, OPASNC_PATH_PIO_SEGMENTED, outer);
+	if (unlikely(outer)) {
+		send = outer + 1;
+		if (send == stack->level + PIO_MAX_DEPTH) {
+			opasnc_lose(adapter, SNC_OUTBOUND,
+				    OPASNC_LOST_UNREADABLE);
+			return NULL;
+		}
+	}
+	send->pbuf = pbuf;
+	send->adapter = adapter;
+	send->outer = outer;
+	stack->top = send;
+	return send;
+}
+
+void notrace hfi1_on_pio_start(const void *pbuf, u64 pbc, const void *data,
+			       size_t len)
+{
 	struct pio_send *send;
+	unsigned long flags;
 
 	if (unlikely(!READ_ONCE(hfi1_armed)))
 		return;
-	adapter = pio_adapter(pbuf);
-	if (!adapter)
+	local_irq_save(flags);
+	send = pio_push(pbuf);
+	local_irq_restore(flags);
+	if (unlikely(!send))
 		return;
-	pio_count(adapter, OPASNC_PATH_PIO_SEGMENTED);
-	if (unlikely(stack->depth == PIO_MAX_DEPTH)) {
-		opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_UNREADABLE);
-		return;
-	}
-
-	send = &stack->level[stack->depth++];
-	send->pbuf = pbuf;
-	send->adapter = adapter;
 	send->pbc = pbc;
 	send->len = pbc_packet_len(pbc) - (pbc & PBC_BYPASS ? 0 : OPA_ICRC_LEN);
 	hfi1_send_begin(&send->pieces);
 	pio_add(send, data, len);
 }
 
-/* The innermost send on this CPU, if that is the one in @pbuf. */
-static struct pio_send *pio_current(const void *pbuf)
+void notrace hfi1_on_pio_mid(const void *pbuf, const void *data, size_t len)
 {
-	struct pio_stack *stack = this_cpu_ptr(stacks);
+	struct pio_send *send = this_cpu_read(stacks->top);
 
-	if (!stack->depth || stack->level[stack->depth - 1].pbuf != pbuf)
-		return NULL;
-	return &stack->level[stack->depth - 1];
-}
-
-static void pio_mid(const void *pbuf, const void *data, size_t len)
-{
-	struct pio_send *send = pio_current(pbuf);
-
-	if (send)
+	if (likely(send && send->pbuf == pbuf))
 		pio_add(send, data, len);
 }
 
-static void pio_end(const void *pbuf)
+/* Not inline: most sends have been delivered, and then need no stack frame. */
+static noinline void pio_deliver_and_pop(struct pio_send *send)
 {
-	struct pio_send *send = pio_current(pbuf);
-
-	if (!send)
-		return;
 	pio_deliver(send);
-	__this_cpu_dec(stacks->depth);
+	this_cpu_write(stacks->top, send->outer);
 }
 
-#define ARG(n) ftrace_regs_get_argument(regs, n)
-#define PTR(n) ((const void *)ARG(n))
-
-static void notrace pio_hook(unsigned long ip, unsigned long parent_ip,
-			     struct ftrace_ops *ops, struct ftrace_regs *regs)
+void notrace hfi1_on_pio_end(const void *pbuf)
 {
-	unsigned long flags;
+	struct pio_send *send = this_cpu_read(stacks->top);
 
-	local_irq_save(flags);
-	if (hfi1_ip_is(ip, HFI1_PIO_MID))
-		pio_mid(PTR(0), PTR(1), ARG(2));
-	else if (hfi1_ip_is(ip, HFI1_PIO_START))
-		pio_start(PTR(0), ARG(1), PTR(2), ARG(3));
-	else if (hfi1_ip_is(ip, HFI1_PIO_END))
-		pio_end(PTR(0));
+	if (unlikely(!send || send->pbuf != pbuf))
+		return;
+	if (send->adapter)
+		pio_deliver_and_pop(send);
 	else
-		pio_whole(PTR(0), ARG(2), PTR(3), ARG(4));
-	local_irq_restore(flags);
+		this_cpu_write(stacks->top, send->outer);
 }
 
-int hfi1_pio_attach(struct opasnc_reason *why)
+int hfi1_pio_init(struct opasnc_reason *why)
 {
-	int err;
-
 	stacks = alloc_percpu(struct pio_stack);
-	if (!stacks)
-		return -ENOMEM;
-	err = hfi1_hook(&pio_ops, pio_hook, HFI1_PIO_COPY, HFI1_PIO_END, why);
-	if (err)
-		free_percpu(stacks);
-	return err;
+	return stacks ? 0 : -ENOMEM;
 }
 
-void hfi1_pio_detach(void)
+void hfi1_pio_exit(void)
 {
-	hfi1_unhook(&pio_ops);
 	free_percpu(stacks);
 }

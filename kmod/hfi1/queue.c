@@ -5,7 +5,7 @@
  * The chip puts entry n in slot n % N with sequence n % 13 + 1, and overwrites
  * it a lap later whether or not we have read it. So we copy, then check that the
  * chip had not come round, and only then publish. The job can write to its
- * queue: an entry is copied once, and none of its fields is trusted.
+ * queue: each byte of an entry is read once, and none of its fields is trusted.
  */
 #include "chip.h"
 #include "entry.h"
@@ -42,14 +42,16 @@ static u32 previous_slot(const struct hfi1_queue *q)
 	return slot_before(q, q->next.slot);
 }
 
+/* An entry is 64 or 128 bytes. */
 static u64 previous_checksum(const struct hfi1_queue *q)
 {
-	const u8 *entry = slot_entry(q, previous_slot(q));
+	const u64 *word = (const u64 *)slot_entry(q, previous_slot(q));
+	const u64 *end = word + q->entry_len / sizeof(*word);
 	u64 sum = 0;
-	u32 at;
 
-	for (at = 0; at < q->entry_len; at += sizeof(sum))
-		sum += READ_ONCE(*(const u64 *)(entry + at));
+	for (; word < end; word += 4)
+		sum += READ_ONCE(word[0]) + READ_ONCE(word[1]) +
+		       READ_ONCE(word[2]) + READ_ONCE(word[3]);
 	return sum;
 }
 
@@ -115,17 +117,23 @@ static u32 queue_locate(const struct hfi1_queue *q, bool *first_lap)
 }
 
 /* The RHF is written last, so only the slot before can vouch for an entry. */
-static bool queue_is_lapped(const struct hfi1_queue *q)
+static __always_inline bool queue_is_lapped(const struct hfi1_queue *q)
 {
 	/* Our copies come first. The chip's writes land in order. */
 	dma_rmb();
 	return slot_sequence(q, previous_slot(q)) != q->prev_sequence;
 }
 
+static void queue_set_backlog(struct hfi1_queue *q, u32 entries)
+{
+	q->backlog = entries;
+	q->marks.marks = ERF_MARK_POLLED | (entries ? ERF_MARK_BACKLOG : 0);
+}
+
 static void queue_count_backlog(struct hfi1_queue *q, u32 entries)
 {
 	entries = min(entries, q->backlog);
-	q->backlog -= entries;
+	queue_set_backlog(q, q->backlog - entries);
 	__this_cpu_add(q->tap->counts->backlog, entries);
 }
 
@@ -168,7 +176,7 @@ static void queue_catch_up(struct hfi1_queue *q)
 	chip = queue_locate(q, &first_lap);
 	if (first_lap) {
 		/* The driver has zeroed the queue, and the chip began again. */
-		q->backlog = 0;
+		queue_set_backlog(q, 0);
 		queue_seek(q, 0, true);
 		return;
 	}
@@ -185,11 +193,12 @@ static void queue_catch_up(struct hfi1_queue *q)
 }
 
 /* How far the eager ring moves from *@last to @rhf's buffer. */
-static u32 buffer_step(u32 *last, u64 rhf, u32 nr_buffers)
+static __always_inline u32 buffer_step(u32 *last, u64 rhf, u32 nr_buffers)
 {
 	u32 index = rhf_eager_index(rhf), from = *last;
 
-	if (!(rhf & RHF_USES_EAGER) || index >= nr_buffers)
+	if (likely(index == from) || !(rhf & RHF_USES_EAGER) ||
+	    index >= nr_buffers)
 		return 0;
 	*last = index;
 	return from == U32_MAX ? 0 : (index + nr_buffers - from) % nr_buffers;
@@ -197,9 +206,11 @@ static u32 buffer_step(u32 *last, u64 rhf, u32 nr_buffers)
 
 /*
  * The eager ring wraps on its own. Follow the later entries to see how far it
- * has gone: the chip may be writing one buffer past the last of them.
+ * has gone: the chip may be writing one buffer past the last of them. This
+ * may be asked twice of the same entry.
  */
-static bool queue_payload_survived(struct hfi1_queue *q, u64 rhf)
+static __always_inline bool queue_payload_survived(struct hfi1_queue *q,
+						   u64 rhf)
 {
 	u32 nr_buffers = hfi1_get(u16, q->rcd, RCD_EGR_ALLOCED), i;
 
@@ -220,7 +231,8 @@ static bool queue_payload_survived(struct hfi1_queue *q, u64 rhf)
 }
 
 /* Where @len bytes of payload lie, or NULL if not within an eager buffer. */
-static const u8 *queue_payload(const struct hfi1_queue *q, u64 rhf, u32 len)
+static __always_inline const u8 *queue_payload(const struct hfi1_queue *q,
+					       u64 rhf, u32 len)
 {
 	const struct eager_buffer *buffers = hfi1_ptr(q->rcd, RCD_EGR_TIDS);
 	u32 index = rhf_eager_index(rhf), offset = rhf_eager_offset(rhf);
@@ -239,21 +251,42 @@ static void drop_payload(struct opasnc_packet *pkt, struct opasnc_span *span)
 	span[1].len = 0;
 }
 
-static void queue_publish(struct hfi1_queue *q, const struct opasnc_packet *pkt)
+/*
+ * The usual case: nothing looks into the packet, so it is copied straight to the
+ * end of the open block, and appended once the copy is known to be good. If this
+ * returns false, the ring is as it was.
+ */
+static __always_inline bool queue_read_whole(struct hfi1_queue *q, u64 time)
 {
-	const struct erf_marks marks = {
-		.type = ERF_EXT_MARKS,
-		.marks = ERF_MARK_POLLED | (q->backlog ? ERF_MARK_BACKLOG : 0),
-		.context = cpu_to_be16(q->context),
-	};
-	u32 want = opasnc_tap_select(q->tap, pkt);
+	const u8 *rhf_addr = slot_entry(q, q->next.slot + 1) - RHF_LEN;
+	struct opasnc_ring_cpu *rc = opasnc_ring_here(q->tap->ring);
+	u64 rhf = le64_to_cpu(READ_ONCE(*(const __le64 *)rhf_addr));
+	struct opasnc_span span[2] = {};
+	struct opasnc_packet pkt;
+	u32 size;
 
-	if (want)
-		opasnc_tap_record(q->tap, pkt, want, &marks);
+	if (unlikely(!hfi1_inbound(&pkt, span, rhf_addr, rhf, q->entry_len)) ||
+	    !record_fits_whole(rc, &pkt, &q->marks) ||
+	    pkt.len > q->tap->snaplen)
+		return false;
+	span[1].data = queue_payload(q, rhf, span[1].len);
+	if (unlikely(!span[1].data && span[1].len))
+		return false;
+
+	size = record_whole_size(&pkt, &q->marks);
+	record_data(&pkt,
+		    record_begin(q->tap, &pkt, rc->pos, size, &q->marks, time),
+		    KEEP_ALL, rc->pos + size);
+	if (unlikely(!queue_payload_survived(q, rhf) || queue_is_lapped(q))) {
+		memset(rc->pos, 0, size);
+		return false;
+	}
+	record_append(q->tap, rc, SNC_INBOUND, size, time);
+	return true;
 }
 
 /* Copy out the next entry and publish it. False if the chip got there first. */
-static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
+static noinline bool queue_read_any(struct hfi1_queue *q, u8 *bounce, u64 *time)
 {
 	u8 entry[ENTRY_MAX_LEN] __aligned(8);
 	const u8 *rhf_addr = entry + q->entry_len - RHF_LEN;
@@ -261,10 +294,9 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 	struct opasnc_packet pkt;
 	const u8 *payload;
 	bool valid;
+	u32 want;
 	u64 rhf;
 
-	/* The entry is read after the sequence that announced it. */
-	dma_rmb();
 	memcpy(entry, slot_entry(q, q->next.slot), q->entry_len);
 	rhf = le64_to_cpup((const __le64 *)rhf_addr);
 	valid = hfi1_inbound(&pkt, span, rhf_addr, rhf, q->entry_len);
@@ -272,44 +304,87 @@ static bool queue_read_entry(struct hfi1_queue *q, u8 *bounce)
 	payload = queue_payload(q, rhf, span[1].len);
 	span[1].data = bounce;
 	if (payload)
-		memcpy(bounce, payload,
-		       min(span[1].len,
-			   opasnc_tap_wanted_len(q->tap, SNC_INBOUND, rhf,
-						 span[0])));
+		copy_span(bounce, payload,
+			  min(span[1].len,
+			      opasnc_tap_wanted_len(q->tap, SNC_INBOUND, rhf,
+						    span[0])));
 	if (!queue_payload_survived(q, rhf) || !payload)
 		drop_payload(&pkt, span);
 	if (queue_is_lapped(q))
 		return false;
 
-	opasnc_count_path(q->tap->adapter, OPASNC_PATH_RX_USER);
-	if (valid)
-		queue_publish(q, &pkt);
-	else
+	if (!valid) {
 		opasnc_tap_lose(q->tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
+		return true;
+	}
+	want = opasnc_tap_select(q->tap, &pkt);
+	if (want)
+		*time = opasnc_tap_record(q->tap, &pkt, want, &q->marks, *time);
 	return true;
+}
+
+/* How many entries have arrived, up to @most. */
+static u32 queue_count_new(const struct hfi1_queue *q, u32 most)
+{
+	struct queue_cursor at = q->next;
+	u32 count = 0;
+
+	/* Entries arrive in order, so in a busy queue one look does. */
+	if (at.slot + most <= q->nr_entries &&
+	    slot_sequence(q, at.slot) == at.sequence &&
+	    slot_sequence(q, at.slot + most - 1) ==
+		    (at.sequence + most - 2) % RHF_SEQUENCES + 1)
+		return most;
+	for (; count < most && slot_sequence(q, at.slot) == at.sequence;
+	     count++)
+		cursor_step(q, &at);
+	return count;
+}
+
+/*
+ * All @count had arrived when the clock is read, so one reading does for them.
+ * Returns how many were tried.
+ */
+static u32 queue_read_new(struct hfi1_queue *q, u8 *bounce, u32 count)
+{
+	u64 time = opasnc_ring_now(q->tap->ring);
+	u32 done;
+
+	/* An entry is read after the sequence that announced it. */
+	dma_rmb();
+	for (done = 0; done < count; done++) {
+		if ((q->tap->selects || !queue_read_whole(q, time)) &&
+		    !queue_read_any(q, bounce, &time)) {
+			queue_catch_up(q);
+			return done + 1;
+		}
+		opasnc_count_path(q->tap->adapter, OPASNC_PATH_RX_USER);
+		if (unlikely(q->backlog))
+			queue_count_backlog(q, 1);
+		q->prev_sequence = q->next.sequence;
+		cursor_step(q, &q->next);
+	}
+	return done;
 }
 
 u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
 {
-	u32 done;
+	u32 done = 0;
 
 	queue_check_period(q);
-	for (done = 0; done < budget; done++) {
-		if (slot_sequence(q, q->next.slot) != q->next.sequence) {
+	while (done < budget) {
+		u32 count = queue_count_new(q, budget - done);
+
+		if (!count) {
 			if (queue_is_lapped(q))
 				queue_catch_up(q);
 			else
 				q->caught_up = ktime_get_ns();
-			if (slot_sequence(q, q->next.slot) != q->next.sequence)
-				break;
+			count = queue_count_new(q, budget - done);
 		}
-		if (!queue_read_entry(q, bounce)) {
-			queue_catch_up(q);
-			continue;
-		}
-		queue_count_backlog(q, 1);
-		q->prev_sequence = q->next.sequence;
-		cursor_step(q, &q->next);
+		if (!count)
+			break;
+		done += queue_read_new(q, bounce, count);
 	}
 	if (done)
 		q->prev_checksum = previous_checksum(q);
@@ -329,7 +404,8 @@ bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap, u32 context,
 		.entries = hfi1_ptr(rcd, RCD_HDRQ),
 		.nr_entries = set.nr_entries,
 		.entry_len = set.entry_len,
-		.context = context,
+		.marks = { ERF_EXT_MARKS, ERF_MARK_POLLED,
+			   cpu_to_be16(context) },
 		.caught_up = ktime_get_ns(),
 	};
 	/* With a multiple of 13 entries, every lap would look the same. */
@@ -340,7 +416,7 @@ bool hfi1_queue_open(struct hfi1_queue *q, struct opasnc_tap *tap, u32 context,
 	q->rcd = rcd;
 	chip = queue_locate(q, &first_lap);
 	if (start == QUEUE_FROM_OLDEST)
-		q->backlog = first_lap ? chip : q->nr_entries - 1;
+		queue_set_backlog(q, first_lap ? chip : q->nr_entries - 1);
 	queue_seek(q, chip + queue_period(q) - q->backlog, first_lap);
 	return true;
 }

@@ -20,7 +20,7 @@ struct queue_cursor {
  * @entries: the header queue
  * @nr_entries: its length
  * @entry_len: bytes in an entry
- * @context: the context's number
+ * @marks: for the record of @next
  * @next: the entry to read next
  * @prev_sequence: the sequence in the slot before it, until the chip laps us
  * @prev_checksum: of that slot's words, when we last looked
@@ -37,7 +37,7 @@ struct hfi1_queue {
 	const u8 *entries;
 	u32 nr_entries;
 	u32 entry_len;
-	u32 context;
+	struct erf_marks marks;
 
 	struct queue_cursor next;
 	u32 prev_sequence;

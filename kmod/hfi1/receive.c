@@ -6,19 +6,6 @@
 #include "entry.h"
 #include "layout.h"
 
-static struct ftrace_ops receive_ops;
-
-static enum opasnc_path receive_path(unsigned long ip)
-{
-	int path = OPASNC_PATH_RX_VERBS + 1;
-
-	if (likely(hfi1_ip_is(ip, HFI1_RECEIVE_FIRST)))
-		return OPASNC_PATH_RX_VERBS;
-	while (path < HFI1_RECEIVE_LAST && !hfi1_ip_is(ip, path))
-		path++;
-	return path;
-}
-
 static bool rhf_fits_path(u64 rhf, enum opasnc_path path)
 {
 	static const u8 types[] = {
@@ -121,6 +108,19 @@ static __always_inline bool receive_view(const void *packet,
 			    hfi1_get(u8, packet, PACKET_RSIZE) * 4);
 }
 
+/* Can the filter be seen to reject the packet, at a glance at its header? */
+static __always_inline bool receive_is_unwanted(const struct opasnc_tap *tap,
+						const void *packet)
+{
+	const u8 *rhf_addr = hfi1_ptr(packet, PACKET_RHF_ADDR);
+	u64 rhf = le64_to_cpup((const __le64 *)rhf_addr);
+	struct opasnc_span header = {};
+
+	return hfi1_header(&header, rhf_addr, rhf,
+			   hfi1_get(u8, packet, PACKET_RSIZE) * 4) &&
+	       !(opasnc_possible_layers(SNC_INBOUND, rhf, header) & tap->needs);
+}
+
 /*
  * Each of the next three makes its own view. Where no call is given one, it
  * stays in registers, and the compiler works out only the parts that are used.
@@ -131,27 +131,12 @@ static noinline void receive_deliver(struct opasnc_tap *tap, const void *packet)
 	struct opasnc_packet pkt;
 
 	if (receive_view(packet, &pkt, span))
-		opasnc_tap_deliver(tap, &pkt);
+		opasnc_tap_deliver(tap, &pkt, NULL);
 	else
 		opasnc_tap_lose(tap, SNC_INBOUND, OPASNC_LOST_UNREADABLE, 1);
 }
 
-static __always_inline void receive_filter(struct opasnc_tap *tap,
-					   const void *packet)
-{
-	struct opasnc_span span[2] = {};
-	struct opasnc_packet pkt;
-
-	if (likely(receive_view(packet, &pkt, span)) &&
-	    !(opasnc_possible_layers(SNC_INBOUND, pkt.word, span[0]) &
-	      tap->needs))
-		opasnc_tap_filtered(tap, SNC_INBOUND);
-	else
-		receive_deliver(tap, packet);
-}
-
-static __always_inline void receive_record(struct opasnc_tap *tap,
-					   const void *packet)
+static noinline void receive_record(struct opasnc_tap *tap, const void *packet)
 {
 	u64 time = opasnc_ring_now(tap->ring);
 	struct opasnc_span span[2] = {};
@@ -161,6 +146,17 @@ static __always_inline void receive_record(struct opasnc_tap *tap,
 		__opasnc_tap_record(tap, &pkt, tap->snaplen, NULL, time);
 	else
 		receive_deliver(tap, packet);
+}
+
+static __always_inline bool receive_whole(struct opasnc_tap *tap,
+					  const void *packet)
+{
+	u64 time = opasnc_ring_now(tap->ring);
+	struct opasnc_span span[2] = {};
+	struct opasnc_packet pkt;
+
+	return likely(receive_view(packet, &pkt, span)) &&
+	       opasnc_tap_record_whole(tap, &pkt, time);
 }
 
 static __always_inline void receive(const void *packet, enum opasnc_path path)
@@ -177,33 +173,24 @@ static __always_inline void receive(const void *packet, enum opasnc_path path)
 		return;
 
 	opasnc_count_path(adapter, path);
+	tap = READ_ONCE(adapter->whole_tap);
+	if (tap && likely(receive_whole(tap, packet)))
+		return;
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
-		if (tap->selects)
-			receive_filter(tap, packet);
+		if (tap->needs != U32_MAX && receive_is_unwanted(tap, packet))
+			opasnc_tap_filtered(tap, SNC_INBOUND);
+		else if (tap->selects)
+			receive_deliver(tap, packet);
 		else
 			receive_record(tap, packet);
 	}
 }
 
-static void notrace receive_hook(unsigned long ip, unsigned long parent_ip,
-				 struct ftrace_ops *ops,
-				 struct ftrace_regs *regs)
+void notrace hfi1_on_receive(const void *packet, enum opasnc_path path)
 {
 	unsigned long flags;
 
 	local_irq_save(flags);
-	receive((const void *)ftrace_regs_get_argument(regs, 0),
-		receive_path(ip));
+	receive(packet, path);
 	local_irq_restore(flags);
-}
-
-int hfi1_receive_attach(struct opasnc_reason *why)
-{
-	return hfi1_hook(&receive_ops, receive_hook, HFI1_RECEIVE_FIRST,
-			 HFI1_RECEIVE_LAST, why);
-}
-
-void hfi1_receive_detach(void)
-{
-	hfi1_unhook(&receive_ops);
 }

@@ -10,6 +10,7 @@
 #include <linux/hash.h>
 
 #include "chip.h"
+#include "dma.h"
 #include "layout.h"
 
 #define DESC0_LAST BIT_ULL(62)
@@ -60,7 +61,8 @@ static noinline void ahg_update_four(struct sdma_shadow *shadow, u64 desc0,
 	ahg_update(shadow, upper_32_bits(desc0));
 	ahg_update(shadow, lower_32_bits(desc1));
 	ahg_update(shadow, upper_32_bits(desc1));
-	shadow->updates--;
+	if (!--shadow->updates)
+		shadow->next = SDMA_DATA;
 }
 
 /* Updates apply to a copy: the stored header stays as it was. */
@@ -71,6 +73,8 @@ static noinline void ahg_begin(struct sdma_shadow *shadow, u64 desc1)
 	memcpy(shadow->header, shadow->slots[shadow->slot], AHG_HEADER_LEN);
 	ahg_update(shadow, upper_32_bits(desc1));
 	shadow->updates = shadow->mode - AHG_UPDATE;
+	if (shadow->updates)
+		shadow->next = SDMA_UPDATES;
 	hfi1_send_add(&shadow->pieces, shadow->header, dwords * 4);
 }
 
@@ -99,7 +103,7 @@ static u32 sdma_wanted_len(const struct opasnc_adapter *adapter,
 
 	if (unlikely(first.len < PBC_LEN))
 		return U32_MAX;
-	memcpy(&pbc, first.data, PBC_LEN);
+	__builtin_memcpy(&pbc, first.data, PBC_LEN);
 	first.data += PBC_LEN;
 	first.len -= PBC_LEN;
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node)
@@ -109,31 +113,62 @@ static u32 sdma_wanted_len(const struct opasnc_adapter *adapter,
 	return PBC_LEN + wanted;
 }
 
-/* Translating an address is dear, so stop where the captures' interest does. */
-static void sdma_add_data(const struct opasnc_adapter *adapter,
-			  struct sdma_shadow *shadow, u64 desc0)
+static noinline bool sdma_wants_more(const struct opasnc_adapter *adapter,
+				     struct sdma_shadow *shadow)
+{
+	const struct hfi1_send *pieces = &shadow->pieces;
+
+	if (!shadow->wanted)
+		shadow->wanted = sdma_wanted_len(adapter, pieces->span[0]);
+	return pieces->bytes < shadow->wanted ||
+	       (shadow->mode == AHG_STORE && pieces->bytes < AHG_HEADER_LEN);
+}
+
+/*
+ * Translating an address is dear, so stop where the captures' interest does.
+ * With no IOMMU, asking that costs more than one page does.
+ */
+static __always_inline void sdma_add_page(const struct opasnc_adapter *adapter,
+					  struct sdma_shadow *shadow, u64 dma,
+					  u32 len)
 {
 	struct hfi1_send *pieces = &shadow->pieces;
-	u64 dma = FIELD_GET(DESC0_ADDRESS, desc0);
-	u32 left = FIELD_GET(DESC0_LEN, desc0);
+	const void *data = NULL;
 
-	while (left && !pieces->cut) {
-		u32 len = min_t(u32, left, PAGE_SIZE - offset_in_page(dma));
-		const void *data = NULL;
-
-		if (pieces->nr_spans == 1)
-			shadow->wanted =
-				sdma_wanted_len(adapter, pieces->span[0]);
-		if (!pieces->nr_spans || pieces->bytes < shadow->wanted ||
-		    (shadow->mode == AHG_STORE &&
-		     pieces->bytes < AHG_HEADER_LEN))
-			data = hfi1_dma_to_virt(adapter->chip, dma);
-		if (!data)
-			pieces->cut = true;
+	if (!pieces->nr_spans || likely(READ_ONCE(adapter->whole_tap)) ||
+	    (pieces->nr_spans == 1 && !adapter->chip->domain) ||
+	    sdma_wants_more(adapter, shadow))
+		data = hfi1_dma_to_virt(adapter->chip->domain, dma);
+	if (likely(data))
 		hfi1_send_add(pieces, data, len);
+	else
+		pieces->cut = true;
+}
+
+static noinline void sdma_add_pages(const struct opasnc_adapter *adapter,
+				    struct sdma_shadow *shadow, u64 dma,
+				    u32 left)
+{
+	while (left && !shadow->pieces.cut) {
+		u32 len = min_t(u32, left, PAGE_SIZE - offset_in_page(dma));
+
+		sdma_add_page(adapter, shadow, dma, len);
 		dma += len;
 		left -= len;
 	}
+}
+
+static __always_inline void sdma_add_data(const struct opasnc_adapter *adapter,
+					  struct sdma_shadow *shadow, u64 desc0)
+{
+	u64 dma = FIELD_GET(DESC0_ADDRESS, desc0);
+	u32 len = FIELD_GET(DESC0_LEN, desc0);
+
+	if (likely(len && offset_in_page(dma) + len <= PAGE_SIZE &&
+		   !shadow->pieces.cut))
+		sdma_add_page(adapter, shadow, dma, len);
+	else
+		sdma_add_pages(adapter, shadow, dma, len);
 }
 
 /* A header that crosses a page can leave the PBC in two pieces. */
@@ -183,26 +218,31 @@ static u32 sdma_sender(u64 pbc)
 	return task_tgid_nr(current);
 }
 
-static void sdma_finish(struct opasnc_adapter *adapter,
-			struct sdma_shadow *shadow)
+/* False if the packet's header is unknown. */
+static noinline bool ahg_finish(struct opasnc_adapter *adapter,
+				struct sdma_shadow *shadow)
+{
+	if (shadow->mode == AHG_STORE) {
+		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_STORE);
+		ahg_store(shadow);
+		return true;
+	}
+	opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_UPDATE);
+	return shadow->stored & BIT(shadow->slot);
+}
+
+static __always_inline void sdma_finish(struct opasnc_adapter *adapter,
+					struct sdma_shadow *shadow)
 {
 	struct hfi1_send *pieces = &shadow->pieces;
 	u64 pbc;
 
 	if (likely(shadow->mode == AHG_NONE)) {
 		opasnc_count_path(adapter, OPASNC_PATH_SDMA);
-	} else if (shadow->mode == AHG_STORE) {
-		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_STORE);
-		ahg_store(shadow);
-	} else {
-		opasnc_count_path(adapter, OPASNC_PATH_SDMA_AHG_UPDATE);
-		if (!(shadow->stored & BIT(shadow->slot))) {
-			opasnc_lose(adapter, SNC_OUTBOUND,
-				    OPASNC_LOST_NO_HEADER);
-			return;
-		}
+	} else if (!ahg_finish(adapter, shadow)) {
+		opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_NO_HEADER);
+		return;
 	}
-
 	if (unlikely(pieces->bytes < PBC_LEN)) {
 		opasnc_lose(adapter, SNC_OUTBOUND, OPASNC_LOST_UNREADABLE);
 		return;
@@ -211,34 +251,44 @@ static void sdma_finish(struct opasnc_adapter *adapter,
 	hfi1_send_deliver(adapter, pbc, pieces, sdma_sender(pbc));
 }
 
+static __always_inline void sdma_begin(const struct opasnc_adapter *adapter,
+				       struct sdma_shadow *shadow, u64 desc0,
+				       u64 desc1)
+{
+	if (unlikely(!READ_ONCE(hfi1_armed))) {
+		shadow->next = SDMA_UNFOLLOWED;
+		return;
+	}
+	shadow->next = SDMA_DATA;
+	shadow->wanted = 0;
+	shadow->mode = FIELD_GET(DESC1_MODE, desc1);
+	shadow->slot = FIELD_GET(DESC1_SLOT, desc1);
+	hfi1_send_begin(&shadow->pieces);
+	if (unlikely(shadow->mode >= AHG_UPDATE))
+		ahg_begin(shadow, desc1);
+	else
+		sdma_add_data(adapter, shadow, desc0);
+}
+
 /*
  * A descriptor of updates can look like a first one but never like a last one,
  * so packets are told apart by their ends.
  */
-static void sdma_descriptor(struct opasnc_adapter *adapter,
-			    struct sdma_shadow *shadow, u64 desc0, u64 desc1)
+static __always_inline void sdma_descriptor(struct opasnc_adapter *adapter,
+					    struct sdma_shadow *shadow,
+					    u64 desc0, u64 desc1)
 {
-	bool first = !shadow->open;
-
-	shadow->open = !(desc0 & DESC0_LAST);
-	if (first) {
-		shadow->following = READ_ONCE(hfi1_armed);
-		shadow->mode = FIELD_GET(DESC1_MODE, desc1);
-		shadow->slot = FIELD_GET(DESC1_SLOT, desc1);
-		shadow->updates = 0;
-		hfi1_send_begin(&shadow->pieces);
-	}
-	if (unlikely(!shadow->following))
-		return;
-
-	if (first && shadow->mode >= AHG_UPDATE)
-		ahg_begin(shadow, desc1);
-	else if (shadow->updates)
-		ahg_update_four(shadow, desc0, desc1);
-	else
+	if (shadow->next == SDMA_FIRST)
+		sdma_begin(adapter, shadow, desc0, desc1);
+	else if (likely(shadow->next == SDMA_DATA))
 		sdma_add_data(adapter, shadow, desc0);
-	if (!shadow->open)
+	else if (shadow->next == SDMA_UPDATES)
+		ahg_update_four(shadow, desc0, desc1);
+	if (!(desc0 & DESC0_LAST))
+		return;
+	if (likely(shadow->next != SDMA_UNFOLLOWED))
 		sdma_finish(adapter, shadow);
+	shadow->next = SDMA_FIRST;
 }
 
 static noinline struct sdma_shadow *sdma_new_shadow(struct opasnc_chip *chip)
@@ -252,8 +302,8 @@ static noinline struct sdma_shadow *sdma_new_shadow(struct opasnc_chip *chip)
 }
 
 /* Only the holder of an engine's lock touches that engine's slot. */
-static struct sdma_shadow *sdma_shadow(struct opasnc_chip *chip,
-				       const void *sde)
+static noinline struct sdma_shadow *sdma_find_shadow(struct opasnc_chip *chip,
+						     const void *sde)
 {
 	u32 at = hash_ptr(sde, ENGINE_HASH_BITS), tries;
 
@@ -303,32 +353,27 @@ static noinline bool sdma_prove(const void *sde, u64 desc0, u64 desc1,
 	return true;
 }
 
-static noinline bool sdma_prove_pointer(const void *sde, const u64 *desc,
-					u16 index, const void *slot)
-{
-	u64 words[2];
-
-	if (hfi1_read(words, desc, sizeof(words)))
-		return sdma_prove(sde, words[0], words[1], index, slot);
-	hfi1_layout_failed(NOT_IN_RING);
-	return false;
-}
-
-static void sdma_trace(const void *sde, u64 desc0, u64 desc1)
+static __always_inline void sdma_trace(const void *sde, u64 desc0, u64 desc1)
 {
 	struct opasnc_adapter *adapter =
 		opasnc_adapter_find(hfi1_ptr(sde, SDE_DD));
+	const struct sdma_engine_slot *slot;
 	struct sdma_shadow *shadow;
 
 	if (unlikely(!adapter || !adapter->chip))
 		return;
-	shadow = sdma_shadow(adapter->chip, sde);
+	slot = &adapter->chip->engines[hash_ptr(sde, ENGINE_HASH_BITS)];
+	shadow = likely(READ_ONCE(slot->sde) == sde) ?
+			 slot->shadow :
+			 sdma_find_shadow(adapter->chip, sde);
 	if (likely(shadow))
 		sdma_descriptor(adapter, shadow, desc0, desc1);
 }
 
-static void sdma_words_probe(void *data, struct sdma_engine *sde, u64 desc0,
-			     u64 desc1, u16 index, void *slot)
+static noinline void notrace sdma_words_probe(void *data,
+					      struct sdma_engine *sde,
+					      u64 desc0, u64 desc1, u16 index,
+					      void *slot)
 {
 	unsigned long flags;
 
@@ -343,13 +388,14 @@ static void sdma_words_probe(void *data, struct sdma_engine *sde, u64 desc0,
 static void sdma_pointer_probe(void *data, struct sdma_engine *sde, u64 *desc,
 			       u16 index, void *slot)
 {
-	unsigned long flags;
+	u64 words[2];
 
-	local_irq_save(flags);
-	if (likely(READ_ONCE(hfi1_layout.sdma_proved)) ||
-	    sdma_prove_pointer(sde, desc, index, slot))
-		sdma_trace(sde, desc[0], desc[1]);
-	local_irq_restore(flags);
+	if (likely(READ_ONCE(hfi1_layout.sdma_proved)))
+		sdma_words_probe(data, sde, desc[0], desc[1], index, slot);
+	else if (hfi1_read(words, desc, sizeof(words)))
+		sdma_words_probe(data, sde, words[0], words[1], index, slot);
+	else
+		hfi1_layout_failed(NOT_IN_RING);
 }
 
 int hfi1_sdma_attach(struct opasnc_reason *why)
@@ -367,9 +413,4 @@ int hfi1_sdma_attach(struct opasnc_reason *why)
 		atomic_set(&chip->nr_shadows, 0);
 	}
 	return hfi1_hook_sdma(sdma_words_probe, sdma_pointer_probe, why);
-}
-
-void hfi1_sdma_detach(void)
-{
-	hfi1_unhook_sdma();
 }

@@ -54,19 +54,8 @@ hfi1_outbound(u64 pbc, const struct opasnc_span *span, u32 nr_spans)
 	};
 }
 
-/* @sender is the process of a job, or 0. */
-static inline void hfi1_send_deliver(struct opasnc_adapter *adapter, u64 pbc,
-				     const struct hfi1_send *send, u32 sender)
-{
-	struct opasnc_packet pkt =
-		hfi1_outbound(pbc, send->span, send->nr_spans);
-
-	if (unlikely(send->cut))
-		pkt.known = min(pkt.known, round_down(send->bytes, 4));
-	if (sender)
-		opasnc_deliver_from(adapter, &pkt, sender);
-	else
-		opasnc_deliver(adapter, &pkt);
-}
+/* Give it to all of the adapter's taps. @sender is the process of a job, or 0. */
+void hfi1_send_deliver(struct opasnc_adapter *adapter, u64 pbc,
+		       const struct hfi1_send *send, u32 sender);
 
 #endif /* OPASNC_HFI1_SEND_H */

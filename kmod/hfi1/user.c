@@ -55,7 +55,6 @@ struct bounce {
 
 static HLIST_HEAD(pollers);
 static struct bounce __percpu *bounces;
-static struct ftrace_ops user_ops;
 
 static u32 context_read(struct polled_context *context)
 {
@@ -121,18 +120,9 @@ static int poller_base(const struct opasnc_poller *poller, const void *dd)
 	return -ENODEV;
 }
 
-static void notrace user_hook(unsigned long ip, unsigned long parent_ip,
-			      struct ftrace_ops *ops, struct ftrace_regs *regs)
+static void tell_pollers(const void *rcd, bool opens)
 {
-	bool opens = hfi1_ip_is(ip, HFI1_RCVCTRL);
 	struct opasnc_poller *poller;
-	const void *rcd;
-
-	rcd = (const void *)(opens ? ftrace_regs_get_argument(regs, 2) :
-				     ftrace_regs_get_argument(regs, 0));
-	if (!rcd || (opens &&
-		     !(ftrace_regs_get_argument(regs, 1) & RCVCTRL_URGENT_ENB)))
-		return;
 
 	rcu_read_lock();
 	hlist_for_each_entry_rcu(poller, &pollers, node) {
@@ -143,6 +133,18 @@ static void notrace user_hook(unsigned long ip, unsigned long parent_ip,
 			context_event(poller, base + number, rcd, opens);
 	}
 	rcu_read_unlock();
+}
+
+void hfi1_on_rcvctrl(u32 op, const void *rcd)
+{
+	if (rcd && op & RCVCTRL_URGENT_ENB)
+		tell_pollers(rcd, true);
+}
+
+void hfi1_on_free_context(const void *rcd)
+{
+	if (rcd)
+		tell_pollers(rcd, false);
 }
 
 static u32 poller_poll(struct opasnc_poller *poller)
@@ -243,26 +245,6 @@ static int poller_check(const struct opasnc_tap *taps,
 	return 0;
 }
 
-static int user_attach(struct opasnc_reason *why)
-{
-	int err;
-
-	bounces = alloc_percpu(struct bounce);
-	if (!bounces)
-		return -ENOMEM;
-	err = hfi1_hook(&user_ops, user_hook, HFI1_RCVCTRL, HFI1_FREE_CONTEXT,
-			why);
-	if (err)
-		free_percpu(bounces);
-	return err;
-}
-
-static void user_detach(void)
-{
-	hfi1_unhook(&user_ops);
-	free_percpu(bounces);
-}
-
 struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 					  const struct opasnc_start *args,
 					  struct opasnc_reason *why)
@@ -291,12 +273,16 @@ struct opasnc_poller *opasnc_poller_start(struct opasnc_tap *taps,
 	if (poller->cpu >= 0)
 		err = set_cpus_allowed_ptr(poller->thread,
 					   cpumask_of(args->poll_cpu));
-	if (!err && hlist_empty(&pollers))
-		err = user_attach(why);
+	if (!err && hlist_empty(&pollers)) {
+		bounces = alloc_percpu(struct bounce);
+		err = bounces ? 0 : -ENOMEM;
+	}
 	if (err)
 		goto stop_thread;
 
 	hlist_add_head_rcu(&poller->node, &pollers);
+	/* A context's hook finds the poller, or else the scan finds its change. */
+	smp_mb();
 	poller_scan(poller, args->flags & OPASNC_F_BACKLOG ? QUEUE_FROM_OLDEST :
 							     QUEUE_FROM_NOW);
 	wake_up_process(poller->thread);
@@ -324,7 +310,7 @@ void opasnc_poller_stop(struct opasnc_poller *poller)
 	hlist_del_rcu(&poller->node);
 	synchronize_rcu();
 	if (hlist_empty(&pollers))
-		user_detach();
+		free_percpu(bounces);
 	put_task_struct(poller->thread);
 	kvfree(poller);
 }

@@ -7,7 +7,7 @@
  *
  *	drain		one producer, and a reader on another core
  *	interleave	the same, but the packets are two CPUs' in turn
- *	memcpy		no tap: copy the packets round a buffer of the ring's size
+ *	memcpy		no tap: copy the packets round as much memory as drain uses
  *	one, two	a producer's own time, alone and beside a second
  *	apart		the same for two producers that each have a ring
  *	merge-N		the reader's time, when N CPUs take turns at random
@@ -92,7 +92,7 @@ static void capture_open(struct capture *c)
 		errx(1, "out of memory");
 	c->adapter.paths = alloc_percpu_gfp(struct opasnc_path_counts, 0);
 	c->tap.adapter = &c->adapter;
-	hlist_add_head(&c->tap.node, &c->adapter.taps);
+	opasnc_tap_join(&c->tap);
 	blocks_init(&c->blocks, c->ring.data, c->ring.block_size,
 		    c->ring.nr_blocks);
 }
@@ -202,12 +202,14 @@ static u64 drain(struct capture *c, bool interleaved, const char *path)
 	return clock_ns(CLOCK_MONOTONIC) - began;
 }
 
+/* The reader is woken when a quarter of the ring is full, and gives that back. */
 static u64 copy(u8 *buffer)
 {
 	u64 began = clock_ns(CLOCK_MONOTONIC);
 
 	for (u64 n = 0; n < count; n++)
-		memcpy(buffer + n * size % RING_BYTES, packet_at(n), size);
+		memcpy(buffer + n * size % (RING_BYTES / 4), packet_at(n),
+		       size);
 	return clock_ns(CLOCK_MONOTONIC) - began;
 }
 

@@ -13,6 +13,9 @@
  *	poll			POLLIN: a quarter of the ring waits to be read,
  *					or free blocks are running out
  *				POLLPRI: a change of owner waits to be read
+ *				POLLMSG: since the last exchange, a packet was
+ *					captured or lost, or a port went up
+ *					or down or changed its LID
  *				POLLHUP: the capture has ended
  *				POLLERR: it has not started
  *	OPASNC_IOC_EXCHANGE	give blocks back, and take the filled ones
@@ -27,7 +30,8 @@
  * finished ERF records of type 28, in time order. A block that the reader has
  * taken is its own until it gives it back, which it may do in any order. When
  * no block is free, the new packet is counted as lost. A reader makes an
- * exchange on a timer too, since a quiet link raises no POLLIN.
+ * exchange on a timer too, since a few packets raise no POLLIN. It can do
+ * without that timer until POLLMSG.
  *
  * Reserved fields must be zero. A structure never changes: a new one gets a
  * new ioctl number.

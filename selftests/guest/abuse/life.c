@@ -33,11 +33,13 @@ static void on_alarm(int number)
 void case_wakeups(u32 count)
 {
 	struct pollfd waiter = { .events = POLLIN };
+	struct pollfd dozer = { .events = POLLMSG };
 	struct reader reader;
 	pthread_t sender;
 
 	reader_start(&reader, our_datagrams());
 	waiter.fd = reader.fd;
+	dozer.fd = reader.fd;
 	signal(SIGALRM, on_alarm);
 	ualarm(20000, 20000);
 	refused(poll(&waiter, 1, PATIENCE_MS), EINTR);
@@ -50,12 +52,15 @@ void case_wakeups(u32 count)
 	for (u32 i = 1; i <= count; i++) {
 		sem_post(&go);
 		usleep(random_below(&seed, 8000));
+		require(poll(&dozer, 1, PATIENCE_MS) == 1);
+		require(dozer.revents == POLLMSG);
 		require(poll(&waiter, 1, PATIENCE_MS) == 1);
 		require(waiter.revents == POLLIN);
 		reader_await(&reader, 17 * i);
 		reader_exchange(&reader);
 		require(reader.records == 17 * i);
 		reader_exchange(&reader);
+		require(!poll(&dozer, 1, 0));
 	}
 	reader.ended = true;
 	sem_post(&go);

@@ -22,10 +22,12 @@ static void start(unsigned int cpus, unsigned int nodes, u64 bytes)
 	if (opasnc_ring_init(&ring, bytes) ||
 	    opasnc_tap_init(&tap, &ring, NULL, &args, 0))
 		ksft_exit_fail_msg("out of memory\n");
+	opasnc_tap_join(&tap);
 }
 
 static void stop(void)
 {
+	opasnc_tap_leave(&tap);
 	opasnc_tap_destroy(&tap);
 	opasnc_ring_destroy(&ring);
 }
@@ -123,7 +125,8 @@ static bool is_local(const struct opasnc_block *block)
 {
 	size_t page = (size_t)block->index * ring.block_size / PAGE_SIZE;
 
-	return ring.pages[page] == alloc_pages_node(cpu_to_node(block->cpu));
+	return ring.pages[page] ==
+	       alloc_pages_node(cpu_to_node(block->cpu), 0, 0);
 }
 
 static void numa(void)
@@ -153,7 +156,7 @@ int main(void)
 {
 	ksft_print_header();
 	ksft_set_plan(8);
-	hlist_add_head(&tap.node, &adapter.taps);
+	tap.adapter = &adapter;
 	now_and_then(384, DEFAULT_RING);
 	now_and_then(512, DEFAULT_RING);
 	now_and_then(1024, DEFAULT_RING);

@@ -108,10 +108,38 @@ static bool restart_is_no_period(void)
 	return counts().inexact && !counts().lost[OPASNC_LOST_OVERRUN];
 }
 
+/* The first packet opens a block, into which the next would be copied directly. */
+static bool overwritten_payload_is_left_out(void)
+{
+	u8 payload[64];
+
+	start(0);
+	receive(1);
+	job_poll(&job);
+	for (int i = 0; i < JOB_ENTRIES * 3 / 4; i++)
+		job_receive(&job, 8192);
+	job_poll(&job);
+	memset(payload, 0x5a, sizeof(payload));
+	return counts().cut == QUEUE_BATCH &&
+	       counts().captured == 1 + QUEUE_BATCH &&
+	       !memmem(ring.data, opasnc_ring_bytes(&ring), payload,
+		       sizeof(payload));
+}
+
+static bool packet_stirs_the_ring(void)
+{
+	start(1);
+	if (opasnc_ring_stirred(&ring))
+		return false;
+	receive(1);
+	job_poll(&job);
+	return opasnc_ring_stirred(&ring);
+}
+
 int main(void)
 {
 	ksft_print_header();
-	ksft_set_plan(6);
+	ksft_set_plan(8);
 	nr_cpu_ids = 1;
 	adapter.paths = alloc_percpu_gfp(struct opasnc_path_counts, 0);
 	tap.adapter = &adapter;
@@ -132,5 +160,10 @@ int main(void)
 		half_written_entry_is_no_period(),
 		"an entry that is half overwritten is not taken for 13 laps\n");
 	ksft_test_result(restart_is_no_period(), "nor is a restarted queue\n");
+	ksft_test_result(
+		overwritten_payload_is_left_out(),
+		"a payload that was overwritten leaves no trace in the ring\n");
+	ksft_test_result(packet_stirs_the_ring(),
+			 "the first packet after a silence wakes the reader\n");
 	ksft_finished();
 }

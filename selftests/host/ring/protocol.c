@@ -264,7 +264,9 @@ static void run_seed(const struct opasnc_filter *filter)
 				  OPASNC_MIN_RING << random_below(&state, 5)));
 	require(!opasnc_tap_init(&tap, &ring, seed % 2 ? filter : NULL, &args,
 				 0));
+	opasnc_tap_join(&tap);
 	fibers_run(run_fiber, nr_producers + 1, seed);
+	opasnc_tap_leave(&tap);
 	opasnc_tap_destroy(&tap);
 	opasnc_ring_destroy(&ring);
 }
@@ -282,7 +284,7 @@ int main(void)
 	ksft_print_header();
 	ksft_set_plan(1);
 	nr_cpu_ids = MAX_PRODUCERS;
-	hlist_add_head(&tap.node, &adapter.taps);
+	tap.adapter = &adapter;
 	for (size_t i = 0; i < sizeof(bytes); i++)
 		bytes[i] = random_next(&seed) | 1;
 	for (seed = first; seed < first + count; seed++)

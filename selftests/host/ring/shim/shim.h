@@ -57,7 +57,8 @@ static inline u64 ktime_get_ns(void)
 #define clamp(x, low, high) min(max(x, low), high)
 #define clamp_t(type, x, low, high) clamp((type)(x), low, high)
 #define round_down(x, y) ((x) & -(y))
-#define rounddown_pow_of_two(n) BIT(63 - __builtin_clzl(n))
+#define ilog2(n) (63 - __builtin_clzl(n))
+#define rounddown_pow_of_two(n) BIT(ilog2(n))
 #define swap(a, b)                     \
 	do {                           \
 		__auto_type _x = &(a); \
@@ -67,6 +68,8 @@ static inline u64 ktime_get_ns(void)
 		*_y = _t;              \
 	} while (0)
 #define READ_ONCE(x) (shim_preempt(), __atomic_load_n(&(x), __ATOMIC_RELAXED))
+/* Only the lists need it, and they do not change while packets flow. */
+#define smp_store_release(p, v) (*(p) = (v))
 #define WRITE_ONCE(x, v) __atomic_store_n(&(x), v, __ATOMIC_RELAXED)
 
 static inline u64 min_not_zero(u64 a, u64 b)
@@ -193,6 +196,7 @@ struct irq_work {
 
 #define init_waitqueue_head(wait) sem_init(wait, 0, 0)
 #define wake_up_interruptible sem_post
+#define wake_up_interruptible_poll(...) ((void)0)
 #define init_irq_work(work, fn) ((work)->func = (fn))
 
 #define irq_work_sync(...) ((void)0)
@@ -207,17 +211,27 @@ static inline void irq_work_queue(struct irq_work *work)
 /* Memory. A page is only a token for its node: vmap() allocates. */
 typedef int gfp_t;
 
+struct page {
+	char token;
+};
+
 void *shim_zalloc(size_t size);
 
 #define GFP_KERNEL_ACCOUNT 0
+#define __GFP_COMP 0
+#define __GFP_NOMEMALLOC 0
 #define __GFP_NOWARN 0
+#define __GFP_RECLAIM 0
 #define __GFP_RETRY_MAYFAIL 0
+#define __GFP_THISNODE 0
 #define __GFP_ZERO 0
 #define PAGE_SIZE 4096
 #define kvcalloc(count, size, ...) calloc(count, size)
 #define kvfree free
-#define alloc_pages_node(node, ...) ((struct page *)&shim_cpus[node])
-#define put_page(...) ((void)0)
+#define alloc_pages_node(node, gfp, order) \
+	((void)(gfp), (void)(order), (struct page *)&shim_cpus[node])
+#define compound_order(...) 0
+#define put_page(page) ((void)(page))
 #define vmap(pages, count, ...) \
 	((void)(pages), shim_zalloc(PAGE_SIZE * (count)))
 #define vunmap free
@@ -225,17 +239,24 @@ void *shim_zalloc(size_t size);
 /* Lists, which must not change while packets flow. */
 struct hlist_node {
 	struct hlist_node *next;
+	struct hlist_head *head;
 };
 
 struct hlist_head {
 	struct hlist_node *first;
 };
 
-static inline void hlist_add_head(struct hlist_node *node,
-				  struct hlist_head *head)
+static inline void hlist_add_head_rcu(struct hlist_node *node,
+				      struct hlist_head *head)
 {
-	node->next = head->first;
+	*node = (struct hlist_node){ head->first, head };
 	head->first = node;
+}
+
+/* Only the first can be removed. */
+static inline void hlist_del_rcu(struct hlist_node *node)
+{
+	node->head->first = node->next;
 }
 
 #define hlist_for_each_entry_rcu_notrace(pos, head, member)                   \

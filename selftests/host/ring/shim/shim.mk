@@ -11,7 +11,7 @@ SHIM_CFLAGS := -fno-strict-aliasing -pthread -I$(TOP) -I$(TOP)/kmod \
 
 # shim.h stands for all of these, so they are empty.
 SHIM_HEADERS := $(patsubst %,$(OUTPUT)/shim/linux/%.h,cpu cpumask irq_work \
-	ktime log2 mm mutex percpu rculist sched sched/signal sizes slab smp \
+	ktime log2 mm mutex percpu poll rculist sched sched/signal sizes slab smp \
 	spinlock topology vmalloc)
 SHIM_DEPS := $(SHIM_SOURCES) $(SHIM_HEADERS) $(SHIM)/shim.h \
 	$(wildcard $(TOP)/kmod/*.h $(TOP)/kmod/*/*.h) \
