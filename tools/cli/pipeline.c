@@ -81,6 +81,8 @@ static struct source *open_live(const struct options *o,
 			     watch_has_keys(&o->watch),
 		.interval = o->watch.interval,
 		.early_counts = o->recording,
+		.needs_ticks = o->recording || o->files.duration ||
+			       o->files.period || o->files.size,
 		.drops_privilege = o->user,
 		.quiet = o->quiet,
 	};

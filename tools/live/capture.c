@@ -250,6 +250,12 @@ void capture_close(struct capture *capture)
 	close(capture->fd);
 }
 
+u64 capture_time(const struct capture *capture)
+{
+	return erf_time_from_ns(clock_ns(CLOCK_MONOTONIC) +
+				capture->args.clock_offset);
+}
+
 const char *capture_reason(const struct capture *capture,
 			   struct opasnc_reason *reason)
 {

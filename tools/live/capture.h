@@ -28,6 +28,9 @@ int capture_open(struct capture *capture, const struct live_config *config);
 int capture_open_idle(struct capture *capture, struct module *module);
 void capture_close(struct capture *capture);
 
+/* Now, as the module would stamp it. */
+u64 capture_time(const struct capture *capture);
+
 /* Why it could not start, or why it ended; "" if the module has no reason. */
 const char *capture_reason(const struct capture *capture,
 			   struct opasnc_reason *reason);

@@ -7,15 +7,12 @@
 #include "base/log.h"
 #include "live/census.h"
 #include "live/processes.h"
-#include "live/rdma.h"
+#include "live/survey.h"
 
 #define MAX_QPS BIT(18)
-#define FIRST_OWNED_QP 2 /* those below carry everyone's management packets */
 #define CHANGES_A_STEP 4096
 #define NSEC_PER_MS 1000000LL
 #define PATIENCE_NS (1000 * NSEC_PER_MS)
-/* Listing rdma_cm's ids again takes at most this share of the time. */
-#define RELIST_SHARE 20
 
 /* What the module said of a QP or a context; see struct opasnc_owner. */
 struct sighting {
@@ -51,9 +48,6 @@ struct qp {
 	bool is_told;
 };
 
-/* A survey takes these steps for each adapter. Ids lend QPs their addresses. */
-enum step { STEP_CONTEXTS, STEP_IDS, STEP_QPS, STEP_DONE };
-
 /**
  * struct census - one capture's
  * @capture: its device and adapters
@@ -64,15 +58,8 @@ enum step { STEP_CONTEXTS, STEP_IDS, STEP_QPS, STEP_DONE };
  * @changes: to be told at their times
  * @lids: by slot
  * @listening: by port: rdma_cm has listened on it
- * @survey: counts the surveys of everything
- * @step: what the survey is doing
- * @last_step: and where it stops
- * @slot: at which adapter
- * @list: the answer that is being read, or NULL
- * @share: the next share of a context to ask about
- * @has_seen_qps: it has come to the first of them
- * @began: when the step did, in nanoseconds
- * @relist_at: when the ids may be listed again
+ * @survey: of the QPs and contexts that were there already
+ * @surveys: counts those of everything
  * @new_ids: there may be some
  * @following: the module tells of changes
  * @last_change: the time of the latest
@@ -87,15 +74,8 @@ struct census {
 	u32 lids[OPASNC_MAX_ADAPTERS];
 	bool listening[BIT(16)];
 
-	u32 survey;
-	enum step step;
-	enum step last_step;
-	u32 slot;
-	struct mnl_socket *list;
-	u32 share;
-	bool has_seen_qps;
-	s64 began;
-	s64 relist_at;
+	struct survey survey;
+	u32 surveys;
 	bool new_ids;
 	bool following;
 	u64 last_change;
@@ -156,23 +136,11 @@ static struct sighting sight(struct census *c, const struct opasnc_owner *from)
 	return s;
 }
 
-static void close_list(struct census *c)
+static void survey_everything(struct census *c)
 {
-	if (c->list)
-		mnl_socket_close(c->list);
-	c->list = NULL;
-}
-
-static void begin_survey(struct census *c, enum step first, enum step last)
-{
-	close_list(c);
-	c->survey += first == STEP_CONTEXTS;
-	c->step = first;
-	c->last_step = last;
-	c->slot = 0;
-	c->share = 0;
-	c->began = clock_ns(CLOCK_MONOTONIC);
+	c->surveys++;
 	c->new_ids = false;
+	survey_begin(&c->survey, STEP_CONTEXTS, STEP_QPS);
 }
 
 static void take_change(struct census *c, const struct opasnc_owner *change)
@@ -183,7 +151,7 @@ static void take_change(struct census *c, const struct opasnc_owner *change)
 	c->last_change = s.time;
 	if (s.is.local.qp < FIRST_OWNED_QP)
 		return;
-	qp->changed = c->survey;
+	qp->changed = c->surveys;
 	if (!s.is.ended) {
 		qp->taken = s.time;
 		qp->id = (struct rdma_resource){};
@@ -205,7 +173,7 @@ static void changes_were_lost(struct census *c)
 		qp->id = (struct rdma_resource){};
 		add(&c->changes, &nobody);
 	}
-	begin_survey(c, STEP_CONTEXTS, STEP_QPS);
+	survey_everything(c);
 }
 
 static void take_changes(struct census *c)
@@ -223,29 +191,23 @@ static void take_changes(struct census *c)
 }
 
 /* What has not changed since the capture began has been so all along. */
-static bool survey_one(struct census *c, struct opasnc_owner *owner)
+static void got_owner(const struct opasnc_owner *owner, void *data)
 {
-	const struct opasnc_start *args = &c->capture->args;
-	struct sighting s;
+	struct census *c = data;
+	struct sighting s = sight(c, owner);
 
-	owner->adapter = args->adapters[c->slot];
-	if (ioctl(c->capture->fd, OPASNC_IOC_OWNER, owner))
-		return false;
-	s = sight(c, owner);
-	if (c->survey > 1)
-		s.time = erf_time_from_ns(clock_ns(CLOCK_MONOTONIC) +
-					  args->clock_offset);
+	if (c->surveys > 1)
+		s.time = capture_time(c->capture);
 	add(&c->found, &s);
-	return true;
 }
 
 /* One that has changed meanwhile may show its next holder; the change tells. */
 static void accept_found(struct census *c)
 {
-	u32 survey = c->survey;
+	u32 survey = c->surveys;
 
 	take_changes(c);
-	for (u32 i = 0; survey == c->survey && i < c->found.count; i++) {
+	for (u32 i = 0; survey == c->surveys && i < c->found.count; i++) {
 		const struct sighting *s = &c->found.at[i];
 		struct qp *qp = qp_of(c, s->slot, s->is.local.qp);
 
@@ -257,16 +219,6 @@ static void accept_found(struct census *c)
 	c->found.count = 0;
 }
 
-static void got_qp(const struct rdma_resource *listed, void *data)
-{
-	struct opasnc_owner owner = { .number = listed->local.qp };
-	struct census *c = data;
-
-	c->has_seen_qps = true;
-	if (owner.number >= FIRST_OWNED_QP)
-		survey_one(c, &owner);
-}
-
 static void got_id(const struct rdma_resource *id, void *data)
 {
 	struct census *c = data;
@@ -276,66 +228,12 @@ static void got_id(const struct rdma_resource *id, void *data)
 		c->listening[id->local.port] = true;
 	if (id->state != RDMA_ID_CONNECTED || !id->local.qp)
 		return;
-	qp = qp_of(c, c->slot, id->local.qp);
+	qp = qp_of(c, c->survey.slot, id->local.qp);
 	if (qp->id.state)
 		return;
 	qp->id = *id;
 	if (qp->told.time == qp->taken)
 		tell_again(c, qp);
-}
-
-/* False once the adapter has no more. */
-static bool read_list(struct census *c, enum rdma_nldev_command command,
-		      rdma_resource_fn *fn)
-{
-	if (!c->list)
-		c->list = rdma_ask(command, &c->capture->adapters[c->slot]);
-	if (c->list && rdma_read_resources(c->list, fn, c) > 0)
-		return true;
-	close_list(c);
-	return false;
-}
-
-static bool read_context(struct census *c)
-{
-	struct opasnc_owner owner = {
-		.flags = OPASNC_OWNER_CONTEXT,
-		.number = c->share / SUBCONTEXTS,
-		.subcontext = c->share % SUBCONTEXTS,
-	};
-	bool found = survey_one(c, &owner);
-
-	c->share = found ? owner.number * SUBCONTEXTS + owner.subcontext + 1 :
-			   0;
-	return found;
-}
-
-static void next_adapter(struct census *c)
-{
-	s64 now = clock_ns(CLOCK_MONOTONIC);
-
-	if (++c->slot < c->capture->args.nr_adapters)
-		return;
-	if (c->step == STEP_IDS)
-		c->relist_at = now + RELIST_SHARE * (now - c->began);
-	c->slot = 0;
-	c->began = now;
-	c->step = c->step == c->last_step ? STEP_DONE : c->step + 1;
-}
-
-static void survey_step(struct census *c)
-{
-	bool more;
-
-	if (c->step == STEP_CONTEXTS)
-		more = read_context(c);
-	else if (c->step == STEP_IDS)
-		more = read_list(c, RDMA_NLDEV_CMD_RES_CM_ID_GET, got_id);
-	else
-		more = read_list(c, RDMA_NLDEV_CMD_RES_QP_GET, got_qp);
-	if (!more)
-		next_adapter(c);
-	accept_found(c);
 }
 
 static void take_answers(struct census *c)
@@ -359,15 +257,17 @@ static bool work(struct census *c, s64 ms)
 		{ c->following ? c->capture->fd : -1, POLLIN | POLLPRI },
 		{ c->processes.waiting ? c->processes.answers : -1, POLLIN },
 	};
-	bool surveying = c->step != STEP_DONE;
+	bool surveying = c->survey.step != STEP_DONE;
 
 	if (poll(fds, ARRAY_SIZE(fds), surveying ? 0 : (int)ms) < 0)
 		return false;
 	if (fds[0].revents)
 		take_changes(c);
 	take_answers(c);
-	if (surveying)
-		survey_step(c);
+	if (surveying) {
+		survey_step(&c->survey);
+		accept_found(c);
+	}
 	c->following &= !(fds[0].revents & POLLHUP);
 	return !(fds[0].revents & (POLLIN | POLLHUP));
 }
@@ -384,6 +284,12 @@ void census_wait(struct census *c, int ms)
 
 	while (left > 0 && c->following && work(c, left))
 		left = ms_until(end);
+}
+
+bool census_is_idle(const struct census *c)
+{
+	return c->survey.step == STEP_DONE && !c->new_ids &&
+	       !c->processes.waiting && census_next_time(c) == UINT64_MAX;
 }
 
 /* How much longer it is worth waiting for the thread. */
@@ -405,14 +311,17 @@ void census_catch_up(struct census *c, enum census_effort effort)
 	s64 began;
 
 	take_changes(c);
-	if (c->new_ids && c->step == STEP_DONE && ms_until(c->relist_at) <= 0)
-		begin_survey(c, STEP_IDS, STEP_IDS);
+	if (c->new_ids && c->survey.step == STEP_DONE &&
+	    ms_until(c->survey.relist_at) <= 0) {
+		c->new_ids = false;
+		survey_begin(&c->survey, STEP_IDS, STEP_IDS);
+	}
 	if (effort == CENSUS_HASTY) {
 		work(c, 0);
 		return;
 	}
-	while (c->step != STEP_DONE && effort != CENSUS_PROCESSES &&
-	       !(effort == CENSUS_FIRST && c->has_seen_qps))
+	while (c->survey.step != STEP_DONE && effort != CENSUS_PROCESSES &&
+	       !(effort == CENSUS_FIRST && c->survey.has_seen_qps))
 		if (!work_on(c, 0))
 			return;
 	began = clock_ns(CLOCK_MONOTONIC);
@@ -500,8 +409,9 @@ struct census *census_open(const struct capture *capture)
 
 	c->capture = capture;
 	c->qps = (struct table){ sizeof(struct qp), MAX_QPS, table_evict_any };
+	c->survey = (struct survey){ capture, got_owner, got_id, c };
 	processes_init(&c->processes);
-	begin_survey(c, STEP_CONTEXTS, STEP_QPS);
+	survey_everything(c);
 	c->following = capture->ring;
 	if (!c->following ||
 	    !ioctl(capture->fd, OPASNC_IOC_NEXT_OWNER, &none) ||
@@ -517,7 +427,7 @@ struct census *census_open(const struct capture *capture)
 
 void census_close(struct census *c)
 {
-	close_list(c);
+	survey_end(&c->survey);
 	processes_free(&c->processes);
 	table_free(&c->qps);
 	free(c->found.at);

@@ -19,6 +19,9 @@ void census_close(struct census *census);
 /* Work until the ring needs reading, a signal comes, or @ms have passed. */
 void census_wait(struct census *census, int ms);
 
+/* There is nothing to do, or to tell, until the module has a change. */
+bool census_is_idle(const struct census *census);
+
 /* What to wait for, unless the ring needs reading first. */
 enum census_effort {
 	CENSUS_HASTY, /* nothing */

@@ -24,6 +24,7 @@
  * @poll_cpu: a CPU to spin on while reading them, or -1
  * @immediate: hand over each packet within milliseconds
  * @early_counts: yield ITEM_EARLY_COUNTS ahead of the packets
+ * @needs_ticks: something goes by the clock, so tick even on a silent link
  * @drops_privilege: so look at the jobs that are there before returning
  * @interval: an ERF time, or 0. A tick ends each one, and the capture.
  * @quiet: print nothing but errors
@@ -43,6 +44,7 @@ struct live_config {
 	int poll_cpu;
 	bool immediate;
 	bool early_counts;
+	bool needs_ticks;
 	bool drops_privilege;
 	u64 interval;
 	bool quiet;
