@@ -125,10 +125,15 @@ static noinline void put_each(struct learn *l, const struct batch *batch)
 
 static inline bool may_teach(const struct learn *l, const struct record *rec)
 {
+	const u8 *usual = record_usual(rec);
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
 
+	/* Of these only IPoIB teaches, and its header ends in two zeros. */
+	if (likely(usual) && (!opasnc_opcode(usual[OPA_9B_LEN])->opens ||
+			      usual[USUAL_LEN - 2] || usual[USUAL_LEN - 1]))
+		return false;
 	record_packet(rec, &span, &pkt);
 	opasnc_locate(&pkt, LAYER(IPOIB), &layers);
 	return packet_may_teach(&l->knowledge->names, &pkt, &layers);

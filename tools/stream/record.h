@@ -4,7 +4,7 @@
 #define STREAM_RECORD_H
 
 #include <opasnc/erf.h>
-#include <opasnc/packet.h>
+#include <opasnc/layers.h>
 
 struct record {
 	struct erf_header erf;
@@ -67,6 +67,29 @@ static inline void record_packet(const struct record *rec,
 		.len = len,
 		.known = span->len,
 	};
+}
+
+#define USUAL_LEN (OPA_9B_LEN + OPA_BTH_LEN + 4)
+
+/*
+ * The first USUAL_LEN bytes of a 9B packet of RC or UC with no GRH, marks or
+ * immediate data; NULL for any other. Code that every packet of a live capture
+ * passes can settle these without finding their layers.
+ */
+static inline const u8 *record_usual(const struct record *rec)
+{
+	const u32 unusual = LAYER(DETH) | LAYER(KDETH) | LAYER(IMM);
+	const struct snc_header *snc = (const void *)(rec + 1);
+	const u8 *data = (const u8 *)(snc + 1);
+
+	if (record_marks(rec) ||
+	    record_size(rec) < sizeof(*rec) + sizeof(*snc) + USUAL_LEN ||
+	    __be16_to_cpu(rec->erf.wlen) < sizeof(*snc) + USUAL_LEN ||
+	    snc_is_bypass(snc->direction, __le64_to_cpu(snc->word)) ||
+	    (data[1] & 3) != 2 ||
+	    opasnc_opcode(data[OPA_9B_LEN])->layers & unusual)
+		return NULL;
+	return data;
 }
 
 static inline const struct record *record_at(const u8 *data)

@@ -319,15 +319,12 @@ static inline u32 word_at(const struct opasnc_packet *pkt, u32 at)
 }
 
 /* The bits that hold the LIDs, the kind of transport, and the QPs. */
-static inline struct shape shape_of(const struct record *rec, bool qps)
+static inline struct shape shape_in(const struct record *rec,
+				    const struct opasnc_packet pkt,
+				    const struct opasnc_layers layers, bool qps)
 {
-	struct opasnc_layers layers;
-	struct opasnc_packet pkt;
-	struct opasnc_span span;
 	struct shape shape;
 
-	record_packet(rec, &span, &pkt);
-	opasnc_locate(&pkt, 0, &layers);
 	shape.port = port_key(&rec->host, rec->erf.flags) | (u64)pkt.direction
 								    << 60;
 	shape.lids = pair(word_at(&pkt, 0), word_at(&pkt, 4));
@@ -349,12 +346,35 @@ static inline struct shape shape_of(const struct record *rec, bool qps)
 	return shape;
 }
 
+static inline struct shape shape_of(const struct record *rec, bool qps)
+{
+	struct opasnc_layers layers = { LAYER(9B) | LAYER(BTH), OPA_9B_LEN };
+	struct opasnc_packet pkt;
+	struct opasnc_span span;
+
+	record_packet(rec, &span, &pkt);
+	if (likely(record_usual(rec))) {
+		/* With these constant, few tests are left. */
+		span.len = USUAL_LEN;
+		pkt.known = USUAL_LEN;
+		return shape_in(rec, pkt, layers, qps);
+	}
+	opasnc_locate(&pkt, 0, &layers);
+	return shape_in(rec, pkt, layers, qps);
+}
+
+static inline bool is_same(struct shape a, struct shape b)
+{
+	return a.qps == b.qps && a.lids == b.lids && a.port == b.port;
+}
+
 __attribute__((flatten)) u64 facts_settled(struct facts *facts,
 					   const struct batch *batch, u64 bytes,
 					   struct facts_due *due)
 {
 	const u8 *end = batch->data + min(batch->size, bytes ?: 1);
 	const struct record *rec = batch_first(batch);
+	struct shape last = { UINT64_MAX }; /* which no packet has */
 	u64 count = 0;
 
 	due->count = 0;
@@ -362,13 +382,16 @@ __attribute__((flatten)) u64 facts_settled(struct facts *facts,
 		return batch->count;
 	for (; (const u8 *)rec < end; rec = record_next(rec), count++) {
 		const struct shape shape = shape_of(rec, facts->of_qps);
-		struct settled *slot =
-			&facts->settled[stir(shape.port + shape.qps * 65537,
-					     shape.lids) %
-					SETTLED_SLOTS];
+		struct settled *slot;
 
+		if (is_same(shape, last))
+			continue;
+		last = shape;
+		slot = &facts->settled[stir(shape.port + shape.qps * 65537,
+					    shape.lids) %
+				       SETTLED_SLOTS];
 		if (likely(slot->serial == facts->serial &&
-			   !memcmp(&slot->shape, &shape, sizeof(shape))))
+			   is_same(slot->shape, shape)))
 			continue;
 		find_due(facts, batch, rec, due);
 		if (due->count)
