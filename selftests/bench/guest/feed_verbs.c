@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: feed_verbs ud|uc SIZE COUNT [lost]
+ * usage: feed_verbs ud|uc SIZE COUNT [lost|apart]
  *
  * Send COUNT packets, each SIZE bytes on the wire, from hfi1_0 to hfi1_1, and
  * fail unless all arrive, or with "lost", unless all leave. Neither transport
  * has acknowledgements. The driver sends UD by SDMA, and UC by PIO up to its
- * piothreshold.
+ * piothreshold. With "apart" another processor receives, so it has to wait, and
+ * the times that it prints mean nothing.
  */
 #include <stdbool.h>
 #include <string.h>
@@ -148,7 +149,7 @@ int main(int argc, char **argv)
 	size_t len;
 
 	if (argc < 4 || atoi(argv[3]) % BURST)
-		errx(2, "usage: feed_verbs ud|uc SIZE COUNT [lost]");
+		errx(2, "usage: feed_verbs ud|uc SIZE COUNT [lost|apart]");
 	type = strcmp(argv[1], "ud") ? IBV_QPT_UC : IBV_QPT_UD;
 	len = atoi(argv[2]) - (type == IBV_QPT_UD ? UD_OVERHEAD : UC_OVERHEAD);
 
@@ -158,9 +159,9 @@ int main(int argc, char **argv)
 	end_connect(&from, &to);
 	end_connect(&to, &from);
 	prepare_sends();
-	lost = argc > 4;
+	lost = argc > 4 && !strcmp(argv[4], "lost");
 	time_bursts(burst, atoi(argv[3]));
-	if (naps > atoi(argv[3]) / BURST / 4)
+	if ((argc == 4 || lost) && naps > atoi(argv[3]) / BURST / 4)
 		errx(1, "too many bursts had to wait: %d", naps);
 	return 0;
 }

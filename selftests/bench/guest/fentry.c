@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: fentry OBJECT SIZE
+ * usage: fentry OBJECT SIZE FILE
  *
- * Load fentry.bpf.c, and copy its records to standard output until SIGINT.
+ * Load fentry.bpf.c, and copy its records to FILE until SIGINT.
  */
 #include <err.h>
 #include <signal.h>
@@ -43,8 +43,10 @@ int main(int argc, char **argv)
 	struct ring_buffer *ring;
 	long count = 0;
 
-	if (argc != 3)
-		errx(2, "usage: fentry OBJECT SIZE");
+	if (argc != 4)
+		errx(2, "usage: fentry OBJECT SIZE FILE");
+	if (!freopen(argv[3], "w", stdout))
+		err(1, "%s", argv[3]);
 	/* stdio passes on a record that is larger than its buffer uncopied. */
 	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	ring = ring_buffer__new(load(argv[1], atoi(argv[2])), save, &count,
@@ -55,7 +57,7 @@ int main(int argc, char **argv)
 	fputs("listening on hfi1\n", stderr);
 	while (!stopping) {
 		ring_buffer__poll(ring, 250);
-		if (ring_buffer__consume(ring) < 0)
+		if (ring_buffer__consume(ring) < 0 || fflush(stdout))
 			err(1, "cannot write");
 	}
 	fprintf(stderr, "%ld packets captured\n", count);

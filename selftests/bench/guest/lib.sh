@@ -49,6 +49,10 @@ capture_start() {
 	sleep 2
 }
 
+tool_work() {
+	awk '{ sum += $1 } END { printf "%.0f\n", sum }' /proc/"$capture"/task/*/schedstat
+}
+
 capture_stop() {
 	kill -INT "$capture"
 	wait "$capture" || die "$(<capture.log)"
