@@ -109,7 +109,15 @@ static inline int opasnc_map_pages(struct vm_area_struct *vma,
 				   unsigned long address, struct page **pages,
 				   unsigned long count)
 {
-#ifdef HAVE_VM_INSERT_PAGES
+#if defined(PG_kmemcg)
+	/* Before 5.11 a page that is charged to a cgroup cannot be inserted. */
+	int err = 0;
+
+	for (; count && !err; count--, address += PAGE_SIZE)
+		err = remap_pfn_range(vma, address, page_to_pfn(*pages++),
+				      PAGE_SIZE, vma->vm_page_prot);
+	return err;
+#elif defined(HAVE_VM_INSERT_PAGES)
 	return vm_insert_pages(vma, address, pages, &count);
 #else
 	int err = 0;
