@@ -92,7 +92,6 @@ only_for_a_moment() {
 
 # The driver counts its QPs up in twos, and only a fresh one starts again.
 qp_is_used_again() {
-	lab sm stop
 	lab driver unload
 	lab driver load
 	fabric_up
