@@ -70,10 +70,17 @@ opasnc_adapter_find(const void *ibdev)
 	return NULL;
 }
 
+static __always_inline void opasnc_count_paths(struct opasnc_adapter *adapter,
+					       enum opasnc_path path,
+					       u32 packets)
+{
+	__this_cpu_add(adapter->paths->packets[path], packets);
+}
+
 static __always_inline void opasnc_count_path(struct opasnc_adapter *adapter,
 					      enum opasnc_path path)
 {
-	__this_cpu_inc(adapter->paths->packets[path]);
+	opasnc_count_paths(adapter, path, 1);
 }
 
 #endif /* OPASNC_ADAPTER_H */

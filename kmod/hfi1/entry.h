@@ -22,11 +22,11 @@ static inline bool hfi1_entry_len_is_valid(u32 len)
 	return len == 64 || len == ENTRY_MAX_LEN;
 }
 
-/* A sound verbs packet with a payload. */
-static __always_inline bool rhf_is_usual(u64 rhf)
+/* A sound packet of this type, with a payload. */
+static __always_inline bool rhf_is_usual(u64 rhf, enum rhf_type type)
 {
 	return (rhf & (RHF_ERRORS | RHF_USES_EAGER | 7 << RHF_TYPE_SHIFT)) ==
-	       (RHF_USES_EAGER | RHF_IB << RHF_TYPE_SHIFT);
+	       (RHF_USES_EAGER | type << RHF_TYPE_SHIFT);
 }
 
 /* The header of the entry whose RHF is at @rhf_addr. False if it lies outside. */
@@ -71,7 +71,9 @@ static __always_inline bool hfi1_inbound(struct opasnc_packet *pkt,
 	rest = len - header - OPA_ICRC_LEN;
 	span[1].len = 0;
 	*pkt = (struct opasnc_packet){ rhf, span, 2, SNC_INBOUND, len, len };
-	if (likely(rhf_is_usual(rhf) && rest >= 0)) {
+	if (likely((rhf_is_usual(rhf, RHF_IB) ||
+		    rhf_is_usual(rhf, RHF_EAGER)) &&
+		   rest >= 0)) {
 		span[1].len = rest;
 	} else if (rhf_is_damaged(rhf) || rest < 0) {
 		pkt->len = max(len, header + OPA_ICRC_LEN);

@@ -348,23 +348,25 @@ static u32 queue_count_new(const struct hfi1_queue *q, u32 most)
 static u32 queue_read_new(struct hfi1_queue *q, u8 *bounce, u32 count)
 {
 	u64 time = opasnc_ring_now(q->tap->ring);
+	const bool selects = q->tap->selects;
 	u32 done;
 
 	/* An entry is read after the sequence that announced it. */
 	dma_rmb();
 	for (done = 0; done < count; done++) {
-		if ((q->tap->selects || !queue_read_whole(q, time)) &&
-		    !queue_read_any(q, bounce, &time)) {
-			queue_catch_up(q);
-			return done + 1;
-		}
-		opasnc_count_path(q->tap->adapter, OPASNC_PATH_RX_USER);
+		if ((selects || !queue_read_whole(q, time)) &&
+		    !queue_read_any(q, bounce, &time))
+			break;
 		if (unlikely(q->backlog))
 			queue_count_backlog(q, 1);
 		q->prev_sequence = q->next.sequence;
 		cursor_step(q, &q->next);
 	}
-	return done;
+	opasnc_count_paths(q->tap->adapter, OPASNC_PATH_RX_USER, done);
+	if (likely(done == count))
+		return done;
+	queue_catch_up(q);
+	return done + 1;
 }
 
 u32 hfi1_queue_read(struct hfi1_queue *q, u8 *bounce, u32 budget)
