@@ -123,16 +123,27 @@ static noinline void put_each(struct learn *l, const struct batch *batch)
 	}
 }
 
+/* Of the usual packets only MADs teach, and IPoIB, whose header ends in zeros. */
+static inline bool is_plainly_data(const struct record *rec)
+{
+	const u8 *bytes, *bth;
+	u32 len = record_usual(rec, &bytes);
+
+	if (!len)
+		return false;
+	bth = bytes + OPA_9B_LEN;
+	if (len == USUAL_DATAGRAM_LEN && !bth[5] && !bth[6] && bth[7] <= 1)
+		return false;
+	return bytes[len - 2] || bytes[len - 1] || !opasnc_opcode(*bth)->opens;
+}
+
 static inline bool may_teach(const struct learn *l, const struct record *rec)
 {
-	const u8 *usual = record_usual(rec);
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
 
-	/* Of these only IPoIB teaches, and its header ends in two zeros. */
-	if (likely(usual) && (!opasnc_opcode(usual[OPA_9B_LEN])->opens ||
-			      usual[USUAL_LEN - 2] || usual[USUAL_LEN - 1]))
+	if (likely(is_plainly_data(rec)))
 		return false;
 	record_packet(rec, &span, &pkt);
 	opasnc_locate(&pkt, LAYER(IPOIB), &layers);

@@ -69,27 +69,41 @@ static inline void record_packet(const struct record *rec,
 	};
 }
 
+/* The LRH, the BTH, and the word after them; for a datagram, after its DETH. */
 #define USUAL_LEN (OPA_9B_LEN + OPA_BTH_LEN + 4)
+#define USUAL_DATAGRAM_LEN (USUAL_LEN + 8)
+
+static inline bool record_holds(const struct record *rec, u32 len)
+{
+	len += sizeof(struct snc_header);
+	return record_size(rec) >= sizeof(*rec) + len &&
+	       __be16_to_cpu(rec->erf.wlen) >= len;
+}
 
 /*
- * The first USUAL_LEN bytes of a 9B packet of RC or UC with no GRH, marks or
- * immediate data; NULL for any other. Code that every packet of a live capture
- * passes can settle these without finding their layers.
+ * Every packet of a live capture is looked at twice on its way to a file. Most
+ * are 9B packets of verbs with no GRH, marks or immediate data, and need no search
+ * for their layers. For those, set @bytes and return one of the lengths above.
+ * Else return 0.
  */
-static inline const u8 *record_usual(const struct record *rec)
+static __always_inline u32 record_usual(const struct record *rec,
+					const u8 **bytes)
 {
-	const u32 unusual = LAYER(DETH) | LAYER(KDETH) | LAYER(IMM);
 	const struct snc_header *snc = (const void *)(rec + 1);
 	const u8 *data = (const u8 *)(snc + 1);
+	u32 layers;
 
-	if (record_marks(rec) ||
-	    record_size(rec) < sizeof(*rec) + sizeof(*snc) + USUAL_LEN ||
-	    __be16_to_cpu(rec->erf.wlen) < sizeof(*snc) + USUAL_LEN ||
+	if (record_marks(rec) || !record_holds(rec, USUAL_LEN) ||
 	    snc_is_bypass(snc->direction, __le64_to_cpu(snc->word)) ||
-	    (data[1] & 3) != 2 ||
-	    opasnc_opcode(data[OPA_9B_LEN])->layers & unusual)
-		return NULL;
-	return data;
+	    (data[1] & 3) != 2)
+		return 0;
+	*bytes = data;
+	layers = opasnc_opcode(data[OPA_9B_LEN])->layers;
+	if (likely(!(layers & (LAYER(DETH) | LAYER(KDETH) | LAYER(IMM)))))
+		return USUAL_LEN;
+	return layers == LAYER(DETH) && record_holds(rec, USUAL_DATAGRAM_LEN) ?
+		       USUAL_DATAGRAM_LEN :
+		       0;
 }
 
 static inline const struct record *record_at(const u8 *data)

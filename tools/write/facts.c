@@ -346,19 +346,35 @@ static inline struct shape shape_in(const struct record *rec,
 	return shape;
 }
 
+/* With @len and @layers constant, no test of a length or a layer is left. */
+static inline struct shape usual_shape(const struct record *rec,
+				       const u8 *bytes, u32 len, u32 layers,
+				       bool qps)
+{
+	const struct opasnc_span span = { bytes, len };
+	const struct opasnc_packet pkt = { 0,	&span,
+					   1,	record_snc(rec)->direction,
+					   len, len };
+
+	layers |= LAYER(9B) | LAYER(BTH);
+	return shape_in(rec, pkt, (struct opasnc_layers){ layers, OPA_9B_LEN },
+			qps);
+}
+
 static inline struct shape shape_of(const struct record *rec, bool qps)
 {
-	struct opasnc_layers layers = { LAYER(9B) | LAYER(BTH), OPA_9B_LEN };
+	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
+	const u8 *bytes;
+	u32 len = record_usual(rec, &bytes);
 
+	if (likely(len == USUAL_LEN))
+		return usual_shape(rec, bytes, USUAL_LEN, 0, qps);
+	if (len)
+		return usual_shape(rec, bytes, USUAL_DATAGRAM_LEN, LAYER(DETH),
+				   qps);
 	record_packet(rec, &span, &pkt);
-	if (likely(record_usual(rec))) {
-		/* With these constant, few tests are left. */
-		span.len = USUAL_LEN;
-		pkt.known = USUAL_LEN;
-		return shape_in(rec, pkt, layers, qps);
-	}
 	opasnc_locate(&pkt, 0, &layers);
 	return shape_in(rec, pkt, layers, qps);
 }
