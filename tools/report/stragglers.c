@@ -28,7 +28,9 @@
  * @envelope: the last two of those
  * @job: the first
  * @members: a list
- * @uncaptured: how many of them have not been seen to get anything
+ * @nr_members: its length
+ * @news: how many messages have come since their debts were last compared
+ * @uncaptured: how many members have not been seen to get anything
  * @last: the time of its latest message
  * @counted_from: the moment at which all debts were taken to be 0
  * @before: the time of its last message before that, or 0
@@ -44,6 +46,8 @@ struct meeting {
 	struct envelope envelope;
 	u32 job;
 	struct member *members;
+	u32 nr_members;
+	u32 news;
 	u32 uncaptured;
 	u64 last;
 	u64 counted_from;
@@ -131,6 +135,7 @@ static struct member *member_of(struct stragglers *s, struct meeting *meeting,
 	if (s->members.count != before) {
 		member->next = meeting->members;
 		meeting->members = member;
+		meeting->nr_members++;
 		meeting->uncaptured++;
 	}
 	return member;
@@ -181,14 +186,12 @@ static void take_arrival(struct stragglers *s, struct meeting *meeting,
  * @most: how much
  * @second: what the next one owes
  * @least: what the last one does
- * @count: members
  */
 struct debts {
 	struct member *top;
 	s64 most;
 	s64 second;
 	s64 least;
-	u32 count;
 };
 
 /* With a @sign of -1, as if each member had sent what it got. */
@@ -199,7 +202,6 @@ static struct debts debts_of(const struct meeting *meeting, int sign)
 	for (struct member *m = meeting->members; m; m = m->next) {
 		s64 debt = sign * m->debt;
 
-		debts.count++;
 		debts.least = min(debts.least, debt);
 		debts.second = max(debts.second, min(debt, debts.most));
 		if (debt > debts.most) {
@@ -214,11 +216,12 @@ static struct debts debts_of(const struct meeting *meeting, int sign)
  * A node that is itself waiting, as the root of a tree may be, lacks a message from
  * one of its senders. The partner of an early node owes just what that one is owed.
  */
-static bool top_is_awaited(const struct debts *debts)
+static bool top_is_awaited(const struct meeting *meeting,
+			   const struct debts *debts)
 {
 	return debts->most > max(debts->second, 0) &&
 	       debts->most >= debts->top->sources &&
-	       (debts->count == 2 || debts->most > -debts->least);
+	       (meeting->nr_members == 2 || debts->most > -debts->least);
 }
 
 static void begin_count(struct meeting *meeting, u64 now)
@@ -240,19 +243,24 @@ static void begin_count(struct meeting *meeting, u64 now)
 static void take_quiet(const struct stragglers *s, struct meeting *meeting,
 		       u64 now, u64 quiet)
 {
-	const struct debts debts = debts_of(meeting, 1);
-	const struct debts mirror = debts_of(meeting, -1);
+	struct debts debts, mirror;
 
-	meeting->awaited = NULL;
 	meeting->wait = quiet;
-	if (top_is_awaited(&debts)) {
+	/* A few messages among many nodes are part of the same wait. */
+	if (meeting->news < meeting->nr_members / 64)
+		return;
+	debts = debts_of(meeting, 1);
+	mirror = debts_of(meeting, -1);
+	meeting->news = 0;
+	meeting->awaited = NULL;
+	if (top_is_awaited(meeting, &debts)) {
 		meeting->awaited = debts.top;
 		meeting->owed = debts.most;
 		debts.top->mirrored |= debts.second < 0;
 	} else if (!debts.least) {
 		meeting->rests++;
 		meeting->longest_rest = max(meeting->longest_rest, quiet);
-	} else if (s->disturbed && top_is_awaited(&mirror) &&
+	} else if (s->disturbed && top_is_awaited(meeting, &mirror) &&
 		   mirror.second >= 0) {
 		begin_count(meeting, now);
 	}
@@ -309,6 +317,7 @@ void stragglers_message(struct stragglers *s, struct packet_info *pi,
 	}
 	if (sender == meeting->awaited)
 		came_late(meeting, pi, channel->to);
+	meeting->news++;
 	sender->debt--;
 	sender->unpaid--;
 	take_arrival(s, meeting, receiver, channel);
