@@ -123,18 +123,38 @@ static noinline void put_each(struct learn *l, const struct batch *batch)
 	}
 }
 
-/* Of the usual packets only MADs teach, and IPoIB, whose header ends in zeros. */
-static inline bool is_plainly_data(const struct record *rec)
+/* IPoIB's header is an EtherType and two zeros. */
+static inline bool may_be_ipoib(const u8 *bytes, u32 len)
 {
-	const u8 *bytes, *bth;
-	u32 len = record_usual(rec, &bytes);
+	return !bytes[len - 1] && !bytes[len - 2] && bytes[len - 4] &&
+	       opasnc_opcode(bytes[OPA_9B_LEN])->opens;
+}
+
+/*
+ * Of the usual packets only MADs and IPoIB teach. Returns how many from *@at on are
+ * alike and plainly neither, and moves *@at past them.
+ */
+static inline u64 skip_data(const struct record **at, const struct record *end)
+{
+	const struct record *first = *at, *rec = first;
+	const u8 *bytes, *qp;
+	u32 len = record_usual(first, &bytes), size = record_size(first);
+	u64 count = 0;
 
 	if (!len)
-		return false;
-	bth = bytes + OPA_9B_LEN;
-	if (len == USUAL_DATAGRAM_LEN && !bth[5] && !bth[6] && bth[7] <= 1)
-		return false;
-	return bytes[len - 2] || bytes[len - 1] || !opasnc_opcode(*bth)->opens;
+		return 0;
+	qp = bytes + OPA_9B_LEN + 5;
+	if (len == USUAL_DATAGRAM_LEN && !qp[0] && !qp[1] && qp[2] <= 1)
+		return 0;
+	while (!may_be_ipoib(bytes, len)) {
+		count++;
+		bytes += size;
+		rec = record_at((const u8 *)rec + size);
+		if (rec == end || !record_is_like(rec, first, len))
+			break;
+	}
+	*at = rec;
+	return count;
 }
 
 static inline bool may_teach(const struct learn *l, const struct record *rec)
@@ -143,8 +163,6 @@ static inline bool may_teach(const struct learn *l, const struct record *rec)
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
 
-	if (likely(is_plainly_data(rec)))
-		return false;
 	record_packet(rec, &span, &pkt);
 	opasnc_locate(&pkt, LAYER(IPOIB), &layers);
 	return packet_may_teach(&l->knowledge->names, &pkt, &layers);
@@ -156,8 +174,17 @@ next_teacher(const struct learn *l, const struct record *rec,
 {
 	u64 count = 0;
 
-	for (; rec != end && !may_teach(l, rec); rec = record_next(rec))
+	while (rec != end) {
+		u64 run = skip_data(&rec, end);
+
+		count += run;
+		if (likely(run))
+			continue;
+		if (may_teach(l, rec))
+			break;
+		rec = record_next(rec);
 		count++;
+	}
 	*passed += count;
 	return rec;
 }

@@ -106,6 +106,30 @@ static __always_inline u32 record_usual(const struct record *rec,
 		       0;
 }
 
+/*
+ * At the highest rates, packets come in runs. Is @rec like the usual record
+ * @model, of which record_usual() returned @len, in all but its time, its PSN, its
+ * payload, and what its PBC or RHF says besides the format?
+ */
+static __always_inline bool record_is_like(const struct record *rec,
+					   const struct record *model, u32 len)
+{
+	const struct snc_header *a = (const void *)(rec + 1);
+	const struct snc_header *b = (const void *)(model + 1);
+	const size_t kind = offsetof(struct erf_header, type);
+	const u64 format = b->direction == SNC_INBOUND ? 7 << RHF_TYPE_SHIFT :
+							 PBC_BYPASS;
+	const size_t psn = OPA_9B_LEN + 8, deth = OPA_9B_LEN + OPA_BTH_LEN;
+
+	return !memcmp((const u8 *)rec + kind, (const u8 *)model + kind,
+		       sizeof(*rec) - kind +
+			       offsetof(struct snc_header, word)) &&
+	       !(__le64_to_cpu(a->word ^ b->word) & format) &&
+	       !memcmp(a + 1, b + 1, psn) &&
+	       (len == USUAL_LEN || !memcmp((const u8 *)(a + 1) + deth,
+					    (const u8 *)(b + 1) + deth, 8));
+}
+
 static inline const struct record *record_at(const u8 *data)
 {
 	return (const void *)data;

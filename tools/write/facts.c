@@ -361,13 +361,13 @@ static inline struct shape usual_shape(const struct record *rec,
 			qps);
 }
 
-static inline struct shape shape_of(const struct record *rec, bool qps)
+/* @len and @bytes are from record_usual(). */
+static inline struct shape shape_of(const struct record *rec, const u8 *bytes,
+				    u32 len, bool qps)
 {
 	struct opasnc_layers layers;
 	struct opasnc_packet pkt;
 	struct opasnc_span span;
-	const u8 *bytes;
-	u32 len = record_usual(rec, &bytes);
 
 	if (likely(len == USUAL_LEN))
 		return usual_shape(rec, bytes, USUAL_LEN, 0, qps);
@@ -384,35 +384,47 @@ static inline bool is_same(struct shape a, struct shape b)
 	return a.qps == b.qps && a.lids == b.lids && a.port == b.port;
 }
 
+/* If not, @due has what the packet needs. */
+static inline bool is_settled(struct facts *facts, const struct batch *batch,
+			      const struct record *rec, struct shape shape,
+			      struct facts_due *due)
+{
+	u64 hash = stir(shape.port + shape.qps * 65537, shape.lids);
+	struct settled *slot = &facts->settled[hash % SETTLED_SLOTS];
+
+	if (likely(slot->serial == facts->serial &&
+		   is_same(slot->shape, shape)))
+		return true;
+	find_due(facts, batch, rec, due);
+	if (!due->count)
+		*slot = (struct settled){ shape, facts->serial };
+	return !due->count;
+}
+
 __attribute__((flatten)) u64 facts_settled(struct facts *facts,
 					   const struct batch *batch, u64 bytes,
 					   struct facts_due *due)
 {
 	const u8 *end = batch->data + min(batch->size, bytes ?: 1);
 	const struct record *rec = batch_first(batch);
-	struct shape last = { UINT64_MAX }; /* which no packet has */
 	u64 count = 0;
 
 	due->count = 0;
 	if (!facts->owed)
 		return batch->count;
-	for (; (const u8 *)rec < end; rec = record_next(rec), count++) {
-		const struct shape shape = shape_of(rec, facts->of_qps);
-		struct settled *slot;
+	while ((const u8 *)rec < end) {
+		const struct record *first = rec;
+		const u8 *data = NULL;
+		u32 len = record_usual(rec, &data), size = record_size(rec);
 
-		if (is_same(shape, last))
-			continue;
-		last = shape;
-		slot = &facts->settled[stir(shape.port + shape.qps * 65537,
-					    shape.lids) %
-				       SETTLED_SLOTS];
-		if (likely(slot->serial == facts->serial &&
-			   is_same(slot->shape, shape)))
-			continue;
-		find_due(facts, batch, rec, due);
-		if (due->count)
+		if (!is_settled(facts, batch, rec,
+				shape_of(rec, data, len, facts->of_qps), due))
 			break;
-		*slot = (struct settled){ shape, facts->serial };
+		do {
+			rec = record_at((const u8 *)rec + size);
+			count++;
+		} while (len && (const u8 *)rec < end &&
+			 record_is_like(rec, first, len));
 	}
 	if (count)
 		due->count = 0;
