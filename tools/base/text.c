@@ -225,19 +225,18 @@ void text_duration(struct text *t, u64 ns)
 
 void text_delay(struct text *t, u64 ns)
 {
-	u64 tenths = ns / 100;
-	const char *unit = " us";
+	bool is_long = ns >= NSEC_PER_SEC, is_short = ns < NSEC_PER_SEC / 1000;
+	u64 tenth = is_long ? 100000000 : is_short ? 100 : 100000;
+	u64 tenths = (ns + tenth / 2) / tenth;
 
-	if (ns >= NSEC_PER_SEC / 1000) {
-		tenths = ns / (ns < NSEC_PER_SEC ? 100000 : 100000000);
-		unit = ns < NSEC_PER_SEC ? " ms" : " s";
-	}
-	text_dec(t, tenths / 10);
-	if (tenths < 100 || ns >= NSEC_PER_SEC) {
+	if (tenths < 100 || is_long) {
+		text_dec(t, tenths / 10);
 		text_char(t, '.');
 		text_dec(t, tenths % 10);
+	} else {
+		text_dec(t, (ns + 5 * tenth) / (10 * tenth));
 	}
-	text_str(t, unit);
+	text_str(t, is_long ? " s" : is_short ? " us" : " ms");
 }
 
 void text_seconds(struct text *t, u64 ns)
