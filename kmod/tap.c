@@ -40,7 +40,7 @@ static void choose_whole_tap(struct opasnc_adapter *adapter)
 
 	hlist_for_each_entry_rcu_notrace(tap, &adapter->taps, node) {
 		count++;
-		if (!tap->selects && tap->snaplen >= OPA_MAX_LEN)
+		if (opasnc_tap_keeps_all(tap))
 			whole = tap;
 	}
 	/* A hook that finds the tap finds it set up. */

@@ -72,6 +72,11 @@ void opasnc_tap_counts(const struct opasnc_tap *tap,
 void opasnc_tap_lose(struct opasnc_tap *tap, u32 direction,
 		     enum opasnc_loss reason, u64 packets);
 
+static inline bool opasnc_tap_keeps_all(const struct opasnc_tap *tap)
+{
+	return !tap->selects && tap->snaplen >= OPA_MAX_LEN;
+}
+
 static __always_inline void opasnc_tap_filtered(struct opasnc_tap *tap,
 						u32 direction)
 {

@@ -252,22 +252,21 @@ static void drop_payload(struct opasnc_packet *pkt, struct opasnc_span *span)
 }
 
 /*
- * The usual case: nothing looks into the packet, so it is copied straight to the
+ * The usual case: the tap keeps every packet whole, so it is copied straight to the
  * end of the open block, and appended once the copy is known to be good. If this
  * returns false, the ring is as it was.
  */
-static __always_inline bool queue_read_whole(struct hfi1_queue *q, u64 time)
+static __always_inline bool
+queue_read_whole(struct hfi1_queue *q, struct opasnc_ring_cpu *rc, u64 time)
 {
 	const u8 *rhf_addr = slot_entry(q, q->next.slot + 1) - RHF_LEN;
-	struct opasnc_ring_cpu *rc = opasnc_ring_here(q->tap->ring);
 	u64 rhf = le64_to_cpu(READ_ONCE(*(const __le64 *)rhf_addr));
 	struct opasnc_span span[2] = {};
 	struct opasnc_packet pkt;
 	u32 size;
 
 	if (unlikely(!hfi1_inbound(&pkt, span, rhf_addr, rhf, q->entry_len)) ||
-	    !record_fits_whole(rc, &pkt, &q->marks) ||
-	    pkt.len > q->tap->snaplen)
+	    !record_fits_whole(rc, &pkt, &q->marks))
 		return false;
 	span[1].data = queue_payload(q, rhf, span[1].len);
 	if (unlikely(!span[1].data && span[1].len))
@@ -348,13 +347,14 @@ static u32 queue_count_new(const struct hfi1_queue *q, u32 most)
 static u32 queue_read_new(struct hfi1_queue *q, u8 *bounce, u32 count)
 {
 	u64 time = opasnc_ring_now(q->tap->ring);
-	const bool selects = q->tap->selects;
+	struct opasnc_ring_cpu *rc = opasnc_ring_here(q->tap->ring);
+	const bool whole = opasnc_tap_keeps_all(q->tap);
 	u32 done;
 
 	/* An entry is read after the sequence that announced it. */
 	dma_rmb();
 	for (done = 0; done < count; done++) {
-		if ((selects || !queue_read_whole(q, time)) &&
+		if (!(whole && queue_read_whole(q, rc, time)) &&
 		    !queue_read_any(q, bounce, &time))
 			break;
 		if (unlikely(q->backlog))
