@@ -21,7 +21,7 @@
 #define PSM_CONNECT_LEN 160
 
 /* The node at the end of a directed route, whose LID comes last. */
-struct route {
+struct directed_route {
 	struct table_entry entry;
 	struct host host;
 };
@@ -34,17 +34,12 @@ struct tail {
 	u8 bytes[NODE_RECORD_MAX];
 };
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 /* Few captures need these tables. */
 static void *entry_of(struct table *table, size_t size, u32 limit,
 		      struct table_key key)
 {
 	if (!table->size)
-		*table = (struct table){ size, limit, may_go };
+		*table = (struct table){ size, limit, table_evict_any };
 	return table_get(table, key);
 }
 
@@ -122,7 +117,7 @@ static struct host *end_of_route(struct names *names, struct packet_info *pi)
 		pair(packet_field(pi, FIELD_DR_SLID),
 		     packet_field(pi, FIELD_DR_DLID)),
 	};
-	struct route *route;
+	struct directed_route *route;
 
 	for (u32 i = 0; i < count; i++)
 		key.b = stir(key.b, hops[i]);
@@ -264,10 +259,12 @@ static void read_psm_connect(struct names *names, struct packet_info *pi)
 {
 	const u8 *payload = bytes_at(&pi->packet, pi->packet.layers.payload,
 				     PSM_CONNECT_LEN);
+	const struct host *known = host_at(names, pi->lids.source);
 	struct host host = { .lid = pi->lids.source };
 	u64 epid;
 
-	if (!payload)
+	/* A job in a container has a name of its own. Another host has another GUID. */
+	if (!payload || (known && known->guid && *known->name))
 		return;
 	memcpy(&epid, payload + PSM_CONNECT_EPID, sizeof(epid));
 	epid = le64toh(epid);

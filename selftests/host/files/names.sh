@@ -125,6 +125,12 @@ container() {
 	same "$(hosts -r saved) $(hosts -r saved -r b)" 'cn1>cn2 cn1>box cn1>cn2'
 }
 
+container_on_known_host() {
+	capture a '[node(), event("host", 1, 0xa1, lid=2, name="cn2", guid=GUID + 2), send(2),
+		psm_connect(3, 2, b"box"), send(4), end(5, 3)]'
+	same "$(hosts -r a)" 'cn1>cn2'
+}
+
 later_file() {
 	capture a '[node(), send(1), end(2, 1)]'
 	capture b '[node("cn2", 2, 5, 0xa2), end(6, 0, 0xa2)]'
@@ -224,6 +230,7 @@ try "names that are shared, stock or hostile" ambiguous
 try "a LID that moves and is used again" moves
 try "a file names the hosts of one that began earlier" later_file
 try "a captured port keeps its name, whatever a job there calls itself" container
+try "so does a host whose GUID is known" container_on_known_host
 try "filters on hosts" filters
 try "the report, and one spelling of a LID" reports
 try "a filtered file has its own facts and no others" filtered
