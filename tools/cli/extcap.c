@@ -13,7 +13,7 @@
 
 #define ALL_ADAPTERS "opasnc-any" /* "any" is libpcap's */
 
-enum call {
+enum extcap_call {
 	NOT_AN_OPTION = 1,
 	INTERFACES,
 	DLTS,

@@ -15,7 +15,7 @@
 #define PATIENCE_NS (1000 * NSEC_PER_MS)
 
 /* What the module said of a QP or a context; see struct opasnc_owner. */
-struct sighting {
+struct holding {
 	u64 time;
 	u32 slot;
 	struct ownership is;
@@ -23,8 +23,8 @@ struct sighting {
 	struct job_cgroup cgroup;
 };
 
-struct sightings {
-	struct sighting *at;
+struct holdings {
+	struct holding *at;
 	u32 count;
 	u32 next;
 	u32 room;
@@ -41,7 +41,7 @@ struct sightings {
  */
 struct qp {
 	struct table_entry entry;
-	struct sighting told;
+	struct holding told;
 	struct rdma_resource id;
 	u64 taken;
 	u32 changed;
@@ -54,7 +54,7 @@ struct qp {
  * @qps: of struct qp
  * @processes: what /proc says of their holders
  * @found: by the latest step of a survey
- * @standing: to be told at once
+ * @initial: to be told at once
  * @changes: to be told at their times
  * @lids: by slot
  * @listening: by port: rdma_cm has listened on it
@@ -68,9 +68,9 @@ struct census {
 	const struct capture *capture;
 	struct table qps;
 	struct processes processes;
-	struct sightings found;
-	struct sightings standing;
-	struct sightings changes;
+	struct holdings found;
+	struct holdings initial;
+	struct holdings changes;
 	u32 lids[OPASNC_MAX_ADAPTERS];
 	bool listening[BIT(16)];
 
@@ -81,7 +81,7 @@ struct census {
 	u64 last_change;
 };
 
-static void add(struct sightings *all, const struct sighting *sighting)
+static void add(struct holdings *all, const struct holding *holding)
 {
 	if (all->count == all->room && all->next > all->count / 2) {
 		all->count -= all->next;
@@ -92,7 +92,7 @@ static void add(struct sightings *all, const struct sighting *sighting)
 		all->room = 2 * all->room + 64;
 		all->at = xreallocarray(all->at, all->room, sizeof(*all->at));
 	}
-	all->at[all->count++] = *sighting;
+	all->at[all->count++] = *holding;
 }
 
 static struct qp *qp_of(struct census *c, u32 slot, u32 number)
@@ -103,12 +103,13 @@ static struct qp *qp_of(struct census *c, u32 slot, u32 number)
 static void tell_again(struct census *c, const struct qp *qp)
 {
 	if (qp->is_told)
-		add(&c->standing, &qp->told);
+		add(&c->initial, &qp->told);
 }
 
-static struct sighting sight(struct census *c, const struct opasnc_owner *from)
+static struct holding holding_of(struct census *c,
+				 const struct opasnc_owner *from)
 {
-	struct sighting s = {
+	struct holding s = {
 		.time = from->time,
 		.is.local.qp =
 			from->flags & OPASNC_OWNER_CONTEXT ?
@@ -145,7 +146,7 @@ static void survey_everything(struct census *c)
 
 static void take_change(struct census *c, const struct opasnc_owner *change)
 {
-	struct sighting s = sight(c, change);
+	struct holding s = holding_of(c, change);
 	struct qp *qp = qp_of(c, s.slot, s.is.local.qp);
 
 	c->last_change = s.time;
@@ -165,10 +166,9 @@ static void changes_were_lost(struct census *c)
 {
 	for (u32 i = 0; i < c->qps.count; i++) {
 		struct qp *qp = table_at(&c->qps, i);
-		const struct sighting nobody = { c->last_change,
-						 qp->entry.key.a,
-						 .is.local.qp =
-							 qp->entry.key.b };
+		const struct holding nobody = { c->last_change, qp->entry.key.a,
+						.is.local.qp =
+							qp->entry.key.b };
 
 		qp->id = (struct rdma_resource){};
 		add(&c->changes, &nobody);
@@ -194,7 +194,7 @@ static void take_changes(struct census *c)
 static void got_owner(const struct opasnc_owner *owner, void *data)
 {
 	struct census *c = data;
-	struct sighting s = sight(c, owner);
+	struct holding s = holding_of(c, owner);
 
 	if (c->surveys > 1)
 		s.time = capture_time(c->capture);
@@ -208,13 +208,13 @@ static void accept_found(struct census *c)
 
 	take_changes(c);
 	for (u32 i = 0; survey == c->surveys && i < c->found.count; i++) {
-		const struct sighting *s = &c->found.at[i];
+		const struct holding *s = &c->found.at[i];
 		struct qp *qp = qp_of(c, s->slot, s->is.local.qp);
 
 		if (qp->changed == survey)
 			continue;
 		qp->taken = s->time;
-		add(s->time ? &c->changes : &c->standing, s);
+		add(s->time ? &c->changes : &c->initial, s);
 	}
 	c->found.count = 0;
 }
@@ -238,7 +238,7 @@ static void got_id(const struct rdma_resource *id, void *data)
 
 static void take_answers(struct census *c)
 {
-	const struct process *process;
+	const struct local_process *process;
 
 	while ((process = processes_next_answer(&c->processes))) {
 		for (u32 i = 0; process->missed && i < c->qps.count; i++) {
@@ -344,17 +344,18 @@ void census_set_lid(struct census *c, u32 slot, u32 lid)
 
 u64 census_next_time(const struct census *c)
 {
-	if (c->standing.next < c->standing.count)
+	if (c->initial.next < c->initial.count)
 		return 0;
 	if (c->changes.next < c->changes.count)
 		return c->changes.at[c->changes.next].time;
 	return UINT64_MAX;
 }
 
-static void add_process(struct census *c, const struct sighting *s,
+static void add_process(struct census *c, const struct holding *s,
 			struct owner *owner)
 {
-	struct process *process = table_find(&c->processes.table, s->process);
+	struct local_process *process =
+		table_find(&c->processes.table, s->process);
 
 	job_choose(owner, &s->cgroup,
 		   process ? &process->hints : &NO_JOB_HINTS);
@@ -378,9 +379,8 @@ static void add_addresses(const struct census *c,
 
 bool census_next(struct census *c, u32 *slot, struct ownership *is)
 {
-	struct sightings *from = census_next_time(c) ? &c->changes :
-						       &c->standing;
-	const struct sighting *s = &from->at[from->next++];
+	struct holdings *from = census_next_time(c) ? &c->changes : &c->initial;
+	const struct holding *s = &from->at[from->next++];
 	struct qp *qp = qp_of(c, s->slot, s->is.local.qp);
 	bool was_told = qp->is_told;
 
@@ -431,7 +431,7 @@ void census_close(struct census *c)
 	processes_free(&c->processes);
 	table_free(&c->qps);
 	free(c->found.at);
-	free(c->standing.at);
+	free(c->initial.at);
 	free(c->changes.at);
 	free(c);
 }

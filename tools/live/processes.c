@@ -18,7 +18,7 @@ struct thread_ends {
 	int answers;
 };
 
-static void look_up(struct process *process)
+static void look_up(struct local_process *process)
 {
 	struct passwd entry, *user;
 	char room[4096];
@@ -32,7 +32,7 @@ static void look_up(struct process *process)
 static void *answer_questions(void *data)
 {
 	struct thread_ends *ends = data;
-	struct process process;
+	struct local_process process;
 
 	while (read(ends->questions, &process, sizeof(process)) > 0) {
 		look_up(&process);
@@ -78,7 +78,7 @@ static void start(struct processes *all)
 void processes_init(struct processes *all)
 {
 	*all = (struct processes){
-		.table = { sizeof(struct process), MAX_PROCESSES,
+		.table = { sizeof(struct local_process), MAX_PROCESSES,
 			   table_evict_any },
 		.questions = -1,
 		.answers = -1,
@@ -96,14 +96,14 @@ struct table_key processes_ask(struct processes *all,
 			       const struct opasnc_owner *owner)
 {
 	const struct table_key key = { owner->pid, owner->started };
-	struct process *process = table_find(&all->table, key);
+	struct local_process *process = table_find(&all->table, key);
 
 	if (process && process->uid == owner->uid &&
 	    !strcmp(process->command, owner->name))
 		return key;
 	process = table_get(&all->table, key);
-	*process = (struct process){ process->entry, owner->uid,
-				     .hints = NO_JOB_HINTS };
+	*process = (struct local_process){ process->entry, owner->uid,
+					   .hints = NO_JOB_HINTS };
 	snprintf(process->command, sizeof(process->command), "%.15s",
 		 owner->name);
 	if (all->questions < 0)
@@ -115,9 +115,9 @@ struct table_key processes_ask(struct processes *all,
 	return key;
 }
 
-const struct process *processes_next_answer(struct processes *all)
+const struct local_process *processes_next_answer(struct processes *all)
 {
-	struct process answer, *process;
+	struct local_process answer, *process;
 
 	while (all->waiting &&
 	       read(all->answers, &answer, sizeof(answer)) > 0) {

@@ -12,7 +12,7 @@
 #include "live/job.h"
 
 /**
- * struct process - one that has been asked about
+ * struct local_process - one that has been asked about
  * @entry: by its pid and when it started
  * @uid: its user
  * @command: its name
@@ -21,7 +21,7 @@
  * @answered: @user and @hints are final
  * @missed: someone has had to do without them
  */
-struct process {
+struct local_process {
 	struct table_entry entry;
 	u32 uid;
 	char command[16];
@@ -33,7 +33,7 @@ struct process {
 
 /**
  * struct processes - the latest ones
- * @table: of struct process
+ * @table: of struct local_process
  * @questions: a pipe to the thread, or -1 while there is none
  * @answers: one from it, to poll
  * @waiting: how many questions are open
@@ -55,6 +55,6 @@ struct table_key processes_ask(struct processes *all,
 			       const struct opasnc_owner *owner);
 
 /* The next one whose answer has come, or NULL. */
-const struct process *processes_next_answer(struct processes *all);
+const struct local_process *processes_next_answer(struct processes *all);
 
 #endif /* LIVE_PROCESSES_H */

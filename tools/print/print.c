@@ -22,7 +22,7 @@ struct port_memory {
 
 /**
  * struct printer - the sink
- * @sink: its face
+ * @sink: its operations
  * @config: how to print
  * @workers: each job finishes a page
  * @page: the one that is being drafted

@@ -31,7 +31,7 @@ struct asker_row {
 
 enum share_kind { BY_ASKER, BY_OPERATION, BY_SUBJECT, NR_SHARE_KINDS };
 
-struct share {
+struct burst_share {
 	struct table_entry entry;
 	u64 burst; /* the one that @count is of, by its start */
 	u64 count;
@@ -61,7 +61,7 @@ struct port_bursts {
 void askers_init(struct askers *all, struct findings *findings)
 {
 	all->findings = findings;
-	all->shares = (struct table){ sizeof(struct share), MAX_SHARES,
+	all->shares = (struct table){ sizeof(struct burst_share), MAX_SHARES,
 				      table_evict_any };
 	all->rows = (struct table){ sizeof(struct asker_row), MAX_ROWS };
 }
@@ -131,7 +131,7 @@ static u64 add_share(struct askers *all, struct burst *b,
 {
 	const struct table_key key = { what, pair(pi->port->index,
 						  kind << 1 | pi->inbound) };
-	struct share *share = table_get(&all->shares, key);
+	struct burst_share *share = table_get(&all->shares, key);
 
 	if (share->burst != b->claim.time)
 		share->count = 0;

@@ -17,7 +17,7 @@ struct rank_link {
 	struct process *process;
 };
 
-struct node {
+struct captured_lid {
 	struct table_entry entry;
 	struct coverage *coverage;
 };
@@ -40,7 +40,7 @@ void jobs_init(struct jobs *jobs, struct findings *findings)
 		.processes = { sizeof(struct process), MAX_PROCESSES },
 		.channels = { sizeof(struct job_channel), MAX_CHANNELS },
 		.ranks = { sizeof(struct rank_link), MAX_PROCESSES },
-		.nodes = { sizeof(struct node), MAX_NODES },
+		.nodes = { sizeof(struct captured_lid), MAX_NODES },
 	};
 	jobs->silence = silence_create(jobs);
 	jobs->offers = offers_create(jobs);
@@ -90,7 +90,7 @@ struct process *process_at(const struct jobs *jobs, u32 lid, u32 context)
 
 struct coverage *node_coverage(const struct jobs *jobs, u32 lid)
 {
-	const struct node *node =
+	const struct captured_lid *node =
 		table_find(&jobs->nodes, (struct table_key){ lid });
 
 	return node ? node->coverage : NULL;
@@ -339,7 +339,8 @@ static void note_overflow(struct jobs *jobs, struct claim *claim,
 
 static void take_node(struct jobs *jobs, struct coverage *coverage, u32 lid)
 {
-	struct node *node = table_get(&jobs->nodes, (struct table_key){ lid });
+	struct captured_lid *node =
+		table_get(&jobs->nodes, (struct table_key){ lid });
 
 	if (node)
 		node->coverage = coverage;
@@ -429,7 +430,7 @@ static struct party party_in(const struct jobs *jobs,
 	const struct process *process;
 
 	for (u32 i = 0; i < jobs->nodes.count && !party.lid; i++) {
-		const struct node *node = table_at(&jobs->nodes, i);
+		const struct captured_lid *node = table_at(&jobs->nodes, i);
 
 		party.lid = node->coverage == coverage ? node->entry.key.a : 0;
 	}

@@ -7,7 +7,7 @@
 #include "report/parties.h"
 #include "report/ranks.h"
 
-#define MAX_PLACES BIT(17)
+#define MAX_RANK_STATES BIT(17)
 #define SHOWN_JOBS 3U
 #define SHOWN_ROWS 8U
 #define ROW_INDENT 9
@@ -16,7 +16,7 @@
 enum { ENDED, SILENT, OFFERING, HEARD, UNHEARD };
 
 /**
- * struct place - one rank's
+ * struct rank_state - where one rank is
  * @entry: by job, LID and rank
  * @is: the rank
  * @state: how it is
@@ -27,7 +27,7 @@ enum { ENDED, SILENT, OFFERING, HEARD, UNHEARD };
  * @parted: it has said goodbye
  * @lag: how many collectives it is behind most others; negative if it is ahead
  */
-struct place {
+struct rank_state {
 	struct table_entry entry;
 	struct party is;
 	int state;
@@ -39,29 +39,30 @@ struct place {
 	s32 lag;
 };
 
-struct row {
-	struct place **places;
+struct rank_row {
+	struct rank_state **ranks;
 	u32 count;
 };
 
-struct standings {
+struct rank_table {
 	struct table table;
-	struct place **sorted;
-	struct row *rows;
+	struct rank_state **sorted;
+	struct rank_row *rows;
 	u32 nr_rows;
 };
 
-static struct place *place_of(struct standings *all, const struct party *is)
+static struct rank_state *state_of(struct rank_table *all,
+				   const struct party *is)
 {
-	struct place *place = table_get(
+	struct rank_state *rank = table_get(
 		&all->table,
 		(struct table_key){ is->job, pair(is->lid, is->rank) });
 
-	if (place && !place->is.has_rank)
-		place->state = UNHEARD;
-	if (place && !place->is.pid)
-		place->is = *is;
-	return place;
+	if (rank && !rank->is.has_rank)
+		rank->state = UNHEARD;
+	if (rank && !rank->is.pid)
+		rank->is = *is;
+	return rank;
 }
 
 /* Backlogs do not tell which of two queues had the later packet. */
@@ -80,49 +81,50 @@ static bool is_later(const struct job_channel *a, const struct job_channel *b)
 }
 
 /* Messages from before the capture count if all that were seen are of one kind. */
-static void take_depths(struct place *place, const struct job_channel *channel)
+static void take_depths(struct rank_state *rank,
+			const struct job_channel *channel)
 {
 	for (u32 i = 0; i < NR_MEETINGS; i++) {
 		u32 depth = channel->meetings[i];
 
 		if (depth && !channel->from_start) {
-			place->estimated = true;
-			place->uncounted |= depth != channel->messages ||
-					    depth == 1;
+			rank->estimated = true;
+			rank->uncounted |= depth != channel->messages ||
+					   depth == 1;
 			depth += channel->first_number;
 		}
-		place->depths[i] = max(place->depths[i], depth);
+		rank->depths[i] = max(rank->depths[i], depth);
 	}
 }
 
-static void take_channel(struct standings *all,
+static void take_channel(struct rank_table *all,
 			 const struct job_channel *channel)
 {
 	const struct party sender = channel_sender(channel);
-	struct place *place;
+	struct rank_state *rank;
 
 	if (!channel->messages || !sender.has_rank)
 		return;
-	place = place_of(all, &sender);
-	if (!place)
+	rank = state_of(all, &sender);
+	if (!rank)
 		return;
-	if (!place->last || is_later(channel, place->last))
-		place->last = channel;
-	place->state = min(place->state, channel->offering ? OFFERING : HEARD);
-	place->parted |= channel->to->parted;
-	take_depths(place, channel);
+	if (!rank->last || is_later(channel, rank->last))
+		rank->last = channel;
+	rank->state = min(rank->state, channel->offering ? OFFERING : HEARD);
+	rank->parted |= channel->to->parted;
+	take_depths(rank, channel);
 }
 
-static void take_process(struct standings *all, const struct process *process)
+static void take_process(struct rank_table *all, const struct process *process)
 {
-	struct place *place =
-		process->is.has_rank ? place_of(all, &process->is) : NULL;
+	struct rank_state *rank =
+		process->is.has_rank ? state_of(all, &process->is) : NULL;
 
-	if (!place)
+	if (!rank)
 		return;
-	place->parted |= process->parted;
+	rank->parted |= process->parted;
 	if (process->gone || process->silent)
-		place->state = process->gone ? ENDED : SILENT;
+		rank->state = process->gone ? ENDED : SILENT;
 }
 
 /*
@@ -130,33 +132,34 @@ static void take_process(struct standings *all, const struct process *process)
  * comes from an algorithm in which ranks differ, or from an estimate that counts
  * other messages too.
  */
-static bool is_plausible(const struct place *place, s32 lag, bool most_agree)
+static bool is_plausible(const struct rank_state *rank, s32 lag,
+			 bool most_agree)
 {
-	if (place->estimated)
+	if (rank->estimated)
 		return most_agree && lag == 1;
 	return abs(lag) == 1 || (most_agree && lag > 0);
 }
 
 /* Measure from the depth that half of the ranks have reached. */
-static void measure(struct place **places, u32 count, u32 meeting)
+static void measure(struct rank_state **ranks, u32 count, u32 meeting)
 {
 	u32 *depths = xreallocarray(NULL, count, sizeof(*depths));
 	u32 known = 0, agreed = 0, usual;
 
 	for (u32 i = 0; i < count; i++)
-		if (places[i]->depths[meeting] && !places[i]->uncounted)
-			depths[known++] = places[i]->depths[meeting];
+		if (ranks[i]->depths[meeting] && !ranks[i]->uncounted)
+			depths[known++] = ranks[i]->depths[meeting];
 	qsort(depths, known, sizeof(*depths), rising);
 	usual = known ? depths[known / 2] : 0;
 	for (u32 i = 0; i < known; i++)
 		agreed += depths[i] == usual;
 	for (u32 i = 0; i < count; i++) {
-		struct place *place = places[i];
-		s32 lag = (s32)(usual - place->depths[meeting]);
+		struct rank_state *rank = ranks[i];
+		s32 lag = (s32)(usual - rank->depths[meeting]);
 
-		if (place->depths[meeting] && !place->uncounted &&
-		    is_plausible(place, lag, 4 * agreed >= 3 * known))
-			place->lag += lag;
+		if (rank->depths[meeting] && !rank->uncounted &&
+		    is_plausible(rank, lag, 4 * agreed >= 3 * known))
+			rank->lag += lag;
 	}
 	free(depths);
 }
@@ -166,15 +169,15 @@ static int compare(s64 x, s64 y)
 	return (x > y) - (x < y);
 }
 
-static s64 where(const struct place *place)
+static s64 where(const struct rank_state *rank)
 {
-	const struct job_channel *last = place->last;
+	const struct job_channel *last = rank->last;
 
 	return last ? (s64)pair(last->envelope.comm, last->envelope.tag) :
 		      INT64_MAX;
 }
 
-static int by_row(const struct place *x, const struct place *y)
+static int by_row(const struct rank_state *x, const struct rank_state *y)
 {
 	return compare(x->is.job, y->is.job)	   ?:
 		       compare(x->state, y->state) ?:
@@ -184,8 +187,8 @@ static int by_row(const struct place *x, const struct place *y)
 
 static int by_rank(const void *a, const void *b)
 {
-	const struct place *x = *(struct place *const *)a;
-	const struct place *y = *(struct place *const *)b;
+	const struct rank_state *x = *(struct rank_state *const *)a;
+	const struct rank_state *y = *(struct rank_state *const *)b;
 
 	return by_row(x, y)			       ?:
 		       compare(x->is.rank, y->is.rank) ?:
@@ -194,21 +197,21 @@ static int by_rank(const void *a, const void *b)
 
 static int oddest_first(const void *a, const void *b)
 {
-	const struct row *r = a, *s = b;
-	const struct place *x = *r->places, *y = *s->places;
+	const struct rank_row *r = a, *s = b;
+	const struct rank_state *x = *r->ranks, *y = *s->ranks;
 
 	return compare(x->is.job, y->is.job)				   ?:
 		       compare(min(x->state, HEARD), min(y->state, HEARD)) ?:
 		       compare(max(y->lag, 0), max(x->lag, 0))		   ?:
 		       compare(r->count, s->count)			   ?:
-		       by_rank(r->places, s->places);
+		       by_rank(r->ranks, s->ranks);
 }
 
-static void make_rows(struct standings *all)
+static void make_rows(struct rank_table *all)
 {
 	u32 count = all->table.count;
 
-	qsort(all->sorted, count, sizeof(struct place *), by_rank);
+	qsort(all->sorted, count, sizeof(struct rank_state *), by_rank);
 	for (u32 i = 0, end = 0; i < count; i = end) {
 		while (end < count &&
 		       all->sorted[end]->is.job == all->sorted[i]->is.job)
@@ -216,25 +219,26 @@ static void make_rows(struct standings *all)
 		for (u32 meeting = 0; meeting < NR_MEETINGS; meeting++)
 			measure(all->sorted + i, end - i, meeting);
 	}
-	qsort(all->sorted, count, sizeof(struct place *), by_rank);
+	qsort(all->sorted, count, sizeof(struct rank_state *), by_rank);
 	for (u32 i = 0; i < count; i++) {
 		if (!i || by_row(all->sorted[i], all->sorted[i - 1]))
 			all->rows[all->nr_rows++] =
-				(struct row){ all->sorted + i };
+				(struct rank_row){ all->sorted + i };
 		all->rows[all->nr_rows - 1].count++;
 	}
 	qsort(all->rows, all->nr_rows, sizeof(*all->rows), oddest_first);
 }
 
-static void standings_make(struct standings *all, const struct jobs *jobs)
+static void rank_table_make(struct rank_table *all, const struct jobs *jobs)
 {
-	*all = (struct standings){ { sizeof(struct place), MAX_PLACES } };
+	*all = (struct rank_table){ { sizeof(struct rank_state),
+				      MAX_RANK_STATES } };
 	for (u32 i = 0; i < jobs->channels.count; i++)
 		take_channel(all, table_at(&jobs->channels, i));
 	for (u32 i = 0; i < jobs->processes.count; i++)
 		take_process(all, table_at(&jobs->processes, i));
 	all->sorted = xreallocarray(NULL, all->table.count + 1,
-				    sizeof(struct place *));
+				    sizeof(struct rank_state *));
 	all->rows =
 		xreallocarray(NULL, all->table.count + 1, sizeof(*all->rows));
 	for (u32 i = 0; i < all->table.count; i++)
@@ -242,7 +246,7 @@ static void standings_make(struct standings *all, const struct jobs *jobs)
 	make_rows(all);
 }
 
-static void standings_free(struct standings *all)
+static void rank_table_free(struct rank_table *all)
 {
 	free(all->sorted);
 	free(all->rows);
@@ -250,12 +254,12 @@ static void standings_free(struct standings *all)
 }
 
 /* The last message of any rank in the row; its time is 0 if there is none. */
-static struct moment last_heard(const struct row *row)
+static struct moment last_heard(const struct rank_row *row)
 {
 	struct moment latest = {};
 
-	for (u32 i = 0; i < row->count && row->places[i]->last; i++) {
-		struct moment heard = row->places[i]->last->heard;
+	for (u32 i = 0; i < row->count && row->ranks[i]->last; i++) {
+		struct moment heard = row->ranks[i]->last->heard;
 
 		if (!latest.time ||
 		    (!heard.backlog && heard.time > latest.time))
@@ -265,21 +269,21 @@ static struct moment last_heard(const struct row *row)
 }
 
 /* The row's ranks, or else their LIDs; each once. */
-static u32 *numbers_of(const struct row *row, bool lids, u32 *count)
+static u32 *numbers_of(const struct rank_row *row, bool lids, u32 *count)
 {
 	u32 *numbers = xreallocarray(NULL, row->count, sizeof(*numbers));
 
 	for (u32 i = 0; i < row->count; i++)
-		numbers[i] = lids ? row->places[i]->is.lid :
-				    row->places[i]->is.rank;
+		numbers[i] = lids ? row->ranks[i]->is.lid :
+				    row->ranks[i]->is.rank;
 	*count = ranks_sort(numbers, row->count);
 	return numbers;
 }
 
 static void put_who(struct text *t, const struct jobs *jobs,
-		    const struct row *row)
+		    const struct rank_row *row)
 {
-	const struct party *first = &row->places[0]->is;
+	const struct party *first = &row->ranks[0]->is;
 	u32 count, *numbers;
 
 	if (row->count == 1) {
@@ -300,7 +304,7 @@ static void put_who(struct text *t, const struct jobs *jobs,
 				    .text);
 }
 
-static void show_row(struct screen *screen, const struct row *row)
+static void show_row(struct screen *screen, const struct rank_row *row)
 {
 	static const char *const states[] = {
 		[ENDED] = "; has ended",
@@ -308,51 +312,52 @@ static void show_row(struct screen *screen, const struct row *row)
 		[OFFERING] = "; its send is not taken",
 		[HEARD... UNHEARD] = "",
 	};
-	const struct place *place = row->places[0];
+	const struct rank_state *rank = row->ranks[0];
 	struct moment heard = last_heard(row);
 	struct text *t = &screen->words;
 
 	text_printf(screen->out, "%8u ", row->count);
 	put_who(t, &screen->results->jobs, row);
-	text_str(t, place->last ? ": " : ": not heard by another node");
-	if (place->last)
-		text_envelope(t, &place->last->envelope);
+	text_str(t, rank->last ? ": " : ": not heard by another node");
+	if (rank->last)
+		text_envelope(t, &rank->last->envelope);
 	if (heard.time && !heard.backlog) {
 		text_str(t, " at ");
 		text_time(t, heard.time);
 	}
-	if (place->lag)
-		text_printf(t, ", %d %s the others", abs(place->lag),
-			    place->lag > 0 ? "behind" : "ahead of");
-	text_str(t, states[place->state]);
+	if (rank->lag)
+		text_printf(t, ", %d %s the others", abs(rank->lag),
+			    rank->lag > 0 ? "behind" : "ahead of");
+	text_str(t, states[rank->state]);
 	text_wrapped(screen->out, ROW_INDENT, t);
 }
 
 /* The job has not finished, and has been quiet for a while or has a silent rank. */
-static bool seems_stuck(const struct row *rows, u32 count)
+static bool seems_stuck(const struct rank_row *rows, u32 count)
 {
 	bool heard = false, quiet = true;
 
-	for (const struct row *row = rows; row < rows + count; row++) {
-		const struct place *place = row->places[0];
+	for (const struct rank_row *row = rows; row < rows + count; row++) {
+		const struct rank_state *rank = row->ranks[0];
 		struct moment last = last_heard(row);
 
-		if (place->state < HEARD)
+		if (rank->state < HEARD)
 			return true;
-		if (!place->last)
+		if (!rank->last)
 			continue;
 		heard = true;
-		quiet &= !place->parted &&
+		quiet &= !rank->parted &&
 			 (last.backlog ||
-			  time_before(place->last->to->coverage->last,
+			  time_before(rank->last->to->coverage->last,
 				      last.time) >= SILENCE);
 	}
 	return heard && quiet;
 }
 
-static void show_job(struct screen *screen, const struct row *rows, u32 count)
+static void show_job(struct screen *screen, const struct rank_row *rows,
+		     u32 count)
 {
-	u32 job = rows->places[0]->is.job, shown = min(count, SHOWN_ROWS);
+	u32 job = rows->ranks[0]->is.job, shown = min(count, SHOWN_ROWS);
 
 	text_str(screen->out, "\nWhere each rank");
 	if (job)
@@ -366,23 +371,24 @@ static void show_job(struct screen *screen, const struct row *rows, u32 count)
 
 void show_ranks(struct screen *screen)
 {
-	struct standings all;
+	struct rank_table all;
 	u32 stuck = 0;
 
-	standings_make(&all, &screen->results->jobs);
+	rank_table_make(&all, &screen->results->jobs);
 	for (u32 i = 0, end = 0; i < all.nr_rows; i = end) {
 		while (end < all.nr_rows &&
-		       all.rows[end].places[0]->is.job ==
-			       all.rows[i].places[0]->is.job)
+		       all.rows[end].ranks[0]->is.job ==
+			       all.rows[i].ranks[0]->is.job)
 			end++;
 		if (seems_stuck(all.rows + i, end - i) && stuck++ < SHOWN_JOBS)
 			show_job(screen, all.rows + i, end - i);
 	}
 	show_more(screen, stuck - min(stuck, SHOWN_JOBS));
-	standings_free(&all);
+	rank_table_free(&all);
 }
 
-static void numbers_array(struct text *out, const struct row *row, bool lids)
+static void numbers_array(struct text *out, const struct rank_row *row,
+			  bool lids)
 {
 	u32 count, *numbers = numbers_of(row, lids, &count);
 
@@ -393,21 +399,21 @@ static void numbers_array(struct text *out, const struct row *row, bool lids)
 	free(numbers);
 }
 
-static void row_object(struct text *out, const struct row *row)
+static void row_object(struct text *out, const struct rank_row *row)
 {
 	static const char *const states[] = { "ended", "silent", "offering",
 					      "heard", "unheard" };
-	const struct place *place = row->places[0];
+	const struct rank_state *rank = row->ranks[0];
 	struct moment heard = last_heard(row);
 
 	json_begin_object(out, NULL);
-	if (place->is.job)
-		json_number(out, "job", place->is.job);
+	if (rank->is.job)
+		json_number(out, "job", rank->is.job);
 	numbers_array(out, row, false);
 	numbers_array(out, row, true);
-	json_string(out, "state", states[place->state]);
-	if (place->last) {
-		const struct envelope *envelope = &place->last->envelope;
+	json_string(out, "state", states[rank->state]);
+	if (rank->last) {
+		const struct envelope *envelope = &rank->last->envelope;
 
 		if (collective_name(envelope->tag))
 			json_string(out, "collective",
@@ -416,8 +422,8 @@ static void row_object(struct text *out, const struct row *row)
 			json_real(out, "tag", envelope->tag, 0);
 		json_number(out, "comm", envelope->comm);
 	}
-	if (place->lag)
-		json_real(out, "behind", place->lag, 0);
+	if (rank->lag)
+		json_real(out, "behind", rank->lag, 0);
 	if (heard.time && !heard.backlog)
 		json_seconds(out, "last", erf_time_to_ns(heard.time));
 	json_end_object(out);
@@ -425,12 +431,12 @@ static void row_object(struct text *out, const struct row *row)
 
 void ranks_json(struct text *out, const struct results *results)
 {
-	struct standings all;
+	struct rank_table all;
 
-	standings_make(&all, &results->jobs);
+	rank_table_make(&all, &results->jobs);
 	json_begin_array(out, "ranks");
 	for (u32 i = 0; i < all.nr_rows; i++)
 		row_object(out, &all.rows[i]);
 	json_end_array(out);
-	standings_free(&all);
+	rank_table_free(&all);
 }

@@ -135,7 +135,7 @@ static void text_clues(struct text *t, struct findings *findings,
 	}
 	text_printf(t, " (%u bytes, P_Key 0x%04x%s)", len, flow->pkey,
 		    flow->pkey & FULL_MEMBER ? "" : ", a limited member's");
-	if (there && there->state == FLOW_SETTLED && there->resending) {
+	if (there && there->state == FLOW_IDLE && there->resending) {
 		text_printf(t, "; %s acknowledged it, but that did not arrive",
 			    to.text);
 		return;

@@ -44,18 +44,18 @@ struct sweep {
 	char *changes[MAX_CHANGES];
 };
 
-struct node {
+struct swept_node {
 	struct table_entry entry; /* by the manager's port, and the GUID */
 	u32 sweep; /* the latest that reached it; 0 if a later one did not */
 	char description[65];
 
-	LIST_ENTRY(node) reached;
+	LIST_ENTRY(swept_node) reached;
 };
 
 /* Where a directed route leads, or the state of one port of a node. */
-struct place {
+struct swept_port {
 	struct table_entry entry;
-	struct node *node;
+	struct swept_node *node;
 	u8 state;
 };
 
@@ -67,14 +67,14 @@ struct manager {
 	char *cause; /* of the next */
 	u64 cause_time;
 
-	LIST_HEAD(, node) reached[2]; /* by the last bit of node.sweep */
+	LIST_HEAD(, swept_node) reached[2]; /* by the last bit of node.sweep */
 };
 
 struct sweeps {
 	struct findings *findings;
 	struct table managers;
 	struct table nodes;
-	struct table places;
+	struct table ports;
 	u64 count;
 	struct sweep ring[MAX_SWEEPS];
 };
@@ -85,8 +85,8 @@ struct sweeps *sweeps_create(struct findings *findings)
 
 	all->findings = findings;
 	all->managers = (struct table){ sizeof(struct manager), MAX_MANAGERS };
-	all->nodes = (struct table){ sizeof(struct node), MAX_NODES };
-	all->places = (struct table){ sizeof(struct place), MAX_PORTS };
+	all->nodes = (struct table){ sizeof(struct swept_node), MAX_NODES };
+	all->ports = (struct table){ sizeof(struct swept_port), MAX_PORTS };
 	return all;
 }
 
@@ -103,7 +103,7 @@ void sweeps_free(struct sweeps *all)
 		sweep_free(&all->ring[i]);
 	table_free(&all->managers);
 	table_free(&all->nodes);
-	table_free(&all->places);
+	table_free(&all->ports);
 	free(all);
 }
 
@@ -114,7 +114,7 @@ static struct manager *manager_of(struct sweeps *all, const struct port *port)
 
 /* It is about @node, if that is not NULL. */
 static __printf(3, 4) void add_change(struct sweep *sweep,
-				      const struct node *node,
+				      const struct swept_node *node,
 				      const char *format, ...)
 {
 	struct text t = {};
@@ -144,7 +144,7 @@ static void miss_nodes(struct sweeps *all, struct manager *m)
 	};
 	bool whole = !coverage_doubt(
 		coverage_of(all->findings->coverages, m->sweep.port), when);
-	struct node *node;
+	struct swept_node *node;
 
 	while ((node = LIST_FIRST(&m->reached[~m->number & 1]))) {
 		LIST_REMOVE(node, reached);
@@ -201,22 +201,22 @@ static void set_cause(struct manager *m, u64 time, const char *words)
 }
 
 /* Where the packet's directed route leads; NULL if it has none. */
-static struct place *route_of(struct sweeps *all, struct packet_info *pi)
+static struct swept_port *route_of(struct sweeps *all, struct packet_info *pi)
 {
 	u32 count;
 	const u8 *hops = packet_hops(pi, FIELD_DR_PATH, &count);
 
 	if (!hops)
 		return NULL;
-	return table_get(&all->places,
+	return table_get(&all->ports,
 			 (struct table_key){ pi->port->index,
 					     stir_bytes(0, hops, count) });
 }
 
-static void reach(struct sweeps *all, struct manager *m, struct place *route,
-		  u64 guid)
+static void reach(struct sweeps *all, struct manager *m,
+		  struct swept_port *route, u64 guid)
 {
-	struct node *node = table_get(
+	struct swept_node *node = table_get(
 		&all->nodes, (struct table_key){ m->entry.key.a, guid });
 
 	route->node = node;
@@ -230,7 +230,7 @@ static void reach(struct sweeps *all, struct manager *m, struct place *route,
 	LIST_INSERT_HEAD(&m->reached[m->number & 1], node, reached);
 }
 
-static void learn_description(struct manager *m, struct node *node,
+static void learn_description(struct manager *m, struct swept_node *node,
 			      struct packet *p)
 {
 	const char *text = (const char *)field_bytes(p, FIELD_NODE_DESC, NULL);
@@ -244,7 +244,7 @@ static void learn_description(struct manager *m, struct node *node,
 }
 
 static void learn_port(struct sweeps *all, struct manager *m,
-		       const struct node *node, struct packet *p)
+		       const struct swept_node *node, struct packet *p)
 {
 	u8 state = field_value(p, FIELD_PORT_STATE);
 	u8 number = field_value(p, packet_has(p, PART_AGGREGATE) ?
@@ -252,7 +252,7 @@ static void learn_port(struct sweeps *all, struct manager *m,
 					   FIELD_MAD_MODIFIER);
 	const struct table_key key = { pair(1 + number, m->entry.key.a),
 				       node->entry.key.b };
-	struct place *port = state ? table_get(&all->places, key) : NULL;
+	struct swept_port *port = state ? table_get(&all->ports, key) : NULL;
 	struct text why = {};
 
 	if (!port)
@@ -273,7 +273,7 @@ static void learn_port(struct sweeps *all, struct manager *m,
 static void take_answer(struct sweeps *all, struct manager *m,
 			struct packet_info *pi)
 {
-	struct place *route = route_of(all, pi);
+	struct swept_port *route = route_of(all, pi);
 	struct packet p;
 	u64 guid;
 

@@ -9,7 +9,7 @@
 #define FIRST_BIN_SHIFT 12 /* about a microsecond */
 
 /* A part of a conversation whose purpose has since changed. */
-struct share {
+struct earlier_part {
 	struct table_entry entry;
 	struct table_key conversation;
 	bool inbound;
@@ -34,8 +34,8 @@ void traffic_init(struct traffic *traffic)
 	traffic->conversations = (struct table){ sizeof(struct conversation),
 						 MAX_CONVERSATIONS, is_small,
 						 traffic };
-	traffic->shares =
-		(struct table){ sizeof(struct share), MAX_CONVERSATIONS };
+	traffic->shares = (struct table){ sizeof(struct earlier_part),
+					  MAX_CONVERSATIONS };
 	traffic->usages =
 		(struct table){ sizeof(struct usage), 2 * MAX_CONVERSATIONS };
 }
@@ -114,7 +114,7 @@ static void end_purpose(struct traffic *traffic, struct conversation *c,
 		stir2(c->entry.key.a, c->entry.key.b),
 		purpose_hash(&view->purpose) + inbound,
 	};
-	struct share *share = table_get(&traffic->shares, key);
+	struct earlier_part *share = table_get(&traffic->shares, key);
 
 	if (share) {
 		share->conversation = c->entry.key;
@@ -232,7 +232,8 @@ void traffic_parts(const struct traffic *traffic, traffic_part_fn *fn,
 		yield_conversation(table_at(&traffic->conversations, i / 2),
 				   i % 2, fn, arg);
 	for (u32 i = 0; i < traffic->shares.count; i++) {
-		const struct share *share = table_at(&traffic->shares, i);
+		const struct earlier_part *share =
+			table_at(&traffic->shares, i);
 		const struct conversation *c = table_find(
 			&traffic->conversations, share->conversation);
 

@@ -3,8 +3,6 @@
 #include "track/connections.h"
 
 #define MAX_CONNECTIONS BIT(18)
-#define RC_SEND_FIRST 0x00
-#define RC_SEND_ONLY 0x04
 
 /* A connection's entry is used again when the table is full; see @serial. */
 struct by_qp {
@@ -234,7 +232,7 @@ static void note_tcp_ports(struct connection *c, struct packet_info *pi)
 {
 	u32 from, to;
 
-	if (pi->opcode != RC_SEND_FIRST && pi->opcode != RC_SEND_ONLY)
+	if (pi->opcode != OP_SEND_FIRST && pi->opcode != OP_SEND_ONLY)
 		return;
 	from = packet_field(pi, FIELD_TCP_SRCPORT);
 	to = packet_field(pi, FIELD_TCP_DSTPORT);

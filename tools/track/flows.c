@@ -112,7 +112,7 @@ static bool forget(void *owner, void *entry)
 
 	if (flow->state == FLOW_WAITING)
 		all->forgotten = *flow;
-	set_state(all, flow, FLOW_SETTLED);
+	set_state(all, flow, FLOW_IDLE);
 	return true;
 }
 
@@ -176,7 +176,7 @@ static bool ack_came_first(const struct flows *all, const struct flow *flow)
 /* After this long, old PSNs are a new connection's. */
 static u64 longest_pause(const struct flow *flow)
 {
-	return flow->state == FLOW_SETTLED || flow->oldest.tries == MOST_TRIES ?
+	return flow->state == FLOW_IDLE || flow->oldest.tries == MOST_TRIES ?
 		       ACK_TIME :
 		       LONGEST_TIMEOUT;
 }
@@ -187,7 +187,7 @@ static noinline void restart(struct flows *all, struct flow *flow,
 {
 	if (pi->time - flow->sequence.last > SHORT_PAUSE)
 		forget(all, flow);
-	set_state(all, flow, FLOW_SETTLED);
+	set_state(all, flow, FLOW_IDLE);
 	*flow = (struct flow){
 		.entry = flow->entry,
 		.acked = pi->psn - 1,
@@ -197,8 +197,8 @@ static noinline void restart(struct flows *all, struct flow *flow,
 	};
 }
 
-static enum psn_order place(struct flows *all, struct flow *flow,
-			    struct packet_info *pi, u32 read_len)
+static enum psn_order order_of(struct flows *all, struct flow *flow,
+			       struct packet_info *pi, u32 read_len)
 {
 	struct sequence seq = flow->sequence;
 	bool follows = seq.last &&
@@ -245,7 +245,7 @@ static void take_resend(struct flow *flow, struct packet_info *pi, u16 len)
 
 static void lead(struct flow *flow, struct packet_info *pi, u16 len)
 {
-	if (flow->state == FLOW_SETTLED && !pi->resent) {
+	if (flow->state == FLOW_IDLE && !pi->resent) {
 		set_oldest(flow, pi, len);
 		flow->largest = 0;
 	}
@@ -263,11 +263,11 @@ static void take_request(struct flows *all, struct flow *flow,
 	u32 read_len = read ? packet_field(pi, FIELD_RETH_DMALEN) : 0;
 	bool asks = read || packet_has(&pi->packet, PART_ATOMIC) ||
 		    packet_field(pi, FIELD_BTH_ACKREQ);
-	enum psn_order order = place(all, flow, pi, read_len);
+	enum psn_order order = order_of(all, flow, pi, read_len);
 	/* A read that broke off is asked for again, from where it did. */
 	bool resumes = read && order == PSN_AGAIN &&
 		       !psn_is_after(flow->psn, pi->psn) &&
-		       (pi->psn != flow->psn || flow->state == FLOW_SETTLED);
+		       (pi->psn != flow->psn || flow->state == FLOW_IDLE);
 	u16 len = packet_payload_len(&pi->packet);
 
 	pi->resent = order == PSN_AGAIN;
@@ -279,7 +279,7 @@ static void take_request(struct flows *all, struct flow *flow,
 		lead(flow, pi, len);
 		flow->read_len = read_len;
 		if (!resumes && !pi->inbound && ack_came_first(all, flow))
-			set_state(all, flow, FLOW_SETTLED);
+			set_state(all, flow, FLOW_IDLE);
 		else
 			set_state(all, flow,
 				  asks ? FLOW_WAITING : FLOW_UNASKED);
@@ -356,7 +356,7 @@ static void acknowledge(struct flows *all, struct flow *flow,
 	if (psn_is_after(flow->psn, pi->psn))
 		return;
 	flow->passed = max(flow->passed, flow->largest);
-	set_state(all, flow, FLOW_SETTLED);
+	set_state(all, flow, FLOW_IDLE);
 }
 
 /* Returns the flow, if only one was waiting. */
@@ -364,7 +364,7 @@ static struct flow *acknowledge_all(struct flows *all, struct packet_info *pi)
 {
 	u64 hash = response_hash(pi, pi->psn);
 	struct flow *next = LIST_FIRST(list_of(all, hash));
-	struct flow *settled = NULL;
+	struct flow *acked = NULL;
 	u32 count = 0;
 
 	all->acks[hash % FLOW_RECENT_ACKS].hash = hash;
@@ -375,13 +375,13 @@ static struct flow *acknowledge_all(struct flows *all, struct packet_info *pi)
 		if (hash_of(flow) != hash)
 			continue;
 		acknowledge(all, flow, pi);
-		settled = flow;
+		acked = flow;
 		count++;
 	}
 	if (count != 1)
 		return NULL;
-	pair_with(all, settled, pi);
-	return settled;
+	pair_with(all, acked, pi);
+	return acked;
 }
 
 static void take_ack(struct flows *all, struct flow *flow,
@@ -438,7 +438,7 @@ static noinline void take_nak(struct flows *all, struct flow *flow,
 	pi->answered = flow;
 	if (!pause && syndrome != SYNDROME_NAK) {
 		if (flow)
-			set_state(all, flow, FLOW_SETTLED);
+			set_state(all, flow, FLOW_IDLE);
 		else
 			acknowledge_all(all, pi);
 		return;
@@ -478,7 +478,7 @@ static noinline void take_tid_rdma(struct flows *all, struct packet_info *pi)
 	flow = table_find(&all->table,
 			  key_of(pi, packet_field(pi, FIELD_TID_VERBS_QP)));
 	if (flow)
-		set_state(all, flow, FLOW_SETTLED);
+		set_state(all, flow, FLOW_IDLE);
 }
 
 /* Requests and responses alike touch the list of those that wait for the PSN. */
@@ -500,7 +500,7 @@ bool flows_skip(struct flows *all, const struct glimpse *g, u32 count, u64 time)
 {
 	struct flow *flow = table_find(&all->table, glimpse_key(g));
 
-	if (!flow || flow->state == FLOW_SETTLED || !flow->sequence.run ||
+	if (!flow || flow->state == FLOW_IDLE || !flow->sequence.run ||
 	    (g->psn ^ flow->sequence.next) & PSN_MASK ||
 	    time - flow->sequence.last > SHORT_PAUSE)
 		return false;
@@ -524,7 +524,7 @@ void flows_take(struct flows *all, struct packet_info *pi)
 	} else {
 		const struct table_key key = key_of(pi, pi->qp);
 
-		all->forgotten.state = FLOW_SETTLED;
+		all->forgotten.state = FLOW_IDLE;
 		pi->flow = table_find(&all->table, key) ?: add_flow(all, key);
 		take_request(all, pi->flow, pi);
 		if (unlikely(all->forgotten.state == FLOW_WAITING))

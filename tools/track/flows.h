@@ -17,7 +17,7 @@
 #define FLOW_PAIRED 2
 #define FLOW_RECENT_ACKS BIT(12)
 
-enum flow_state { FLOW_SETTLED, FLOW_UNASKED, FLOW_WAITING };
+enum flow_state { FLOW_IDLE, FLOW_UNASKED, FLOW_WAITING };
 
 /**
  * struct oldest_packet - the one that a flow's acknowledgments have not reached

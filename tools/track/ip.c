@@ -7,7 +7,6 @@
 #define ARP_TARGET 52
 #define ICMP_HEADER_LEN 8
 #define IPV6_HEADER_LEN 40
-#define FIRST_EPHEMERAL_PORT 32768
 
 enum { TCP_SYN = 0x02, TCP_RST = 0x04, TCP_ACK = 0x10 };
 

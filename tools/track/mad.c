@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "decode/query.h"
 #include "track/knowledge.h"
 #include "track/mad.h"
 
 #define SA_INVALID_REQUEST 0x200
 
-enum { SA_PATH = 0x35, SA_GROUP = 0x38 };
 enum { JOIN_SEND_ONLY = 4, JOIN_SEND_ONLY_FULL = 8 };
 
 bool mad_read_request(struct packet_info *pi)
@@ -130,7 +130,7 @@ static void read_subject(struct packet_info *pi)
 
 	if (mad_attribute(request->operation) == SA_PATH) {
 		gid = field_bytes(&pi->packet, FIELD_PATH_DGID, NULL);
-	} else if (mad_attribute(request->operation) == SA_GROUP) {
+	} else if (mad_attribute(request->operation) == SA_MCMEMBER) {
 		gid = field_bytes(&pi->packet, FIELD_MC_MGID, NULL);
 		detail->join_state = packet_field(pi, FIELD_MC_JOIN_STATE);
 	}

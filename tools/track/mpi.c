@@ -60,15 +60,10 @@ const char *collective_name(s32 tag)
 	return name_of(&collective_names, -tag);
 }
 
-static bool may_go(void *owner, void *entry)
-{
-	return true;
-}
-
 void dialects_init(struct table *dialects)
 {
-	*dialects =
-		(struct table){ sizeof(struct dialect), MAX_DIALECTS, may_go };
+	*dialects = (struct table){ sizeof(struct dialect), MAX_DIALECTS,
+				    table_evict_any };
 }
 
 static struct dialect *dialect_of(struct knowledge *k, struct packet_info *pi)

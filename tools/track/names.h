@@ -106,7 +106,7 @@ struct label host_label(const struct names *names, u32 lid, u64 time);
 struct label host_label_with(const struct names *names, u32 lid, u64 time,
 			     const struct in6_addr *address);
 
-/* Its bare name, or else its address,; NULL if neither is known. */
+/* Its bare name, or else its address; NULL if neither is known. */
 const char *host_name(const struct names *names, u32 lid, u64 time);
 
 /* Add those as the members "from" and "to", to follow others in an object. */

@@ -189,9 +189,9 @@ static bool is_routine(u32 operation, u32 status)
 		status == 0x109 || status == 0x10d || status == 0x10e);
 }
 
-/* The response's queue number settles what its command was. */
-static void settle(struct packet_info *pi, struct exchange *exchange,
-		   struct channel *commands)
+/* The response's queue number tells what its command was. */
+static void learn_queue(struct packet_info *pi, struct exchange *exchange,
+			struct channel *commands)
 {
 	u32 *operation = &exchange->request.operation;
 	u8 opcode = *operation;
@@ -226,7 +226,7 @@ static void response(struct knowledge *k, struct packet_info *pi)
 	key = key_of(commands, lids_back(pi->lids), pi->message.id);
 	exchange = storage_find(k, pi, key);
 	if (exchange)
-		settle(pi, exchange, commands);
+		learn_queue(pi, exchange, commands);
 	/* A lone response on the admin queue may end a wait for an event. */
 	storage_status(pi, status,
 		       exchange ?

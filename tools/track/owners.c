@@ -13,7 +13,7 @@ struct owned {
 };
 
 /* What it leads to may have changed hands since, so check that it still fits. */
-struct link {
+struct owner_link {
 	struct table_entry entry;
 	struct owned *to;
 };
@@ -22,7 +22,7 @@ void owners_init(struct owners *all)
 {
 	all->by_qp = (struct table){ sizeof(struct owned), MAX_OWNERS,
 				     table_evict_any };
-	all->by_peer = (struct table){ sizeof(struct link), MAX_OWNERS,
+	all->by_peer = (struct table){ sizeof(struct owner_link), MAX_OWNERS,
 				       table_evict_any };
 	all->by_lid = all->by_peer;
 	all->by_pid = all->by_peer;
@@ -44,7 +44,8 @@ static struct table_key key_of(u32 port, u32 lid, u32 qp)
 static void add_link(struct table *table, u32 port, const struct endpoint *end,
 		     struct owned *to)
 {
-	struct link *link = table_get(table, key_of(port, end->lid, end->qp));
+	struct owner_link *link =
+		table_get(table, key_of(port, end->lid, end->qp));
 
 	link->to = to;
 }
@@ -86,7 +87,8 @@ static const struct ownership *at_port(const struct owners *all,
 
 static const struct ownership *at_lid(const struct owners *all, u32 lid, u32 qp)
 {
-	const struct link *link = table_find(&all->by_lid, key_of(0, lid, qp));
+	const struct owner_link *link =
+		table_find(&all->by_lid, key_of(0, lid, qp));
 
 	return link && is_at(&link->to->is.local, lid, qp) ? &link->to->is :
 							     NULL;
@@ -95,7 +97,7 @@ static const struct ownership *at_lid(const struct owners *all, u32 lid, u32 qp)
 static const struct ownership *facing(const struct owners *all,
 				      const struct port *port, u32 lid, u32 qp)
 {
-	const struct link *link =
+	const struct owner_link *link =
 		table_find(&all->by_peer, key_of(port->index, lid, qp));
 
 	if (!link || link->to->entry.key.a != port->index ||
@@ -109,7 +111,7 @@ void owners_prefetch(const struct owners *all, const struct glimpse *g,
 		     u32 step)
 {
 	u32 port = g->port->index;
-	const struct link *link;
+	const struct owner_link *link;
 
 	if (g->inbound) {
 		table_prefetch(&all->by_qp, key_of(port, 0, g->qp), step);
@@ -175,7 +177,7 @@ static const struct owner *sender_of(const struct owners *all,
 				     const struct packet_info *pi)
 {
 	u32 pid = record_sender(pi->packet.rec);
-	const struct link *link =
+	const struct owner_link *link =
 		table_find(&all->by_pid, key_of(pi->port->index, 0, pid));
 
 	if (!link || link->to->entry.key.a != pi->port->index ||

@@ -75,7 +75,7 @@ void progress_ask(struct knowledge *k, const struct packet_info *pi,
 		.unpaired = !channel->back,
 	};
 	/* An acknowledgment can be stamped before its packet. */
-	if (pi->inbound || (pi->leads && pi->flow->state == FLOW_SETTLED)) {
+	if (pi->inbound || (pi->leads && pi->flow->state == FLOW_IDLE)) {
 		io->delivered = true;
 		return;
 	}

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "track/purpose.h"
 
-#define FIRST_CLIENT_PORT 32768
-
 /* The lower of the two is taken for the server's, unless it looks like a client's. */
 static void set_ip_purpose(struct purpose *purpose, const char *service,
 			   u64 from, u64 to)
 {
+	u64 lower = min(from, to);
+
 	if (!from && !to)
 		return;
 	purpose->service = service;
-	purpose->port = min(from, to) < FIRST_CLIENT_PORT ? min(from, to) : 0;
+	purpose->port = lower < FIRST_EPHEMERAL_PORT ? lower : 0;
 }
 
 /* In connected mode, only a message's first packet has the ports. */

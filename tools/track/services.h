@@ -6,6 +6,9 @@
 #include "base/text.h"
 #include "stream/owner.h"
 
+/* From here on, Linux gives IP ports to clients. */
+#define FIRST_EPHEMERAL_PORT 32768
+
 enum service {
 	SERVICE_UNKNOWN,
 	SERVICE_LUSTRE,

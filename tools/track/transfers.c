@@ -4,11 +4,11 @@
 static struct table_key key_of(const struct packet_info *pi,
 			       struct mark_key key)
 {
-	u64 place = stir(pair(key.lids.source, key.lids.dest),
+	u64 where = stir(pair(key.lids.source, key.lids.dest),
 			 (u64)pi->port->index << 24);
 
 	return (struct table_key){ key.value,
-				   stir(place, pair(key.kind, key.key)) };
+				   stir(where, pair(key.kind, key.key)) };
 }
 
 struct transfer *mark_get(struct knowledge *k, const struct packet_info *pi,

@@ -86,15 +86,15 @@ static void draw_keys(struct display *display)
 
 static void draw(struct display *display)
 {
-	const struct page page = { COLS, max(LINES - 1, 1), draw_line,
-				   display };
+	const struct canvas canvas = { COLS, max(LINES - 1, 1), draw_line,
+				       display };
 	struct rows *rows = &display->groups[display->grouping];
 
 	erase();
 	display->y = 0;
 	rows_sort(rows, display->order);
 	if (display->filled)
-		layout_table(&page, &display->overview, rows,
+		layout_table(&canvas, &display->overview, rows,
 			     display->grouping);
 	else
 		draw_line(display, LINE_PLAIN,

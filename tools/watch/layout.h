@@ -8,13 +8,13 @@
 enum line_style { LINE_PLAIN, LINE_TITLE, LINE_HEADING, LINE_TROUBLE };
 
 /**
- * struct page - where the lines go
+ * struct canvas - where the lines go
  * @width: that of a window, to which they are cut; or 0
  * @height: how many there is room for, or 0
  * @put: takes each, without a newline
  * @arg: for @put
  */
-struct page {
+struct canvas {
 	unsigned int width;
 	unsigned int height;
 	void (*put)(void *arg, enum line_style style, const char *line);
@@ -22,7 +22,7 @@ struct page {
 };
 
 /* The rows that do not fit become one, so that they still add up. */
-void layout_table(const struct page *page, const struct overview *overview,
+void layout_table(const struct canvas *canvas, const struct overview *overview,
 		  const struct rows *rows, enum grouping grouping);
 
 void layout_json(struct text *out, const struct interval *interval,

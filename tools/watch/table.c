@@ -13,7 +13,7 @@
 
 /**
  * struct sheet - a table that is being laid out
- * @page: where it goes
+ * @canvas: where it goes
  * @overview: what it is of
  * @grouping: how its rows were made
  * @what: the width of the first column
@@ -22,7 +22,7 @@
  * @line: the one in hand
  */
 struct sheet {
-	const struct page *page;
+	const struct canvas *canvas;
 	const struct overview *overview;
 	enum grouping grouping;
 	size_t what;
@@ -52,10 +52,10 @@ static void end_line(struct sheet *s, enum line_style style)
 
 	while (t->len && t->data[t->len - 1] == ' ')
 		t->len--;
-	if (s->page->width)
-		cut(t, 0, s->page->width);
+	if (s->canvas->width)
+		cut(t, 0, s->canvas->width);
 	if (s->room)
-		s->page->put(s->page->arg, style, text_cstr(t));
+		s->canvas->put(s->canvas->arg, style, text_cstr(t));
 	s->room -= !!s->room;
 	t->len = 0;
 }
@@ -88,7 +88,7 @@ static void add_ports(struct text *t, const struct overview *o)
 static void put_title(struct sheet *s)
 {
 	const struct overview *o = s->overview;
-	size_t width = s->page->width ?: PIPE_WIDTH;
+	size_t width = s->canvas->width ?: PIPE_WIDTH;
 	struct text right = {};
 
 	text_printf(&right, "  in %s  out %s  lost %llu  ",
@@ -98,7 +98,8 @@ static void put_title(struct sheet *s)
 	add_clock(&right, o->period.to);
 	add_ports(&s->line, o);
 	width = max(width, right.len + 1) - right.len;
-	end_cell(&s->line, 0, s->page->width ? width : max(width, s->line.len));
+	end_cell(&s->line, 0,
+		 s->canvas->width ? width : max(width, s->line.len));
 	text_bytes(&s->line, right.data, right.len);
 	text_free(&right);
 	end_line(s, LINE_TITLE);
@@ -168,7 +169,8 @@ static void fit_columns(struct sheet *s, const struct rows *rows, u32 count)
 			     1 + FIGURES_WIDTH + strlen(trouble_of(row)));
 	}
 	text_free(&t);
-	while (s->page->width && s->what + s->peer + others > s->page->width &&
+	while (s->canvas->width &&
+	       s->what + s->peer + others > s->canvas->width &&
 	       s->peer > PEER_WIDTH / 2) {
 		if (s->what > s->peer + PEER_WIDTH / 2)
 			s->what--;
@@ -263,10 +265,10 @@ static void put_finding(struct sheet *s, const struct recent *recent)
 	text_str(t, "  ");
 	text_escaped(&words, recent->text, sizeof(recent->text));
 	rest = text_cstr(&words);
-	while (s->room > 1 && t->len < s->page->width &&
-	       t->len + strlen(rest) > s->page->width) {
+	while (s->room > 1 && t->len < s->canvas->width &&
+	       t->len + strlen(rest) > s->canvas->width) {
 		const char *end =
-			memrchr(rest, ' ', s->page->width - t->len + 1);
+			memrchr(rest, ' ', s->canvas->width - t->len + 1);
 
 		if (!end)
 			break;
@@ -286,7 +288,7 @@ static void put_findings(struct sheet *s)
 	const struct overview *o = s->overview;
 
 	for (unsigned int i = 0; i < o->nr_recent; i++) {
-		if (!s->page->height && o->recent[i].noticed != o->period.to)
+		if (!s->canvas->height && o->recent[i].noticed != o->period.to)
 			break;
 		if (!i)
 			end_line(s, LINE_PLAIN);
@@ -303,18 +305,20 @@ static u32 room_for_rows(const struct sheet *s)
 {
 	u32 others = 2; /* the heading, and what is unseen */
 
-	if (!s->page->height)
+	if (!s->canvas->height)
 		return PIPE_ROWS;
 	if (s->overview->nr_recent)
 		others += max(s->room / 3, (u32)MIN_FINDING_LINES);
 	return max(s->room, others + 1) - others;
 }
 
-void layout_table(const struct page *page, const struct overview *overview,
+void layout_table(const struct canvas *canvas, const struct overview *overview,
 		  const struct rows *rows, enum grouping grouping)
 {
-	struct sheet s = { page,       overview,   grouping,
-			   WHAT_WIDTH, PEER_WIDTH, page->height ?: UINT32_MAX };
+	struct sheet s = {
+		canvas,	    overview,	grouping,
+		WHAT_WIDTH, PEER_WIDTH, canvas->height ?: UINT32_MAX
+	};
 
 	put_title(&s);
 	put_notice(&s);

@@ -71,13 +71,14 @@ static void add_line(void *out, enum line_style style, const char *line)
 
 static int print_interval(struct watch *w)
 {
-	const struct page page = { .put = add_line, .arg = &w->out };
+	const struct canvas canvas = { .put = add_line, .arg = &w->out };
 
 	rows_group(&w->groups, &w->interval, BY_ALL);
 	if (w->config.json) {
 		layout_json(&w->out, &w->interval, &w->groups);
 	} else {
-		layout_table(&page, &w->interval.overview, &w->groups, BY_ALL);
+		layout_table(&canvas, &w->interval.overview, &w->groups,
+			     BY_ALL);
 		text_char(&w->out, '\n');
 	}
 	return text_print(&w->out);

@@ -5,10 +5,10 @@
 #include "write/facts.h"
 
 #define MAX_FACTS BIT(19)
-#define SETTLED_SLOTS BIT(16)
+#define TOLD_SLOTS BIT(16)
 
 /* The ways in which a packet leads to a fact. */
-enum way {
+enum lookup {
 	BY_LID, /* a host */
 	BY_DEST_QP, /* a connection, by either of its directions */
 	BY_OWN_QP, /* an owner, by its port and QP */
@@ -38,7 +38,7 @@ struct held_fact {
 };
 
 /* It is stale once the fact has another @serial. */
-struct link {
+struct fact_link {
 	struct table_entry entry;
 	struct held_fact *to;
 	u64 serial;
@@ -51,7 +51,7 @@ struct shape {
 	u64 qps;
 };
 
-struct settled {
+struct told_shape {
 	struct shape shape;
 	u64 serial;
 };
@@ -60,16 +60,16 @@ static void allocate(struct facts *facts)
 {
 	facts->held = (struct table){ sizeof(struct held_fact), MAX_FACTS,
 				      table_evict_any };
-	facts->links = (struct table){ sizeof(struct link), MAX_FACTS,
+	facts->links = (struct table){ sizeof(struct fact_link), MAX_FACTS,
 				       table_evict_any };
-	facts->settled = xzalloc(SETTLED_SLOTS * sizeof(*facts->settled));
+	facts->told_shapes = xzalloc(TOLD_SLOTS * sizeof(*facts->told_shapes));
 }
 
 void facts_free(struct facts *facts)
 {
 	table_free(&facts->held);
 	table_free(&facts->links);
-	free(facts->settled);
+	free(facts->told_shapes);
 	*facts = (struct facts){};
 }
 
@@ -79,11 +79,11 @@ void facts_begin_file(struct facts *facts)
 	facts->owed = facts->worthy;
 }
 
-static struct table_key key_of(enum way way, const struct port *port, u32 from,
-			       u32 lid, u32 qp)
+static struct table_key key_of(enum lookup lookup, const struct port *port,
+			       u32 from, u32 lid, u32 qp)
 {
 	return (struct table_key){
-		pair(way << 24 | (port ? port->index : 0), from),
+		pair(lookup << 24 | (port ? port->index : 0), from),
 		pair(lid, qp),
 	};
 }
@@ -164,7 +164,7 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	struct held_fact *held;
 	bool ends;
 
-	if (!facts->settled)
+	if (!facts->told_shapes)
 		allocate(facts);
 	held = table_get(&facts->held, keys[0]);
 	if (held->serial) {
@@ -191,7 +191,7 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end)
 	facts->owed += is_worth_telling(held);
 	facts->of_qps |= item->kind != ITEM_HOST;
 	while (--count) {
-		struct link *link = table_get(&facts->links, keys[count]);
+		struct fact_link *link = table_get(&facts->links, keys[count]);
 
 		link->to = held;
 		link->serial = held->serial;
@@ -215,14 +215,10 @@ static struct item item_of(const struct held_fact *held)
 
 void facts_copy(struct facts *to, const struct facts *from)
 {
-	u32 count = from->held.count;
-	struct held_fact **all = xreallocarray(NULL, count + 1, sizeof(void *));
+	struct held_fact **all = table_sorted(&from->held, compare_serials);
 
 	facts_free(to);
-	for (u32 i = 0; i < count; i++)
-		all[i] = table_at(&from->held, i);
-	qsort(all, count, sizeof(void *), compare_serials);
-	for (u32 i = 0; i < count; i++) {
+	for (u32 i = 0; i < from->held.count; i++) {
 		const struct item item = item_of(all[i]);
 
 		facts_note(to, &item, NULL);
@@ -234,7 +230,7 @@ void facts_copy(struct facts *to, const struct facts *from)
 static struct held_fact *find(const struct facts *facts, struct table_key key)
 {
 	struct held_fact *held = table_find(&facts->held, key);
-	const struct link *link = table_find(&facts->links, key);
+	const struct fact_link *link = table_find(&facts->links, key);
 
 	if (!link || link->to->serial != link->serial ||
 	    (held && held->serial > link->serial))
@@ -385,25 +381,25 @@ static inline bool is_same(struct shape a, struct shape b)
 }
 
 /* If not, @due has what the packet needs. */
-static inline bool is_settled(struct facts *facts, const struct batch *batch,
-			      const struct record *rec, struct shape shape,
-			      struct facts_due *due)
+static inline bool needs_nothing(struct facts *facts, const struct batch *batch,
+				 const struct record *rec, struct shape shape,
+				 struct facts_due *due)
 {
 	u64 hash = stir(shape.port + shape.qps * 65537, shape.lids);
-	struct settled *slot = &facts->settled[hash % SETTLED_SLOTS];
+	struct told_shape *slot = &facts->told_shapes[hash % TOLD_SLOTS];
 
 	if (likely(slot->serial == facts->serial &&
 		   is_same(slot->shape, shape)))
 		return true;
 	find_due(facts, batch, rec, due);
 	if (!due->count)
-		*slot = (struct settled){ shape, facts->serial };
+		*slot = (struct told_shape){ shape, facts->serial };
 	return !due->count;
 }
 
-__attribute__((flatten)) u64 facts_settled(struct facts *facts,
-					   const struct batch *batch, u64 bytes,
-					   struct facts_due *due)
+__attribute__((flatten)) u64 facts_count_told(struct facts *facts,
+					      const struct batch *batch,
+					      u64 bytes, struct facts_due *due)
 {
 	const u8 *end = batch->data + min(batch->size, bytes ?: 1);
 	const struct record *rec = batch_first(batch);
@@ -417,8 +413,9 @@ __attribute__((flatten)) u64 facts_settled(struct facts *facts,
 		const u8 *data = NULL;
 		u32 len = record_usual(rec, &data), size = record_size(rec);
 
-		if (!is_settled(facts, batch, rec,
-				shape_of(rec, data, len, facts->of_qps), due))
+		if (!needs_nothing(facts, batch, rec,
+				   shape_of(rec, data, len, facts->of_qps),
+				   due))
 			break;
 		do {
 			rec = record_at((const u8 *)rec + size);

@@ -16,7 +16,7 @@
  * struct facts - all zeros at first
  * @held: the facts
  * @links: lead to them from what packets show
- * @settled: a cache of the kinds of packet for which nothing is due
+ * @told_shapes: a cache of the kinds of packet for which nothing is due
  * @serial: rises with each fact and each file, and so empties that cache
  * @file: what it was when the file began
  * @worthy: how many facts are worth telling, at most
@@ -26,7 +26,7 @@
 struct facts {
 	struct table held;
 	struct table links;
-	struct settled *settled;
+	struct told_shape *told_shapes;
 	u64 serial;
 	u64 file;
 	u64 worthy;
@@ -55,8 +55,8 @@ bool facts_note(struct facts *facts, const struct item *item, union fact *end);
  * How many of @batch's first packets need nothing told. It looks no further than
  * @bytes. If that is none, @due has what the first one needs.
  */
-u64 facts_settled(struct facts *facts, const struct batch *batch, u64 bytes,
-		  struct facts_due *due);
+u64 facts_count_told(struct facts *facts, const struct batch *batch, u64 bytes,
+		     struct facts_due *due);
 
 /* Make @item of a fact that is due, and count it as told. */
 void facts_tell(struct facts *facts, struct held_fact *held, struct item *item);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/text.h"
 #include "format/format.h"
 #include "stream/batch.h"
 #include "write/command.h"
@@ -104,7 +105,7 @@ static void close_window(struct recorder *r, u64 end, bool whole)
 		return;
 	if (!r->config.single && !r->status)
 		log_msg("stopping after %llu file%s, as --triggers asks",
-			r->nr_files, r->nr_files == 1 ? "" : "s");
+			r->nr_files, plural(r->nr_files));
 	set_status(r, 1);
 }
 

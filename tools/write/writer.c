@@ -218,7 +218,7 @@ bool writer_put_some(struct writer *w, struct item *rest,
 	struct item head;
 
 	limit.count =
-		facts_settled(&w->config->facts, &rest->packets, limit.bytes, &due) ?:
+		facts_count_told(&w->config->facts, &rest->packets, limit.bytes, &due) ?:
 			1;
 	if (rest->time > limit.until ||
 	    (!force && first + due.count * WRITER_EVENT_SIZE > limit.bytes))

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Connection management. */
 #include "decode/proto/cm.h"
+#include "decode/proto/lustre.h"
 #include "decode/proto/mad.h"
 
 #define CM_IP_LEN 36
-#define LUSTRE_MAGIC 0x0be91b91
 #define LUSTRE_RACE 1 /* both ends connected at once, and one gives way */
 
 /* clang-format off */
@@ -40,7 +40,7 @@ struct own_reason cm_own_reason(const u8 *data, bool nvme)
 	u32 word = (u32)data[0] << 24 | data[1] << 16 | data[2] << 8 | data[3];
 	u16 status = data[2] | data[3] << 8;
 
-	if (word == LUSTRE_MAGIC || __builtin_bswap32(word) == LUSTRE_MAGIC)
+	if (word == O2IB_MAGIC || __builtin_bswap32(word) == O2IB_MAGIC)
 		return (struct own_reason){
 			data[6], name_of(&lustre_reject_names, data[6]),
 			data[6] == LUSTRE_RACE
