@@ -35,7 +35,7 @@ check: setup ## run the selftests that need no guest
 	@$(MAKE) -sC selftests/bench native
 
 test: setup ## run the linters and the selftests, on 6.1 and 6.12
-	@selftests/run --sanitize $(SANITIZED)
+	@JOBS=4 selftests/run --sanitize $(SANITIZED)
 	@selftests/run --lint
 
 test-kernels: setup ## run the capture tests on every kernel that the lab has

@@ -28,11 +28,17 @@ $(O)/%.o: %.c
 	$(CC) -std=gnu11 $(TOOL_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) \
 		-MMD -MP -c -o $@ $<
 
+# The mark of a file that clang-tidy has passed. Its object stands for its headers.
+$(O)/%.tidy: %.c $(O)/%.o ../.clang-tidy
+	clang-tidy --quiet $< -- -std=gnu11 $(TOOL_CPPFLAGS) $(WARNINGS)
+	touch $@
+
 print-%:
 	@echo $($*)
 
 clean:
-	$(RM) $(O)/opasnc-capture $(O)/libopasnc.a $(OBJECTS) $(OBJECTS:.o=.d)
+	$(RM) $(O)/opasnc-capture $(O)/libopasnc.a $(OBJECTS) $(OBJECTS:.o=.d) \
+		$(OBJECTS:.o=.tidy)
 
 .PHONY: clean
 -include $(OBJECTS:.o=.d)
