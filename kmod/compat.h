@@ -105,6 +105,13 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 }
 #endif
 
+/* Before 5.12, a cgroup got back the charge for only the first piece. */
+#ifdef HAVE_SPLIT_PAGE_MEMCG
+#define OPASNC_CAN_SPLIT_PAGES true
+#else
+#define OPASNC_CAN_SPLIT_PAGES false
+#endif
+
 static inline int opasnc_map_pages(struct vm_area_struct *vma,
 				   unsigned long address, struct page **pages,
 				   unsigned long count)

@@ -49,6 +49,11 @@ void *probe = vm_flags_set;
 void *probe = vm_insert_pages;
 #endif
 
+#ifdef PROBE_SPLIT_PAGE_MEMCG
+#include <linux/memcontrol.h>
+void *probe = split_page_memcg;
+#endif
+
 #ifdef PROBE_LOCKED_DOWN
 #include <linux/security.h>
 int probe = LOCKDOWN_DEV_MEM;

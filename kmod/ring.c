@@ -11,6 +11,7 @@
 #include <linux/topology.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "ring.h"
 
 /*
@@ -249,38 +250,45 @@ static void ring_deal_blocks(struct opasnc_ring *ring)
 
 /*
  * Pages come far more cheaply in chunks, but only chunks that lie free are taken:
- * nothing is reclaimed or moved to make one.
+ * nothing is reclaimed or moved to make one. A chunk is split, since on a kernel
+ * without huge pages, madvise() of part of a compound page never returns.
+ *
+ * Returns how many pages were added at @at.
  */
-static struct page *ring_alloc_pages(const struct opasnc_ring *ring, size_t at)
+static size_t ring_add_pages(struct opasnc_ring *ring, size_t at)
 {
 	u32 node = ring->links[at * PAGE_SIZE / ring->block_size].node;
-	const gfp_t gfp = (RING_GFP & ~__GFP_RECLAIM) | __GFP_COMP |
-			  __GFP_THISNODE | __GFP_NOMEMALLOC;
-	struct page *page = NULL;
+	const gfp_t gfp = (RING_GFP & ~__GFP_RECLAIM) | __GFP_THISNODE |
+			  __GFP_NOMEMALLOC;
+	struct page *chunk = NULL;
+	size_t i;
 
-	if (!(at % BIT(RING_CHUNK_ORDER)))
-		page = alloc_pages_node(node, gfp, RING_CHUNK_ORDER);
-	return page ?: alloc_pages_node(node, RING_GFP, 0);
+	if (OPASNC_CAN_SPLIT_PAGES && !(at % BIT(RING_CHUNK_ORDER)))
+		chunk = alloc_pages_node(node, gfp, RING_CHUNK_ORDER);
+	if (!chunk) {
+		ring->pages[at] = alloc_pages_node(node, RING_GFP, 0);
+		return ring->pages[at] ? 1 : 0;
+	}
+	split_page(chunk, RING_CHUNK_ORDER);
+	for (i = 0; i < BIT(RING_CHUNK_ORDER); i++)
+		ring->pages[at + i] = chunk + i;
+	return i;
 }
 
 /* Not by vmalloc_user(), which charges no cgroup. */
 static int ring_alloc_data(struct opasnc_ring *ring)
 {
-	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, at = 0, i;
+	size_t nr_pages = opasnc_ring_bytes(ring) / PAGE_SIZE, at, added;
 
 	ring->pages = kvcalloc(nr_pages, sizeof(*ring->pages), RING_GFP);
 	if (!ring->pages)
 		return -ENOMEM;
-	while (at < nr_pages) {
-		struct page *page;
-
+	for (at = 0; at < nr_pages; at += added) {
 		if (fatal_signal_pending(current))
 			return -EINTR;
-		page = ring_alloc_pages(ring, at);
-		if (!page)
+		added = ring_add_pages(ring, at);
+		if (!added)
 			return -ENOMEM;
-		for (i = 0; i < BIT(compound_order(page)); i++)
-			ring->pages[at++] = page + i;
 		cond_resched();
 	}
 	ring->data = vmap(ring->pages, nr_pages, VM_MAP, PAGE_KERNEL);
@@ -327,10 +335,7 @@ void opasnc_ring_destroy(struct opasnc_ring *ring)
 	irq_work_sync(&ring->wake);
 	vunmap(ring->data);
 	while (ring->pages && at < nr_pages && ring->pages[at]) {
-		struct page *page = ring->pages[at];
-
-		at += BIT(compound_order(page));
-		put_page(page);
+		put_page(ring->pages[at++]);
 		cond_resched();
 	}
 	kvfree(ring->pages);

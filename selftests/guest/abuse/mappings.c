@@ -65,6 +65,9 @@ void case_mappings(u32 count)
 	require(other != MAP_FAILED);
 	refused(mremap(other, size, 2 * size, MREMAP_MAYMOVE), EFAULT);
 
+	/* With no huge pages, the kernel would try for ever to split a large one. */
+	require(!madvise(other + PAGE, PAGE, MADV_COLD) || errno == EINVAL);
+
 	require(wait_child(start_child(find_packet, other)) == 128 + SIGSEGV);
 	require(!madvise(other, size, MADV_DOFORK));
 	require(!wait_child(start_child(find_packet, other)));

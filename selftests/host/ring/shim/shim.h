@@ -230,7 +230,8 @@ void *shim_zalloc(size_t size);
 #define kvfree free
 #define alloc_pages_node(node, gfp, order) \
 	((void)(gfp), (void)(order), (struct page *)&shim_cpus[node])
-#define compound_order(...) 0
+#define OPASNC_CAN_SPLIT_PAGES false
+#define split_page(...)
 #define put_page(page) ((void)(page))
 #define vmap(pages, count, ...) \
 	((void)(pages), shim_zalloc(PAGE_SIZE * (count)))
