@@ -265,7 +265,10 @@ static void put_skimmed(struct learn *l, const struct item *item)
 /* A host is passed on as it is now known, and not as it was told. */
 static noinline void put_event(struct learn *l, const struct item *item)
 {
-	knowledge_take_item(l->knowledge, item);
+	/* A skim reads no packet of a connection, unless for storage. */
+	if (item->kind != ITEM_CONNECTION || !l->config.skim ||
+	    l->config.storage)
+		knowledge_take_item(l->knowledge, item);
 	if (!item_is_fact(item) || (l->config.tell && item->kind != ITEM_HOST))
 		pass(l, item);
 	tell_hosts(l, item->time);
