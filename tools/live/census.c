@@ -250,8 +250,10 @@ static void take_answers(struct census *c)
 	}
 }
 
-/* Do a little, or wait up to @ms for something to do. False: give way. */
-static bool work(struct census *c, s64 ms)
+enum work_result { WORK_DONE, WORK_INTERRUPTED, WORK_GIVE_WAY };
+
+/* Do a little, or wait up to @ms for something to do. */
+static enum work_result work(struct census *c, s64 ms)
 {
 	struct pollfd fds[] = {
 		{ c->following ? c->capture->fd : -1, POLLIN | POLLPRI },
@@ -260,7 +262,7 @@ static bool work(struct census *c, s64 ms)
 	bool surveying = c->survey.step != STEP_DONE;
 
 	if (poll(fds, ARRAY_SIZE(fds), surveying ? 0 : (int)ms) < 0)
-		return false;
+		return errno == EINTR ? WORK_INTERRUPTED : WORK_GIVE_WAY;
 	if (fds[0].revents)
 		take_changes(c);
 	take_answers(c);
@@ -269,7 +271,7 @@ static bool work(struct census *c, s64 ms)
 		accept_found(c);
 	}
 	c->following &= !(fds[0].revents & POLLHUP);
-	return !(fds[0].revents & (POLLIN | POLLHUP));
+	return fds[0].revents & (POLLIN | POLLHUP) ? WORK_GIVE_WAY : WORK_DONE;
 }
 
 static s64 ms_until(s64 time)
@@ -282,7 +284,7 @@ void census_wait(struct census *c, int ms)
 {
 	s64 end = clock_ns(CLOCK_MONOTONIC) + ms * NSEC_PER_MS, left = ms;
 
-	while (left > 0 && c->following && work(c, left))
+	while (left > 0 && c->following && work(c, left) == WORK_DONE)
 		left = ms_until(end);
 }
 
@@ -300,10 +302,13 @@ static s64 patience(const struct census *c, s64 began)
 		       0;
 }
 
-/* A capture that has ended has no need to give way. */
+/*
+ * The packets in hand need their owners, whatever signal comes. A capture that has
+ * ended has no need to give way.
+ */
 static bool work_on(struct census *c, s64 ms)
 {
-	return work(c, max(ms, 0LL)) || !c->following;
+	return work(c, max(ms, 0LL)) != WORK_GIVE_WAY || !c->following;
 }
 
 void census_catch_up(struct census *c, enum census_effort effort)

@@ -71,7 +71,12 @@ older_than_the_capture() {
 	same "$(grep -ac 'nobody\|stalled\|holder' "$TMP/masked.erf")" 0
 }
 
-# The capture is stopped meanwhile, so /proc has nothing left to tell it.
+pester() {
+	while kill -USR1 "$1"; do :; done
+}
+
+# The capture is stopped meanwhile, so /proc has nothing left to tell it. Signals
+# must not cut short its wait for the users' names.
 only_for_a_moment() {
 	local first second
 
@@ -82,6 +87,7 @@ only_for_a_moment() {
 	second=$(as_task 22 1 setpriv --reuid nobody "$HERE/stalled" 4 0)
 	same "$first" "$second"
 	(SLURM=$TMP/freezer/slurm/uid_0 as_task 23 2 "$LIB/exchange" rc-send:64 ud-send:64)
+	pester "$(capture_pid c)" &
 	kill -CONT "$(capture_pid c)"
 	capture_stop c
 	selects c.out 3 'job 21 and rank 0 and user root'
