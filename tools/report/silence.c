@@ -301,16 +301,21 @@ static void end_probes(struct silence *s, struct job_channel *channel,
 	channel->probes = (struct probes){};
 }
 
-/* More data may follow a probe though nothing has been acknowledged. */
+/*
+ * More data may follow a probe though nothing has been acknowledged. OPX probes
+ * only inside MPI calls, so during a gap the sender was not waiting either.
+ */
 static void take_probe(struct silence *s, struct packet_info *pi,
 		       struct job_channel *channel)
 {
 	struct probes *probes = &channel->probes;
+	bool gap = time_before(pi->time, probes->last) > PROBE_TIME;
+	bool brief = !is_long(channel, probes->last);
 
-	if (probes->after.time &&
-	    (pi->backlog || !is_long(channel, probes->last) ||
-	     pi->time - probes->last > PROBE_TIME))
+	if (probes->after.time && (pi->backlog || brief || gap))
 		end_probes(s, channel, probes->after);
+	else if (channel->to->opx && gap && brief && !probes->flooded)
+		*probes = (struct probes){};
 	if (!probes->count++)
 		probes->first = moment_of(pi);
 	probes->last = pi->time;

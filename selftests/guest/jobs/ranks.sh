@@ -67,6 +67,7 @@ healthy() {
 	launch "$library"
 	perform work
 	perform even
+	perform apart
 	end healthy
 	keep healthy
 	complete healthy

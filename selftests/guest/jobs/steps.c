@@ -58,6 +58,22 @@ static void compute(int rounds, int microseconds)
 	}
 }
 
+/* Rank 0 is still asking for an acknowledgment when all go off to compute. */
+static void apart(void)
+{
+	if (rank == 1) {
+		usleep(100000);
+		MPI_Send(out, 8, MPI_BYTE, 0, 7, WORLD);
+	} else if (!rank) {
+		MPI_Send(out, 8, MPI_BYTE, last, 7, WORLD);
+		MPI_Recv(in, 8, MPI_BYTE, 1, 7, WORLD, MPI_STATUS_IGNORE);
+	}
+	usleep(rank == last ? 2900000 : 2500000);
+	if (rank == last)
+		MPI_Recv(in, 8, MPI_BYTE, 0, 7, WORLD, MPI_STATUS_IGNORE);
+	MPI_Barrier(WORLD);
+}
+
 /* Together they send more than the last rank's queue holds. */
 static void flood(void)
 {
@@ -90,6 +106,8 @@ static void step(const char *name)
 		work();
 	else if (!strcmp(name, "even"))
 		compute(3, 1000000);
+	else if (!strcmp(name, "apart"))
+		apart();
 	else if (!strcmp(name, "late"))
 		compute(3, rank == last ? 1000000 : 0);
 	else if (!strcmp(name, "once"))
