@@ -47,7 +47,7 @@ def healthy(library, files):
     same({(pair["from_rank"], pair["to_rank"]) for pair in pairs[:2]}, {(1, 2), (3, 0)})
 
 
-brief = healthy
+apart = brief = healthy
 
 
 def late(library, files):
