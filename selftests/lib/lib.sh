@@ -101,15 +101,21 @@ capture_settled() {
 	grep -qs '^listening on' "$TMP/$1.err" || ! kill -0 "$(capture_pid "$1")"
 }
 
+# capture_spawn NAME COMMAND...: an earlier capture's messages must be gone before
+# this returns, or they would say that the new one listens.
+capture_spawn() {
+	rm -f "$TMP/$1.err"
+	"${@:2}" 2>"$TMP/$1.err" &
+	echo $! >"$TMP/$1.pid"
+}
+
 # capture_start NAME ARG...: run the tool until it listens. Its output goes to
 # $TMP/NAME.out and $TMP/NAME.err.
 capture_start() {
 	local name=$1
 
 	shift
-	rm -f "$TMP/$name.err"
-	env --default-signal "$OPASNC" "$@" >"$TMP/$name.out" 2>"$TMP/$name.err" &
-	echo $! >"$TMP/$name.pid"
+	capture_spawn "$name" env --default-signal "$OPASNC" "$@" >"$TMP/$name.out"
 	wait_for 30 capture_settled "$name"
 	grep -q '^listening on' "$TMP/$name.err" && return
 	cat "$TMP/$name.err" >&2

@@ -49,8 +49,7 @@ drains_on() {
 }
 
 outlives_hangup() {
-	nohup "$OPASNC" -i "$adapter" -w "$TMP/nohup.erf" 2>"$TMP/c.err" &
-	echo $! >"$TMP/c.pid"
+	capture_spawn c nohup "$OPASNC" -i "$adapter" -w "$TMP/nohup.erf"
 	wait_for 30 capture_settled c
 	kill -HUP $!
 	ask

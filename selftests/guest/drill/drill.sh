@@ -20,12 +20,10 @@ echo "${SEED:=1}" >seed
 start_node() {
 	local name=node$(($1 + 1))
 
-	rm -f "$TMP/$name.err"
 	# shellcheck disable=SC2016
-	env --default-signal unshare --uts \
+	capture_spawn "$name" env --default-signal unshare --uts \
 		sh -c 'echo "$0" >/proc/sys/kernel/hostname && exec "$@"' "$name" \
-		"$OPASNC" -i "hfi1_$1" -B 4096 -w "$TMP/$name.erf" 2>"$TMP/$name.err" &
-	echo $! >"$TMP/$name.pid"
+		"$OPASNC" -i "hfi1_$1" -B 4096 -w "$TMP/$name.erf"
 }
 
 # drill NAME VICTIM: the fault has $victim, $peer and $RANDOM.

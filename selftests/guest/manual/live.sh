@@ -12,9 +12,7 @@ PATH=$TMP/bin:$PATH
 
 # A capture is ended once it listens. A large ring is slow to set up here.
 opasnc-capture() {
-	rm -f "$TMP/c.err"
-	"$OPASNC" -B 1024 "$@" 2>"$TMP/c.err" &
-	echo $! >"$TMP/c.pid"
+	capture_spawn c "$OPASNC" -B 1024 "$@"
 	wait_for 60 capture_settled c
 	if grep -q '^listening on' "$TMP/c.err"; then kill $!; fi
 	capture_wait c

@@ -130,8 +130,7 @@ small_disk() {
 behind_a_pipe() {
 	mkfifo stuck
 	exec 3<>stuck
-	"$OPASNC" -i hfi1_0 -B 1024 --print -x -w behind.erf >stuck 2>c.err &
-	echo $! >c.pid
+	capture_spawn c "$OPASNC" -i hfi1_0 -B 1024 --print -x -w behind.erf >stuck
 	wait_for 60 capture_settled c
 	"$LIB/exchange" -n 50 ud-send:1024
 	wait_for 60 grep -q pipe_w "/proc/$!/wchan"
