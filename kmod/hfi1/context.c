@@ -73,11 +73,11 @@ static bool is_same_memory(const struct opasnc_chip *chip, const u8 *data,
 
 static bool queue_fits(const struct opasnc_adapter *adapter, u32 number)
 {
-	const void *rcd = peek_context(adapter->ibdev, number), *dd;
+	const void *rcd = peek_context(adapter->ibdev, number);
 	struct chip_queue set;
 	const u8 *entries;
 
-	if (!hfi1_peek(&dd, rcd, RCD_DD) || dd != adapter->ibdev ||
+	if (hfi1_peek_device(rcd, OPASNC_OFF_RCD_DD) != adapter->ibdev ||
 	    !hfi1_peek(&entries, rcd, RCD_HDRQ))
 		return false;
 	set = hfi1_chip_queue(adapter->chip, number);

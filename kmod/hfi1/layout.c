@@ -107,6 +107,41 @@ static bool is_ib_device(const struct ib_device *ibdev)
 	return false;
 }
 
+bool hfi1_is_first(const void *base, enum opasnc_offset member,
+		   bool (*fits)(const void *word, u32 arg), u32 arg)
+{
+	const void *word;
+	u32 at;
+
+	for (at = 0; at < hfi1_layout.offset[member]; at += sizeof(word))
+		if (!hfi1_read(&word, base + at, sizeof(word)) ||
+		    fits(word, arg))
+			return false;
+	return true;
+}
+
+bool hfi1_has_device(const void *base, u32 offset)
+{
+	const void *dd;
+
+	return hfi1_read(&dd, base + offset, sizeof(dd)) && is_ib_device(dd);
+}
+
+static bool may_be_device(const void *word, u32 unused)
+{
+	return is_ib_device(word);
+}
+
+const void *hfi1_peek_device(const void *base, enum opasnc_offset member)
+{
+	const void *dd;
+
+	if (!hfi1_read(&dd, base + hfi1_layout.offset[member], sizeof(dd)) ||
+	    !is_ib_device(dd) || !hfi1_is_first(base, member, may_be_device, 0))
+		return NULL;
+	return dd;
+}
+
 struct opasnc_adapter *hfi1_prove_adapter(const void *dd, const char *what)
 {
 	struct opasnc_adapter *adapter = opasnc_adapter_find(dd);

@@ -4,6 +4,10 @@
  *
  * No layout is taken on trust, built in or supplied. Each path reads with
  * hfi1_peek(), which cannot fault, until a packet has proved its offsets.
+ *
+ * An offset past a structure's end can fit by chance, in a neighbouring object or
+ * stack frame, and fail for the next packet. The true member then comes before
+ * it, so a pointer is proved only if it is the first word that fits.
  */
 #ifndef OPASNC_HFI1_LAYOUT_H
 #define OPASNC_HFI1_LAYOUT_H
@@ -13,8 +17,8 @@
 struct hfi1_layout {
 	u32 offset[OPASNC_NR_OFFSETS];
 	u32 given[OPASNC_NR_OFFSETS]; /* without what context.c has found */
+	u32 entry_len; /* of the kernel's queues; 0 until receiving is proved */
 	bool contexts_proved;
-	bool receive_proved;
 	bool pio_proved;
 	bool sdma_proved;
 	bool disproved; /* so drop it with the hooks */
@@ -38,6 +42,13 @@ extern struct hfi1_layout hfi1_layout;
 bool hfi1_read(void *to, const void *from, size_t len);
 /* Is @address, which may be anything, the byte at @direct in the direct map? */
 bool hfi1_is_at(const void *address, const void *direct);
+/* Is there no word before the @member of @base of which @fits(word, @arg) holds? */
+bool hfi1_is_first(const void *base, enum opasnc_offset member,
+		   bool (*fits)(const void *word, u32 arg), u32 arg);
+/* Is there a pointer to an RDMA device @offset bytes into @base? */
+bool hfi1_has_device(const void *base, u32 offset);
+/* The RDMA device that @member points to, if it is @base's first; else NULL. */
+const void *hfi1_peek_device(const void *base, enum opasnc_offset member);
 void hfi1_layout_reset(void);
 int hfi1_layout_set(const u32 *offsets, bool in_use,
 		    struct netlink_ext_ack *extack);

@@ -66,9 +66,12 @@ void notrace hfi1_on_pio_copy(const void *dd, u64 pbc, const void *data,
 static noinline struct opasnc_adapter *pio_prove(const void *pbuf)
 {
 	struct opasnc_adapter *adapter;
-	const void *sc, *dd;
+	const void *sc, *dd = NULL;
 
-	if (!hfi1_peek(&sc, pbuf, PBUF_SC) || !hfi1_peek(&dd, sc, SC_DD))
+	if (hfi1_peek(&sc, pbuf, PBUF_SC))
+		dd = hfi1_peek_device(sc, OPASNC_OFF_SC_DD);
+	if (dd && !hfi1_is_first(pbuf, OPASNC_OFF_PBUF_SC, hfi1_has_device,
+				 hfi1_layout.offset[OPASNC_OFF_SC_DD]))
 		dd = NULL;
 	adapter = hfi1_prove_adapter(dd, "pio_buf.sc->dd is no adapter");
 	if (adapter)

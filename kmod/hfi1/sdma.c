@@ -337,11 +337,9 @@ static bool sdma_is_in_ring(u64 desc0, u64 desc1, u16 index, const void *slot)
 static noinline bool sdma_prove(const void *sde, u64 desc0, u64 desc1,
 				u16 index, const void *slot)
 {
+	const void *dd = hfi1_peek_device(sde, OPASNC_OFF_SDE_DD);
 	const struct opasnc_adapter *adapter;
-	const void *dd;
 
-	if (!hfi1_peek(&dd, sde, SDE_DD))
-		dd = NULL;
 	adapter = hfi1_prove_adapter(dd, "sdma_engine.dd is no adapter");
 	if (!adapter || !adapter->chip)
 		return false;

@@ -164,7 +164,7 @@ check "a running job is found with rcv_intr_timeout=0 and other sizes" \
 check "a pointer beyond memory ends the capture" far_pointer
 for misfit in ebuf-{8,16}:hfi1_packet.ebuf rcd{,_dd}-16:hfi1_packet.rcd \
 	rhf_addr-48:hfi1_packet.r rsize-106:hfi1_packet.rsize \
-	sde_dd-8:sdma_engine.dd sc{,_dd}-8:pio_buf.sc; do
+	sde_dd-{8,next}:sdma_engine.dd {sc-{8,next},sc_dd-8}:pio_buf.sc; do
 	check "a layout file with ${misfit%:*} ends the capture" \
 		ends "${misfit#*:}" --layout "$misfits/${misfit%:*}.btf"
 done
