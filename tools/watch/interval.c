@@ -24,6 +24,7 @@ static void read_ports(struct overview *overview, const struct results *results)
 	const struct coverages *all = &results->coverages;
 	u64 lost = max(results_lost(results), overview->all_lost);
 
+	overview->lost_before = overview->lost;
 	overview->lost = lost - overview->all_lost;
 	overview->all_lost = lost;
 	overview->nr_ports = 0;
@@ -53,17 +54,16 @@ static struct volume unaccounted(const struct interval *interval,
 
 /*
  * An inbound packet may still wait in a receive queue, so it is called unseen
- * only if the next interval does not bring it either. What a filter left out or
- * the capture lost will not come, and there is no waiting for that.
+ * only if the next interval does not bring it either. The counters do not tell it
+ * from one that a filter left out or the capture lost, so those wait too.
  */
 static struct volume find_unseen(struct interval *interval,
 				 const struct crossed *crossed, int way,
 				 bool last)
 {
-	const struct overview *overview = &interval->overview;
 	struct volume rest = unaccounted(interval, crossed, way);
 
-	if (way && !last && !overview->filtered && !overview->lost) {
+	if (way && !last) {
 		rest.packets = min(rest.packets, interval->awaited.packets);
 		rest.bytes = min(rest.bytes, interval->awaited.bytes);
 	}

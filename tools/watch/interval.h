@@ -78,6 +78,7 @@ struct recent {
  * @has_unseen: that is known, as it never is of a file
  * @filtered: a filter adds to it
  * @lost: packets that the capture lost, which add to it too
+ * @lost_before: the last interval lost some, which add to it now if inbound
  * @all_lost: since the start
  * @recent: the latest findings, newest first
  * @nr_recent: how many
@@ -95,6 +96,7 @@ struct overview {
 	bool has_unseen;
 	bool filtered;
 	u64 lost;
+	bool lost_before;
 	u64 all_lost;
 	struct recent recent[NR_RECENT];
 	unsigned int nr_recent;

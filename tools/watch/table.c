@@ -221,9 +221,9 @@ static void put_unseen(struct sheet *s)
 
 	if (o->has_unseen) {
 		put_row(s, &row,
-			o->filtered ? "filtered out or unseen" :
-			o->lost	    ? "lost or unseen" :
-				      "unseen (port counters)");
+			o->filtered		  ? "filtered out or unseen" :
+			o->lost || o->lost_before ? "lost or unseen" :
+						    "unseen (port counters)");
 		return;
 	}
 	text_printf(&s->line, "%-*s" FIGURES, (int)(s->what + 1 + s->peer),
