@@ -75,6 +75,7 @@ static int end_round(struct live *live)
 		live->last_news = live->round.fence;
 	live->crossed = crossed;
 
+	live->traffic.final = live->round.ended;
 	tick = events_add(&live->events, ITEM_TICK, NULL);
 	tick->ends_interval = live->ends_interval;
 	tick->crossed = live->has_traffic ? &live->traffic : NULL;

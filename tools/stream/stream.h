@@ -70,6 +70,7 @@ struct counts {
 struct crossed {
 	u64 packets[2];
 	u64 bytes[2];
+	bool final; /* no packet comes after this */
 };
 
 enum item_kind {

@@ -58,12 +58,11 @@ static struct volume unaccounted(const struct interval *interval,
  * from one that a filter left out or the capture lost, so those wait too.
  */
 static struct volume find_unseen(struct interval *interval,
-				 const struct crossed *crossed, int way,
-				 bool last)
+				 const struct crossed *crossed, int way)
 {
 	struct volume rest = unaccounted(interval, crossed, way);
 
-	if (way && !last) {
+	if (way && !crossed->final) {
 		rest.packets = min(rest.packets, interval->awaited.packets);
 		rest.bytes = min(rest.bytes, interval->awaited.bytes);
 	}
@@ -75,8 +74,7 @@ static struct volume find_unseen(struct interval *interval,
 }
 
 void interval_read(struct interval *interval, const struct results *results,
-		   struct period period, const struct crossed *crossed,
-		   bool last)
+		   struct period period, const struct crossed *crossed)
 {
 	struct overview *overview = &interval->overview;
 
@@ -88,7 +86,7 @@ void interval_read(struct interval *interval, const struct results *results,
 		overview->seen[way] = results->traffic.total[way];
 		volume_add(&interval->accounted[way], overview->seen[way]);
 		overview->unseen[way] =
-			crossed ? find_unseen(interval, crossed, way, last) :
+			crossed ? find_unseen(interval, crossed, way) :
 				  (struct volume){};
 	}
 	rows_read(interval);

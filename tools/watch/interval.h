@@ -123,8 +123,7 @@ struct interval {
 
 /* @crossed is as in a tick, or NULL. */
 void interval_read(struct interval *interval, const struct results *results,
-		   struct period period, const struct crossed *crossed,
-		   bool last);
+		   struct period period, const struct crossed *crossed);
 
 /* Add what only people read: the findings, and the rows' peers and troubles. */
 void interval_describe(struct interval *interval);

@@ -146,7 +146,7 @@ static void end_interval(struct watch *w, const struct crossed *crossed,
 	results = report_so_far(w->report);
 	if (last && !w->config.live)
 		narrow(&w->period, results->traffic.period);
-	interval_read(&w->interval, results, w->period, crossed, last);
+	interval_read(&w->interval, results, w->period, crossed);
 	w->interval.overview.state = least_state(&w->ledger);
 	if (w->metrics) {
 		metrics_add(w->metrics, &w->interval);

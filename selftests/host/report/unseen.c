@@ -11,20 +11,22 @@ static const struct {
 	const char *name;
 	const char *filter;
 	u64 lost;
+	int last;
 	u64 seen[3];
 	u64 unseen[3];
 } cases[] = {
-	{ "packets that wait", NULL, 0, { 60, 40 }, {} },
-	{ "and some never come", NULL, 0, { 60, 30 }, { 0, 10 } },
-	{ "under a filter that keeps them", "in", 0, { 60, 40 }, {} },
-	{ "under a filter that drops some", "in", 0, { 60, 30 }, { 0, 10 } },
-	{ "beside a loss", NULL, 10, { 60, 30 }, { 0, 10 } },
+	{ "the last interval waits for none", NULL, 10, 0, { 90 }, { 10 } },
+	{ "packets that wait", NULL, 0, 2, { 60, 40 }, {} },
+	{ "and some never come", NULL, 0, 2, { 60, 30 }, { 0, 10 } },
+	{ "under a filter that keeps them", "in", 0, 2, { 60, 40 }, {} },
+	{ "under a filter that drops some", "in", 0, 2, { 60, 30 }, { 0, 10 } },
+	{ "beside a loss", NULL, 10, 2, { 60, 30 }, { 0, 10 } },
 };
 
 static bool run(size_t nr)
 {
 	static struct results results;
-	const struct crossed crossed = { { 0, 100 }, { 0, 100 * LEN } };
+	struct crossed crossed = { { 0, 100 }, { 0, 100 * LEN } };
 	const struct port port = { .filter = cases[nr].filter };
 	struct coverage coverage = { .port = &port,
 				     .announced = true,
@@ -35,12 +37,13 @@ static bool run(size_t nr)
 	bool good = true;
 
 	results.coverages = (struct coverages){ .at = &ports, .count = 1 };
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i <= cases[nr].last; i++) {
 		u64 seen = cases[nr].seen[i];
 
 		results.traffic.total[1] = (struct volume){ seen, seen * LEN };
+		crossed.final = i == cases[nr].last;
 		interval_read(&interval, &results, (struct period){ i, i + 1 },
-			      &crossed, i == 2);
+			      &crossed);
 		good &= unseen->packets == cases[nr].unseen[i] &&
 			unseen->bytes == cases[nr].unseen[i] * LEN;
 	}
